@@ -1,0 +1,21 @@
+export type CoverageState = "synced" | "syncing" | "stale" | "forbidden" | "not-installed" | "not-included";
+
+/** How far Sluice's knowledge of one kind can be trusted. */
+export interface KindStatus {
+  state: CoverageState;
+  /** Why it is not synced, or what was left out, and what to do about it. */
+  reason?: string;
+  /** For `stale`: when the data was last known to be current. */
+  since?: string;
+  /** For `forbidden`: whose right is missing. */
+  deniedTo?: "sluice" | "viewer";
+  /** Set when the viewer may list the kind only in some namespaces: how many. */
+  namespaces?: number;
+}
+
+export interface KindCoverage extends KindStatus {
+  kind: string;
+  group: string;
+}
+
+export type Coverage = KindCoverage[];

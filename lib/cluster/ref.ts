@@ -1,0 +1,54 @@
+import { BadInput } from "./errors";
+import { apiVersionOf, type KnownKind } from "./kinds";
+import type { KubeObject, Ref } from "./object";
+
+export function refOf({ apiVersion, kind, metadata: { namespace, name } }: KubeObject): Ref {
+  return namespace ? { apiVersion, kind, namespace, name } : { apiVersion, kind, name };
+}
+
+/** A reference to an object that may not exist. */
+export function refTo(kind: KnownKind, namespace: string | undefined, name: string): Ref {
+  const type = { apiVersion: apiVersionOf(kind), kind: kind.kind };
+  return kind.namespaced && namespace ? { ...type, namespace, name } : { ...type, name };
+}
+
+/** `Kind/namespace/name`, or `Kind/name`: how Flux, the command line and URLs spell a reference. */
+export function refId({ kind, namespace, name }: Ref): string {
+  return namespace ? `${kind}/${namespace}/${name}` : `${kind}/${name}`;
+}
+
+/** `namespace/name`, for sentences that already say the kind. */
+export function refName({ namespace, name }: Ref): string {
+  return namespace ? `${namespace}/${name}` : name;
+}
+
+export function sameRef(left: Ref, right: Ref): boolean {
+  return (
+    left.name === right.name && left.kind === right.kind && (left.namespace ?? "") === (right.namespace ?? "")
+  );
+}
+
+export function tryParseRef(id: string): Ref | undefined {
+  const [kind, second, third, ...rest] = id.split("/");
+  if (!kind || !second || third === "" || rest.length > 0) return undefined;
+  return third === undefined ? { kind, name: second } : { kind, namespace: second, name: third };
+}
+
+export function parseRef(id: string): Ref {
+  const ref = tryParseRef(id);
+  if (!ref) throw new BadInput(`"${id}" is not a reference. Write Kind/namespace/name, or Kind/name.`);
+  return ref;
+}
+
+/** Orders by code unit: the same on every machine, and much faster than `localeCompare`. */
+export function compareText(left: string, right: string): number {
+  return left < right ? -1 : left > right ? 1 : 0;
+}
+
+export function compareRefs(left: Ref, right: Ref): number {
+  return (
+    compareText(left.kind, right.kind) ||
+    compareText(left.namespace ?? "", right.namespace ?? "") ||
+    compareText(left.name, right.name)
+  );
+}

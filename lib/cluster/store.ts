@@ -1,0 +1,146 @@
+import { Cluster } from "./cluster";
+import type { KindStatus } from "./coverage";
+import { type Kind, kindOf } from "./kinds";
+import type { KubeObject } from "./object";
+import type { Table } from "./table";
+
+/** How a change was learned: from the first list of its kind, from a later list, or as it happened. */
+export type Origin = "first-list" | "relist" | "watch";
+
+export type ObjectChange = { kind: Kind; object: KubeObject; origin: Origin } & (
+  { type: "create" | "delete" } | { type: "update"; previous: KubeObject }
+);
+
+/** `quiet`: the kind's status changed, or objects were forgotten that the cluster still has. */
+export type Change = ObjectChange | { type: "quiet"; kind: Kind };
+
+interface Draft {
+  kind: Kind;
+  status: KindStatus;
+  buckets: Map<string, Map<string, KubeObject>>;
+  /** Namespaces whose bucket no published view holds, and that may therefore be written in place. */
+  unshared: Set<string>;
+  published?: Table;
+  listed: boolean;
+}
+
+/** The one mutable thing: a source writes trimmed objects here, and everything else reads `cluster()`. */
+export class Store {
+  private readonly drafts = new Map<string, Draft>();
+  private readonly listeners = new Set<(change: Change) => void>();
+  private published?: Cluster;
+
+  /** The same `Cluster` until the next write. A write copies one namespace's bucket, never the estate. */
+  cluster(): Cluster {
+    this.published ??= new Cluster(new Map([...this.drafts].map(([id, draft]) => [id, publish(draft)])));
+    return this.published;
+  }
+
+  /** One object as it is now, without the cost of publishing a view. */
+  peek(kind: Kind, namespace: string | undefined, name: string): KubeObject | undefined {
+    return this.drafts
+      .get(kind.id)
+      ?.buckets.get(namespace ?? "")
+      ?.get(name);
+  }
+
+  subscribe(listener: (change: Change) => void): () => void {
+    this.listeners.add(listener);
+    return () => this.listeners.delete(listener);
+  }
+
+  put(object: KubeObject, origin: Origin = "watch"): void {
+    const draft = this.draftOf(kindOf(object));
+    const bucket = writableBucket(draft, object);
+    const previous = bucket.get(object.metadata.name);
+    bucket.set(object.metadata.name, object);
+    const change = { kind: draft.kind, object, origin };
+    if (previous && previous.metadata.uid === object.metadata.uid) {
+      this.changed(draft, { ...change, type: "update", previous });
+      return;
+    }
+    if (previous) this.changed(draft, { ...change, type: "delete", object: previous });
+    this.changed(draft, { ...change, type: "create" });
+  }
+
+  remove(object: KubeObject, origin: Origin = "watch"): void {
+    const draft = this.draftOf(kindOf(object));
+    if (drop(draft, object)) this.changed(draft, { type: "delete", kind: draft.kind, object, origin });
+  }
+
+  /** Drops an object to bound memory. Unlike `remove`, it tells nobody that the cluster deleted it. */
+  forget(object: KubeObject): void {
+    const draft = this.draftOf(kindOf(object));
+    if (drop(draft, object)) this.changed(draft, { type: "quiet", kind: draft.kind });
+  }
+
+  /** Makes a kind hold exactly these objects, announcing only the differences. */
+  replace(kind: Kind, objects: readonly KubeObject[]): void {
+    const draft = this.draftOf(kind);
+    const origin = draft.listed ? "relist" : "first-list";
+    draft.listed = true;
+    const gone = new Set([...draft.buckets.values()].flatMap((bucket) => [...bucket.values()]));
+    for (const object of objects) {
+      const { namespace, name, resourceVersion } = object.metadata;
+      const held = this.peek(kind, namespace, name);
+      if (held) gone.delete(held);
+      if (resourceVersion === undefined || held?.metadata.resourceVersion !== resourceVersion)
+        this.put(object, origin);
+    }
+    for (const object of gone) this.remove(object, origin);
+  }
+
+  setStatus(kind: Kind, status: KindStatus): void {
+    const isNew = !this.drafts.has(kind.id);
+    const draft = this.draftOf(kind);
+    if (!isNew && JSON.stringify(draft.status) === JSON.stringify(status)) return;
+    draft.status = status;
+    this.changed(draft, { type: "quiet", kind });
+  }
+
+  /** Forgets a kind that is no longer watched. */
+  dropKind(kind: Kind): void {
+    const draft = this.drafts.get(kind.id);
+    this.drafts.delete(kind.id);
+    if (draft) this.changed(draft, { type: "quiet", kind });
+  }
+
+  private draftOf(kind: Kind): Draft {
+    let draft = this.drafts.get(kind.id);
+    if (!draft) {
+      draft = { kind, status: { state: "syncing" }, buckets: new Map(), unshared: new Set(), listed: false };
+      this.drafts.set(kind.id, draft);
+    }
+    return draft;
+  }
+
+  private changed(draft: Draft, change: Change): void {
+    draft.published = undefined;
+    this.published = undefined;
+    for (const listener of this.listeners) listener(change);
+  }
+}
+
+function publish(draft: Draft): Table {
+  draft.unshared.clear();
+  draft.published ??= { kind: draft.kind, status: draft.status, buckets: new Map(draft.buckets) };
+  return draft.published;
+}
+
+function writableBucket(draft: Draft, { metadata: { namespace = "" } }: KubeObject): Map<string, KubeObject> {
+  const current = draft.buckets.get(namespace);
+  if (current && draft.unshared.has(namespace)) return current;
+  const copy = new Map(current);
+  draft.buckets.set(namespace, copy);
+  draft.unshared.add(namespace);
+  return copy;
+}
+
+function drop(draft: Draft, object: KubeObject): boolean {
+  const { namespace = "", name } = object.metadata;
+  if (!draft.buckets.get(namespace)?.has(name)) return false;
+  const bucket = writableBucket(draft, object);
+  bucket.delete(name);
+  if (bucket.size === 0) draft.buckets.delete(namespace);
+  return true;
+}
