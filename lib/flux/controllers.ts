@@ -1,0 +1,103 @@
+import type { Cluster } from "@/lib/cluster/cluster";
+import { listAt, textAt, textsAt } from "@/lib/cluster/fields";
+import { KINDS } from "@/lib/cluster/kinds";
+import { memo } from "@/lib/cluster/memo";
+import type { KubeObject, Ref } from "@/lib/cluster/object";
+import { compareRefs, refOf } from "@/lib/cluster/ref";
+import { matchesSelector, parseSelector } from "@/lib/cluster/selectors";
+
+const KINDS_BY_CONTROLLER = {
+  "kustomize-controller": ["Kustomization"],
+  "helm-controller": ["HelmRelease"],
+  "source-controller": ["GitRepository", "OCIRepository", "Bucket", "HelmRepository", "HelmChart"],
+  "source-watcher": ["ArtifactGenerator"],
+  "notification-controller": ["Receiver"],
+  "image-reflector-controller": ["ImageRepository", "ImagePolicy"],
+  "image-automation-controller": ["ImageUpdateAutomation"],
+};
+
+export interface Controller {
+  /** Which controller this is, whatever its Deployment is called. Shards share a name. */
+  name: string;
+  ref: Ref;
+  deployment: KubeObject;
+  kinds: readonly string[];
+  /** By name without dashes. A bare flag is "true". */
+  flags: ReadonlyMap<string, string>;
+}
+
+function parseFlags(words: string[]): Map<string, string> {
+  const flags = new Map<string, string>();
+  words.forEach((word, index) => {
+    const [, name, value] = /^--([^=]+)(?:=(.*))?$/s.exec(word) ?? [];
+    const next = words[index + 1];
+    if (!name) return;
+    const given = value ?? (next !== undefined && !next.startsWith("-") ? next : "true");
+    // Gates add up when the flag is repeated; for other flags the last one wins.
+    flags.set(name, name === "feature-gates" && flags.has(name) ? `${flags.get(name)},${given}` : given);
+  });
+  return flags;
+}
+
+// Only `flux install` is known to write the labels, so the Deployment's name and image count as well.
+const readController = memo((deployment: KubeObject): Controller[] => {
+  const containers = listAt(deployment, "spec", "template", "spec", "containers");
+  const manager = containers.find((container) => textAt(container, "name") === "manager") ?? containers[0];
+  const image = textAt(manager, "image") ?? "";
+  const { labels = {}, name: deploymentName } = deployment.metadata;
+  const labelled = labels["app.kubernetes.io/part-of"] === "flux";
+  const imageName = image.split("/").at(-1)?.split(/[:@]/)[0];
+  const found = Object.entries(KINDS_BY_CONTROLLER).find(
+    ([name]) =>
+      deploymentName === name ||
+      (labelled && labels["app.kubernetes.io/component"] === name) ||
+      (imageName?.endsWith(name) && (labelled || imageName === name || image.includes("flux"))),
+  );
+  if (!found) return [];
+  const flags = parseFlags([...textsAt(manager, "command"), ...textsAt(manager, "args")]);
+  return [{ name: found[0], kinds: found[1], ref: refOf(deployment), deployment, flags }];
+});
+
+const controllersAmong = memo((deployments: readonly KubeObject[]) =>
+  deployments.flatMap(readController).sort((left, right) => compareRefs(left.ref, right.ref)),
+);
+
+export function fluxControllers(cluster: Cluster): readonly Controller[] {
+  return controllersAmong(cluster.list(KINDS.Deployment));
+}
+
+export function isFlagOn(controller: Controller | undefined, flag: string): boolean {
+  return /^(?:true|t|1)$/i.test(controller?.flags.get(flag) ?? "");
+}
+
+export function isGateOn(controller: Controller | undefined, gate: string): boolean {
+  return (controller?.flags.get("feature-gates") ?? "").split(",").includes(`${gate}=true`);
+}
+
+const selectorOf = memo((controller: Controller) =>
+  parseSelector(controller.flags.get("watch-label-selector") ?? ""),
+);
+
+export function selects(controller: Controller, object: KubeObject): boolean {
+  const everywhere =
+    !controller.flags.has("watch-all-namespaces") || isFlagOn(controller, "watch-all-namespaces");
+  return (
+    controller.kinds.includes(object.kind) &&
+    (everywhere || object.metadata.namespace === controller.ref.namespace) &&
+    matchesSelector(selectorOf(controller), object.metadata.labels)
+  );
+}
+
+/** The controller that reconciles an object, if its Deployment can be seen. */
+export function controllerOf(cluster: Cluster, object: KubeObject): Controller | undefined {
+  return fluxControllers(cluster).find((controller) => selects(controller, object));
+}
+
+/** The ServiceAccount that a layer is applied as. None means the controller's own, or that the flag cannot be seen. */
+export function impersonatedAccount(cluster: Cluster, layer: KubeObject): string | undefined {
+  return (
+    textAt(layer, "spec", "serviceAccountName") ||
+    controllerOf(cluster, layer)?.flags.get("default-service-account") ||
+    undefined
+  );
+}

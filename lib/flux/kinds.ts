@@ -1,0 +1,33 @@
+import { KINDS, type KnownKind, knownKindOf } from "@/lib/cluster/kinds";
+import type { Ref } from "@/lib/cluster/object";
+
+/** The kinds that apply things to the cluster. */
+export const LAYER_KINDS: readonly KnownKind[] = [KINDS.Kustomization, KINDS.HelmRelease];
+
+export const SOURCE_KINDS: readonly KnownKind[] = [
+  KINDS.GitRepository,
+  KINDS.OCIRepository,
+  KINDS.Bucket,
+  KINDS.HelmRepository,
+  KINDS.HelmChart,
+  KINDS.ExternalArtifact,
+  KINDS.ArtifactGenerator,
+];
+
+export const FLUX_KINDS: readonly KnownKind[] = [
+  ...LAYER_KINDS,
+  ...SOURCE_KINDS,
+  KINDS.ImageRepository,
+  KINDS.ImagePolicy,
+  KINDS.ImageUpdateAutomation,
+  KINDS.Receiver,
+];
+
+function isAmong(kinds: readonly KnownKind[], ref: Pick<Ref, "apiVersion" | "kind">): boolean {
+  const kind = knownKindOf(ref);
+  return kind !== undefined && kinds.includes(kind);
+}
+
+export const isFlux = (ref: Pick<Ref, "apiVersion" | "kind">): boolean => isAmong(FLUX_KINDS, ref);
+export const isLayer = (ref: Pick<Ref, "apiVersion" | "kind">): boolean => isAmong(LAYER_KINDS, ref);
+export const isSource = (ref: Pick<Ref, "apiVersion" | "kind">): boolean => isAmong(SOURCE_KINDS, ref);

@@ -1,0 +1,53 @@
+import { listAt, textAt, valueAt } from "@/lib/cluster/fields";
+import { KINDS, knownKindOf } from "@/lib/cluster/kinds";
+import type { KubeObject, Ref } from "@/lib/cluster/object";
+import { refTo } from "@/lib/cluster/ref";
+
+/** A Flux reference: its namespace defaults to that of the object that holds it. */
+function resolve(holder: KubeObject, reference: unknown, defaultKind?: string): Ref | undefined {
+  const name = textAt(reference, "name");
+  const kind = textAt(reference, "kind") ?? defaultKind;
+  if (!name || !kind) return undefined;
+  const namespace = textAt(reference, "namespace") || holder.metadata.namespace;
+  const known = knownKindOf({ kind });
+  return known ? refTo(known, namespace, name) : { kind, namespace, name };
+}
+
+export function declaredSourceOf(object: KubeObject): Ref | undefined {
+  if (object.kind === "ArtifactGenerator") return resolve(object, listAt(object, "spec", "sources")[0]);
+  if (object.kind === "ImagePolicy") {
+    return resolve(object, valueAt(object, "spec", "imageRepositoryRef"), "ImageRepository");
+  }
+  const reference =
+    valueAt(object, "spec", "sourceRef") ??
+    valueAt(object, "spec", "chartRef") ??
+    valueAt(object, "spec", "chart", "spec", "sourceRef");
+  return resolve(object, reference, object.kind === "HelmRelease" ? "HelmRepository" : "GitRepository");
+}
+
+/** The HelmChart that helm-controller makes for `spec.chart`. It lives in the source's namespace. */
+export function generatedChartOf(object: KubeObject): Ref | undefined {
+  if (object.kind !== "HelmRelease" || valueAt(object, "spec", "chartRef")) return undefined;
+  const source = declaredSourceOf(object);
+  const { namespace, name } = object.metadata;
+  return source && refTo(KINDS.HelmChart, source.namespace, `${namespace}-${name}`);
+}
+
+export function dependenciesOf(object: KubeObject): Ref[] {
+  return listAt(object, "spec", "dependsOn").flatMap((entry) => resolve(object, entry, object.kind) ?? []);
+}
+
+function ownerBy(object: KubeObject, kind: typeof KINDS.Kustomization): Ref | undefined {
+  const name = object.metadata.labels?.[`${kind.group}/name`];
+  const namespace = object.metadata.labels?.[`${kind.group}/namespace`];
+  return name && namespace ? refTo(kind, namespace, name) : undefined;
+}
+
+export const owningKustomization = (object: KubeObject): Ref | undefined =>
+  ownerBy(object, KINDS.Kustomization);
+export const owningRelease = (object: KubeObject): Ref | undefined => ownerBy(object, KINDS.HelmRelease);
+
+/** The layer that applies an object, by its owner labels. Flux sets no `ownerReferences`. */
+export function parentOf(object: KubeObject): Ref | undefined {
+  return owningKustomization(object) ?? owningRelease(object);
+}

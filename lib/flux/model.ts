@@ -1,0 +1,86 @@
+import type { Cluster } from "@/lib/cluster/cluster";
+import { type Condition, conditionOf } from "@/lib/cluster/conditions";
+import { flagAt, listAt, textAt } from "@/lib/cluster/fields";
+import { memo } from "@/lib/cluster/memo";
+import type { KubeObject, Ref } from "@/lib/cluster/object";
+import { refId, refOf } from "@/lib/cluster/ref";
+import { MINUTE, parseDuration, parseTime, SECOND } from "@/lib/cluster/time";
+import { FLUX_KINDS, isFlux } from "./kinds";
+import { declaredSourceOf, dependenciesOf, generatedChartOf, parentOf } from "./links";
+import { type FluxState, stateOf } from "./state";
+
+/** What all Flux kinds have in common, read once per version of an object. Anything rarer is in `object`. */
+export interface FluxObject {
+  id: string;
+  ref: Ref;
+  object: KubeObject;
+  state: FluxState;
+  suspended: boolean;
+  ready?: Condition;
+  /** The layer whose labels it carries. A bootstrapped root names itself. */
+  parent?: Ref;
+  /** The source as declared: for `spec.chart`, the repository. */
+  source?: Ref;
+  /** For `spec.chart`: the generated HelmChart between the release and its repository. */
+  chart?: Ref;
+  dependsOn: Ref[];
+  interval?: number;
+  retryInterval?: number;
+  timeout: number;
+  /** What a source holds, or what a layer last applied with success. */
+  revision?: string;
+  attemptedRevision?: string;
+  /** When a source first saw its revision. */
+  fetchedAt?: number;
+}
+
+function defaultTimeout(kind: string, interval: number | undefined): number {
+  if (kind === "HelmRelease") return 5 * MINUTE;
+  if (kind === "Kustomization") return Math.max(30 * SECOND, (interval ?? 0) - 30 * SECOND);
+  return MINUTE;
+}
+
+function revisionOf(object: KubeObject): string | undefined {
+  const deployed = listAt(object, "status", "history").find(
+    (entry) => textAt(entry, "status") === "deployed",
+  );
+  return (
+    textAt(object, "status", "artifact", "revision") ??
+    textAt(deployed, "chartVersion") ??
+    textAt(object, "status", "lastAppliedRevision")
+  );
+}
+
+export const readFlux = memo((object: KubeObject): FluxObject => {
+  const ref = refOf(object);
+  const interval = parseDuration(textAt(object, "spec", "interval"));
+  return {
+    id: refId(ref),
+    ref,
+    object,
+    state: stateOf(object),
+    suspended: flagAt(object, "spec", "suspend") === true,
+    ready: conditionOf(object, "Ready"),
+    parent: parentOf(object),
+    source: declaredSourceOf(object),
+    chart: generatedChartOf(object),
+    dependsOn: dependenciesOf(object),
+    interval,
+    retryInterval: parseDuration(textAt(object, "spec", "retryInterval")) ?? interval,
+    timeout: parseDuration(textAt(object, "spec", "timeout")) ?? defaultTimeout(object.kind, interval),
+    revision: revisionOf(object),
+    attemptedRevision: textAt(object, "status", "lastAttemptedRevision"),
+    fetchedAt: parseTime(textAt(object, "status", "artifact", "lastUpdateTime")),
+  };
+});
+
+const readAll = memo((objects: readonly KubeObject[]): readonly FluxObject[] => objects.map(readFlux));
+
+export function fluxObjects(cluster: Cluster, kinds = FLUX_KINDS): FluxObject[] {
+  return new Array<FluxObject>().concat(...kinds.map((kind) => readAll(cluster.list(kind))));
+}
+
+export function findFlux(cluster: Cluster, ref: Ref | undefined): FluxObject | undefined {
+  const object = ref && isFlux(ref) ? cluster.find(ref) : undefined;
+  return object && readFlux(object);
+}

@@ -1,0 +1,42 @@
+import type { Cluster } from "@/lib/cluster/cluster";
+import { uniqueBy } from "@/lib/cluster/collections";
+import { refId } from "@/lib/cluster/ref";
+import { findFlux, type FluxObject } from "./model";
+import { acceptsSteps, type Step } from "./steps";
+
+function stepFor(target: FluxObject): Step[] {
+  if (target.state === "static" || !acceptsSteps(target.ref)) return [];
+  const reset = target.ref.kind === "HelmRelease" && target.state === "stalled";
+  return [{ action: target.suspended ? "resume" : "reconcile", ref: target.ref, ...(reset && { reset }) }];
+}
+
+/** What an object reads, farthest first: repository, then chart. */
+export function sourceChainOf(cluster: Cluster, target: FluxObject): FluxObject[] {
+  const chain: FluxObject[] = [];
+  const upstreamOf = (reader: FluxObject): FluxObject | undefined =>
+    findFlux(cluster, reader.chart) ?? findFlux(cluster, reader.source);
+  for (let next = upstreamOf(target); next && !chain.includes(next); next = upstreamOf(next))
+    chain.unshift(next);
+  return chain;
+}
+
+/** The object's sources, then the object. */
+export function planWithSource(cluster: Cluster, target: FluxObject): Step[] {
+  return [...sourceChainOf(cluster, target), target].flatMap(stepFor);
+}
+
+/**
+ * The order in which a commit reaches an object: the parent's source, the parent, its own source, the object.
+ * In any other order each step succeeds on old input, and nothing changes.
+ */
+export function wholePlan(cluster: Cluster, target: FluxObject): Step[] {
+  const parent = findFlux(cluster, target.parent);
+  const parentSteps =
+    parent && parent !== target
+      ? [
+          ...sourceChainOf(cluster, parent).flatMap(stepFor),
+          ...stepFor(parent).map((step) => ({ ...step, asParent: true })),
+        ]
+      : [];
+  return uniqueBy([...parentSteps, ...planWithSource(cluster, target)], (step) => refId(step.ref));
+}

@@ -1,0 +1,38 @@
+import { conditionOf } from "@/lib/cluster/conditions";
+import { flagAt, textAt } from "@/lib/cluster/fields";
+import type { KubeObject } from "@/lib/cluster/object";
+
+export const FLUX_STATES = [
+  "stalled",
+  "failed",
+  "waiting",
+  "deleting",
+  "suspended",
+  "progressing",
+  "unknown",
+  "ready",
+  "static",
+] as const;
+
+/** What an object says of itself. Whether that is a cause, a symptom or stale is for triage to say. */
+export type FluxState = (typeof FLUX_STATES)[number];
+
+const WAITING_REASONS = new Set(["DependencyNotReady", "SourceNotReady"]);
+
+/** An OCI HelmRepository is only an address: nothing reconciles it, and it has no status. */
+export function isStatic(object: KubeObject): boolean {
+  return object.kind === "HelmRepository" && textAt(object, "spec", "type") === "oci";
+}
+
+/** In order of precedence. Suspension comes before conditions because it freezes them, green ones too. */
+export function stateOf(object: KubeObject): FluxState {
+  if (object.metadata.deletionTimestamp) return "deleting";
+  if (isStatic(object)) return "static";
+  if (flagAt(object, "spec", "suspend")) return "suspended";
+  if (conditionOf(object, "Stalled")?.status === "True") return "stalled";
+  const ready = conditionOf(object, "Ready");
+  if (!ready) return "unknown";
+  if (ready.status === "False") return WAITING_REASONS.has(ready.reason) ? "waiting" : "failed";
+  const specUnseen = (ready.observedGeneration ?? Infinity) < (object.metadata.generation ?? 0);
+  return ready.status === "Unknown" || specUnseen ? "progressing" : "ready";
+}

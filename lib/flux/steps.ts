@@ -1,0 +1,39 @@
+import { commandLine } from "@/lib/cluster/command";
+import type { Ref } from "@/lib/cluster/object";
+
+/** One thing that Sluice can ask Flux to do. */
+export interface Step {
+  action: "reconcile" | "suspend" | "resume";
+  ref: Ref;
+  /** HelmRelease only: run one install or upgrade even if nothing changed. */
+  force?: boolean;
+  /** HelmRelease only: clear the failure counts, without which spent retries stay spent. */
+  reset?: boolean;
+  /** It only has to deliver a child's spec: skipped when current, and done once it has applied. */
+  asParent?: boolean;
+}
+
+const CLI_NOUNS = new Map([
+  ["Kustomization", ["kustomization"]],
+  ["HelmRelease", ["helmrelease"]],
+  ["GitRepository", ["source", "git"]],
+  ["OCIRepository", ["source", "oci"]],
+  ["Bucket", ["source", "bucket"]],
+  ["HelmRepository", ["source", "helm"]],
+  ["HelmChart", ["source", "chart"]],
+  ["ImageRepository", ["image", "repository"]],
+  ["ImagePolicy", ["image", "policy"]],
+  ["ImageUpdateAutomation", ["image", "update"]],
+  ["Receiver", ["receiver"]],
+]);
+
+export function acceptsSteps(ref: Ref): boolean {
+  return CLI_NOUNS.has(ref.kind);
+}
+
+/** The same step for the flux command. It always names the namespace, since there may be no `flux-system`. */
+export function fluxCommand({ action, ref, force, reset }: Step): string | undefined {
+  const noun = CLI_NOUNS.get(ref.kind);
+  const flags = [...(force ? ["--force"] : []), ...(reset ? ["--reset"] : [])];
+  return noun && commandLine("flux", "-n", ref.namespace ?? "default", action, ...noun, ref.name, ...flags);
+}
