@@ -1,0 +1,4 @@
+/** What this replica has seen operators do. */
+export interface OperatorHistory {
+  since: number;
+}

@@ -1,0 +1,4 @@
+/** How this replica has seen webhook registrations change. */
+export interface RegistrationHistory {
+  since: number;
+}

@@ -1,0 +1,38 @@
+import type { Ref } from "@/lib/cluster/object";
+import type { Step } from "@/lib/flux/steps";
+
+/** Worst first. */
+export const SEVERITIES = ["critical", "warning", "info"] as const;
+export type Severity = (typeof SEVERITIES)[number];
+
+/** What the cluster said about one object. */
+export interface Evidence {
+  ref: Ref;
+  text: string;
+}
+
+export interface FixStep {
+  text: string;
+  command?: string;
+  /** Set when Sluice can run this step itself. */
+  step?: Step;
+}
+
+/** One root cause, with everything that it holds up. */
+export interface Finding {
+  /** Stays the same for as long as the cause lasts, so a link can name it. */
+  id: string;
+  code: string;
+  /** The kind of cause in a few words, such as "Credentials refused". */
+  title: string;
+  severity: Severity;
+  subject: Ref;
+  summary: string;
+  /** From symptom to cause. */
+  evidence: Evidence[];
+  /** Every victim, transitively, green ones included. */
+  blocked: Ref[];
+  fix: FixStep[];
+  /** When the trouble began, as far as the cluster still shows. */
+  since?: string;
+}

@@ -1,0 +1,3 @@
+import type { Rule } from "@/lib/triage/rule";
+
+export const admissionRules: Rule[] = [];

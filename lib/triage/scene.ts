@@ -1,0 +1,22 @@
+import type { Cluster } from "@/lib/cluster/cluster";
+import type { OperatorHistory } from "@/lib/operators/history";
+import type { OperatorSettings } from "@/lib/operators/settings";
+import type { RegistrationHistory } from "@/lib/tenants/history";
+
+/**
+ * What one replica remembers beyond the cluster's present state. A snapshot or a one-off report has none.
+ * It is not cut to the viewer's scope, so whoever reads it must check `cluster.mayList`.
+ */
+export interface Recent {
+  operators?: OperatorHistory;
+  registrations?: RegistrationHistory;
+}
+
+/** All that a rule or a view reasons about. Immutable, so `memo` can key on it. */
+export interface Scene {
+  /** Already cut to what the viewer may list. */
+  readonly cluster: Cluster;
+  readonly now: number;
+  readonly settings: OperatorSettings;
+  readonly recent: Recent;
+}

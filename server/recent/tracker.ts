@@ -1,0 +1,14 @@
+import type { OperatorSettings } from "@/lib/operators/settings";
+import type { Source } from "@/server/sources/source";
+
+export interface Tracking {
+  /** Not yet started, so a tracker that subscribes to its store sees the first list. */
+  source: Source;
+  settings: OperatorSettings;
+  signal: AbortSignal;
+  /** Call it when the history has changed although the store has not. */
+  changed: () => void;
+}
+
+/** Keeps bounded history. It returns a reader whose result is immutable, and the same until the history changes. */
+export type Tracker<History> = (tracking: Tracking) => () => History | undefined;
