@@ -1,0 +1,45 @@
+import { CORE_SCHEMA, load, type LoadOptions, Type } from "js-yaml";
+import { isFields, isList } from "@/lib/cluster/fields";
+import { MOST_DEPTH } from "./limits";
+
+const MERGE_KEY = new Type("tag:yaml.org,2002:merge", { kind: "scalar", resolve: (text) => text === "<<" });
+
+// The core schema leaves timestamps and a key named `on` as text.
+const OPTIONS = { schema: CORE_SCHEMA.extend({ implicit: [MERGE_KEY] }), maxDepth: MOST_DEPTH };
+
+export function parseYaml(text: string, listener?: LoadOptions["listener"]): unknown {
+  return load(text, { ...OPTIONS, listener });
+}
+
+/** Roughly how long a value is with its aliases written out. Infinity once past `most`, or too deep. */
+export function expandedSize(value: unknown, most: number, depth = 0): number {
+  if (typeof value === "string") return value.length + 1;
+  if (depth > MOST_DEPTH) return Infinity;
+  let size = 1;
+  for (const child of isList(value) ? value : isFields(value) ? Object.values(value) : []) {
+    size += expandedSize(child, most - size, depth + 1);
+    if (size > most) return Infinity;
+  }
+  return size;
+}
+
+export type Path = readonly (string | number)[];
+
+/** Parses again, noting lines. The result says how many lines in the nearest mapping or list on a path begins. */
+export function locatorOf(text: string): (path: Path) => number {
+  const lines = new Map<unknown, number>();
+  const opened: number[] = [];
+  const root = parseYaml(text, (event, state) => {
+    if (event === "open") opened.push(state.line);
+    else lines.set(state.result, opened.pop() ?? 0);
+  });
+  return (path) => {
+    let line = 0;
+    let value = root;
+    for (const step of path) {
+      value = isList(value) ? value[Number(step)] : isFields(value) ? value[step] : undefined;
+      if (isList(value) || isFields(value)) line = lines.get(value) ?? line;
+    }
+    return line;
+  };
+}
