@@ -1,6 +1,7 @@
 import type { Fields } from "@/lib/cluster/fields";
 import type { Kind } from "@/lib/cluster/kinds";
 import type { KubeObject, Ref } from "@/lib/cluster/object";
+import type { Scope } from "@/lib/cluster/scope";
 import type { Store } from "@/lib/cluster/store";
 import type { SourceInfo } from "@/lib/views/view";
 import type { Identity } from "@/server/access/identity";
@@ -37,6 +38,8 @@ export interface Gateway {
 export interface Source {
   readonly info: SourceInfo;
   readonly store: Store;
+  /** A snapshot carries the rights of whoever took it, in place of the viewer's. */
+  readonly scope?: Scope;
   now(): number;
   /** Starts filling the store, and keeps it current until the signal aborts. It never throws. */
   start(signal: AbortSignal): void;

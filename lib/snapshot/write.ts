@@ -1,0 +1,36 @@
+import type { Cluster } from "@/lib/cluster/cluster";
+import { compareRefs, compareText, refOf } from "@/lib/cluster/ref";
+import { formatTime } from "@/lib/cluster/time";
+import { type Header, SNAPSHOT_TYPE } from "./format";
+
+function visibleIn(cluster: Cluster): Header["visibleIn"] {
+  const grants = cluster.kinds().flatMap((kind): [string, string[]][] => {
+    const grant = cluster.scope.list(kind);
+    return grant === "all" ? [] : [[kind.id, [...grant].sort()]];
+  });
+  return Object.fromEntries(grants);
+}
+
+/**
+ * A snapshot in pieces, so that a large one is never a single string. It is JSON with one object to a line, for
+ * grep and diff. The store holds only what is already trimmed and redacted.
+ */
+export function* writeSnapshot(cluster: Cluster, name: string, now: number): Generator<string> {
+  const header: Header = {
+    takenAt: formatTime(now),
+    cluster: name,
+    coverage: cluster.coverage(),
+    visibleIn: visibleIn(cluster),
+  };
+  yield `${JSON.stringify({ ...SNAPSHOT_TYPE, ...header }).slice(0, -1)},"items":[`;
+  let separator = "\n";
+  for (const kind of cluster.kinds().sort((left, right) => compareText(left.id, right.id))) {
+    for (const object of cluster
+      .list(kind)
+      .toSorted((left, right) => compareRefs(refOf(left), refOf(right)))) {
+      yield separator + JSON.stringify(object);
+      separator = ",\n";
+    }
+  }
+  yield "\n]}\n";
+}

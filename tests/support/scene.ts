@@ -1,0 +1,34 @@
+import { readFileSync } from "node:fs";
+import { restrict } from "@/lib/cluster/restrict";
+import type { Scope } from "@/lib/cluster/scope";
+import type { TextFile } from "@/lib/input/file";
+import { DEFAULT_SETTINGS, type OperatorSettings } from "@/lib/operators/settings";
+import { readSnapshot } from "@/lib/snapshot/read";
+import type { ViewContext } from "@/lib/views/view";
+
+export interface SceneOptions {
+  now?: string | number;
+  scope?: Scope;
+  settings?: Partial<OperatorSettings>;
+}
+
+function sceneFrom(file: TextFile, { now, scope, settings }: SceneOptions): ViewContext {
+  const { store, takenAt = 0, name, notices, scope: recorded } = readSnapshot([file]);
+  return {
+    cluster: restrict(store.cluster(), scope ?? recorded),
+    now: now === undefined ? takenAt : new Date(now).getTime(),
+    settings: { ...DEFAULT_SETTINGS, ...settings },
+    recent: {},
+    source: { mode: "snapshot", name, notices },
+  };
+}
+
+/** Objects, or YAML text, as a snapshot of them would be seen. */
+export function sceneOf(objects: readonly unknown[] | string, options: SceneOptions = {}): ViewContext {
+  const text = typeof objects === "string" ? objects : JSON.stringify(objects);
+  return sceneFrom({ name: "test", text }, options);
+}
+
+export function sceneOfFile(path: string, options: SceneOptions = {}): ViewContext {
+  return sceneFrom({ name: path, text: readFileSync(path, "utf8") }, options);
+}
