@@ -1,0 +1,3 @@
+import { Command } from "commander";
+
+export const decisionsCommand: Command = new Command("decisions");

@@ -1,0 +1,3 @@
+import { Command } from "commander";
+
+export const impactCommand: Command = new Command("impact");

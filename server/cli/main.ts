@@ -1,0 +1,74 @@
+#!/usr/bin/env node
+import { Command, CommanderError } from "commander";
+import { messageOf, SluiceError } from "@/lib/cluster/errors";
+import { textAt } from "@/lib/cluster/fields";
+import manifest from "@/package.json";
+import { admitCommand } from "./commands/admit";
+import { decisionsCommand } from "./commands/decisions";
+import { impactCommand } from "./commands/impact";
+import { layersCommand } from "./commands/layers";
+import { serveCommand } from "./commands/serve";
+import { snapshotCommand } from "./commands/snapshot";
+import { triageCommand } from "./commands/triage";
+import { webhooksCommand } from "./commands/webhooks";
+import { writeText } from "./terminal";
+
+const COMMANDS = [
+  serveCommand,
+  triageCommand,
+  layersCommand,
+  impactCommand,
+  webhooksCommand,
+  admitCommand,
+  decisionsCommand,
+  snapshotCommand,
+];
+
+const BAD_INPUT = 2;
+// Not 1, which `--fail-on` reserves for findings.
+const CRASHED = 70;
+
+/** Lets flags come before the command, as kubectl does: `sluice --context prod triage`. */
+function commandFirst(words: string[]): string[] {
+  const takesValue = (word: string | undefined): boolean =>
+    COMMANDS.some(({ options }) =>
+      options.some((flag) => flag.required && word && [flag.long, flag.short].includes(word)),
+    );
+  const at = words.findIndex((word, index) => !word.startsWith("-") && !takesValue(words[index - 1]));
+  return at > 0 ? [...words.slice(at, at + 1), ...words.toSpliced(at, 1)] : words;
+}
+
+async function run(words: string[]): Promise<void> {
+  const program = new Command("sluice")
+    .description(manifest.description)
+    .version(manifest.version)
+    .exitOverride();
+  for (const command of COMMANDS)
+    program.addCommand(command.exitOverride(), { isDefault: command === serveCommand });
+  const ordered = commandFirst(words);
+  const [first = "-"] = ordered;
+  const names = COMMANDS.map((command) => command.name());
+  if (!first.startsWith("-") && first !== "help" && !names.includes(first)) {
+    program.error(`sluice: "${first}" is not a command. The commands are ${names.join(", ")}.`);
+  }
+  await program.parseAsync(ordered, { from: "user" });
+}
+
+function exitCodeFor(error: unknown): number {
+  if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : BAD_INPUT;
+  const expected = error instanceof SluiceError;
+  writeText(
+    process.stderr,
+    `sluice: ${(!expected && error instanceof Error && error.stack) || messageOf(error)}`,
+  );
+  return expected ? BAD_INPUT : CRASHED;
+}
+
+// `sluice layers | head` closes the pipe early, which is no failure.
+process.stdout.on("error", (error) =>
+  process.exit(textAt(error, "code") === "EPIPE" ? undefined : exitCodeFor(error)),
+);
+
+await run(process.argv.slice(2)).catch((error: unknown) => {
+  process.exitCode = exitCodeFor(error);
+});

@@ -1,0 +1,62 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { Command } from "commander";
+import { z } from "zod";
+import { SluiceError } from "@/lib/cluster/errors";
+import { restrict } from "@/lib/cluster/restrict";
+import { FULL_SCOPE } from "@/lib/cluster/scope";
+import type { ViewContext } from "@/lib/views/view";
+import type { Source } from "@/server/sources/source";
+import { optionsOf } from "./options";
+import { openSource, withSourceFlags } from "./source";
+import { writeText } from "./terminal";
+
+const outputOptions = z.object({ output: z.enum(["text", "json"]).default("text") });
+
+export function reportCommand(name: string, description: string): Command {
+  return withSourceFlags(new Command(name).description(description)).option(
+    "-o, --output <format>",
+    "text (default) or json",
+  );
+}
+
+/** A server waits for an absent cluster to return. A command says why it cannot answer. */
+async function untilSynced(source: Source): Promise<void> {
+  const synced = source.synced.then(() => true);
+  while (!(await Promise.race([synced, sleep(50, false)]))) {
+    const problem = source.problem();
+    if (problem) throw new SluiceError(502, "no-cluster", problem);
+  }
+}
+
+/** Reads the chosen source once, and keeps it open for the duration of `work`. */
+export async function withCluster<Result>(
+  command: Command,
+  work: (context: ViewContext, source: Source) => Result | Promise<Result>,
+): Promise<Result> {
+  const { source, settings } = await openSource(command, "fail");
+  const stop = new AbortController();
+  try {
+    source.start(stop.signal);
+    await untilSynced(source);
+    for (const notice of source.info.notices ?? []) writeText(process.stderr, `sluice: left out: ${notice}`);
+    const cluster = restrict(source.store.cluster(), source.scope ?? FULL_SCOPE);
+    return await work({ cluster, now: source.now(), settings, recent: {}, source: source.info }, source);
+  } finally {
+    stop.abort();
+  }
+}
+
+/** Prints an answer as JSON or as text for people, and returns it. */
+export function report<Reply extends object>(
+  command: Command,
+  answer: (context: ViewContext, source: Source) => Reply | Promise<Reply>,
+  asText: (reply: Reply, context: ViewContext) => string,
+): Promise<Reply> {
+  const { output } = optionsOf(command, outputOptions);
+  return withCluster(command, async (context, source) => {
+    const reply = await answer(context, source);
+    if (output === "json") process.stdout.write(`${JSON.stringify(reply, null, 2)}\n`);
+    else writeText(process.stdout, asText(reply, context));
+    return reply;
+  });
+}

@@ -1,0 +1,72 @@
+import type { Command } from "commander";
+import { z } from "zod";
+import { BadInput } from "@/lib/cluster/errors";
+import { parseTime } from "@/lib/cluster/time";
+import { type OperatorSettings, SEMANTICS } from "@/lib/operators/settings";
+import { readSnapshot } from "@/lib/snapshot/read";
+import { readFiles } from "@/server/sources/files";
+import { snapshotSource } from "@/server/sources/snapshot";
+import type { Source } from "@/server/sources/source";
+import { listOption, optionsOf, repeated, switchOption } from "./options";
+
+const NOT_A_TIME = "expected a time such as 2026-03-01T12:00:00Z";
+
+const sourceOptions = z.object({
+  kubeconfig: z.string().optional(),
+  context: z.string().optional(),
+  snapshot: listOption,
+  demo: switchOption,
+  now: z
+    .string()
+    .regex(/^\d{4}-\d\d-\d\d/, NOT_A_TIME)
+    .transform(parseTime)
+    .pipe(z.number(NOT_A_TIME))
+    .optional(),
+  semantics: z.enum(SEMANTICS).default("documented"),
+  katalog: listOption,
+});
+
+type SourceOptions = z.output<typeof sourceOptions>;
+
+export function withSourceFlags(command: Command): Command {
+  return command
+    .option("--kubeconfig <file>", "kubeconfig file (default: as kubectl, else in-cluster credentials)")
+    .option("--context <name>", "kubeconfig context (default: the current one)")
+    .option("--snapshot <file>", "read a file, a folder or - instead of a cluster; repeatable", repeated)
+    .option("--demo", "use the built-in demo cluster")
+    .option("--now <time>", "the clock for a snapshot (default: when it was taken)")
+    .option(
+      "--semantics <reading>",
+      "read Orkestra as documented (default) or as its runtime behaves: documented|runtime",
+    )
+    .option("--katalog <file>", "add or override an Orkestra Katalog; repeatable", repeated);
+}
+
+// The demo and the Kubernetes client load only when chosen: the client alone takes a second.
+async function openDemo(): Promise<Source> {
+  return (await import("@/server/demo/source")).demoSource();
+}
+
+async function choose(options: SourceOptions, settings: OperatorSettings): Promise<Source | undefined> {
+  const { snapshot, demo, now } = options;
+  if (demo && snapshot.length > 0) throw new BadInput("Give --demo or --snapshot, not both.");
+  if (snapshot.length > 0) return snapshotSource(readSnapshot(await readFiles(snapshot)), now);
+  if (now !== undefined) throw new BadInput("--now sets the clock of a snapshot, so it needs --snapshot.");
+  return demo ? openDemo() : (await import("@/server/sources/live")).openCluster(options, settings);
+}
+
+export interface Opened {
+  /** Not yet started. */
+  source: Source;
+  settings: OperatorSettings;
+}
+
+/** The source that a command's flags name. With no cluster configured at all, only `serve` falls back to the demo. */
+export async function openSource(command: Command, withoutCluster: "demo" | "fail"): Promise<Opened> {
+  const options = optionsOf(command, sourceOptions);
+  const settings = { semantics: options.semantics, katalogs: await readFiles(options.katalog) };
+  const source = await choose(options, settings);
+  if (source) return { source, settings };
+  if (withoutCluster === "demo") return { source: await openDemo(), settings };
+  throw new BadInput("No cluster is configured. Set KUBECONFIG, or give --kubeconfig, --snapshot or --demo.");
+}
