@@ -36,3 +36,12 @@ export interface Finding {
   /** When the trouble began, as far as the cluster still shows. */
   since?: string;
 }
+
+/** One victim of a finding, and the next link on its way to the root. */
+export interface Victim {
+  ref: Ref;
+  heldBy: Ref;
+  text: string;
+  /** It may look healthy: it only misses changes. */
+  quiet: boolean;
+}

@@ -1,5 +1,44 @@
-import type { Finding } from "./finding";
+import { append } from "@/lib/cluster/collections";
+import { memo } from "@/lib/cluster/memo";
+import type { Ref } from "@/lib/cluster/object";
+import { refId } from "@/lib/cluster/ref";
+import { diagnose } from "./engine/diagnose";
+import type { Finding, Victim } from "./finding";
+import { RULES } from "./rules";
 import type { Scene } from "./scene";
 
+const diagnosesOf = memo((scene: Scene) => diagnose(scene, RULES));
+
 /** Root causes, most urgent first. */
-export const triage: (scene: Scene) => readonly Finding[] = () => [];
+export const triage = memo((scene: Scene): readonly Finding[] =>
+  diagnosesOf(scene).map(({ finding }) => finding),
+);
+
+/** A finding's `blocked`, in the same order, each with what holds it. */
+export function victimsOf(scene: Scene, finding: Finding): Victim[] {
+  const victims = diagnosesOf(scene).find((diagnosis) => diagnosis.finding === finding)?.victims ?? [];
+  return victims.map(({ hold, quiet }) => ({ ref: hold.victim, heldBy: hold.by, text: hold.text, quiet }));
+}
+
+export interface Concern {
+  finding: Finding;
+  role: "subject" | "victim";
+  /** For a victim: the next link towards the root. */
+  heldBy?: Ref;
+  text?: string;
+}
+
+const concernsOf = memo((scene: Scene) => {
+  const concerns = new Map<string, Concern[]>();
+  for (const { finding, victims } of diagnosesOf(scene)) {
+    append(concerns, refId(finding.subject), { finding, role: "subject" });
+    for (const { id, hold } of victims)
+      append(concerns, id, { finding, role: "victim", heldBy: hold.by, text: hold.text });
+  }
+  return concerns;
+});
+
+/** The findings that name an object as their subject or as a victim, most urgent first. */
+export function findingsAbout(scene: Scene, ref: Ref): readonly Concern[] {
+  return concernsOf(scene).get(refId(ref)) ?? [];
+}

@@ -1,6 +1,17 @@
+import { count } from "@/lib/cluster/words";
+import { triage } from "@/lib/triage/triage";
 import type { Tally } from "@/lib/views/tally";
 import type { ViewContext } from "@/lib/views/view";
+import { countBySeverity, findingsView, findingView } from "./findings";
 
-export const triageViews = {};
+export type { Checked, CheckedArea } from "./checked";
+export type { FindingReply, FindingRow, FindingsReply, SeverityCounts } from "./findings";
 
-export const triageTally: (context: ViewContext) => Tally | undefined = () => undefined;
+export const triageViews = { findings: findingsView, finding: findingView };
+
+export function triageTally(context: ViewContext): Tally | undefined {
+  const { critical, warning } = countBySeverity(triage(context));
+  const causes = critical + warning;
+  if (causes === 0) return undefined;
+  return { count: causes, tone: critical > 0 ? "critical" : "warning", label: count(causes, "root cause") };
+}

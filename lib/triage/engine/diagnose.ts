@@ -1,0 +1,57 @@
+import { compareText } from "@/lib/cluster/ref";
+import { type Finding, SEVERITIES } from "@/lib/triage/finding";
+import { checkFailed, type Fault, type Rule } from "@/lib/triage/rule";
+import type { Scene } from "@/lib/triage/scene";
+import { assemble } from "./assemble";
+import { Graph, isBlocking } from "./graph";
+import { markHidden } from "./hidden";
+import { findRoots } from "./roots";
+import { type Reached, VictimWalk } from "./victims";
+
+export interface Diagnosis {
+  finding: Finding;
+  victims: readonly Reached[];
+}
+
+function gather(scene: Scene, rules: readonly Rule[]): Graph {
+  const graph = new Graph();
+  rules.forEach((rule, index) => {
+    try {
+      for (const signal of rule(scene)) graph.add(signal);
+    } catch (error) {
+      graph.add(checkFailed({ kind: "Rule", name: rule.name || `number-${index + 1}` }, error));
+    }
+  });
+  markHidden(graph, scene.cluster);
+  return graph;
+}
+
+const LAST = "~";
+
+function byHarm({ finding: left }: Diagnosis, { finding: right }: Diagnosis): number {
+  return (
+    SEVERITIES.indexOf(left.severity) - SEVERITIES.indexOf(right.severity) ||
+    right.blocked.length - left.blocked.length ||
+    compareText(left.since ?? LAST, right.since ?? LAST) ||
+    compareText(left.id, right.id)
+  );
+}
+
+/** Runs the rules, follows holds to their roots, folds the victims under each, and ranks. */
+export function diagnose(scene: Scene, rules: readonly Rule[]): Diagnosis[] {
+  const graph = gather(scene, rules);
+  const roots = findRoots(graph);
+  const walk = new VictimWalk(graph, roots);
+  const diagnoses: Diagnosis[] = [];
+  for (const [node, faults] of roots) {
+    for (const fault of faults) {
+      const victims = walk.from(node, fault);
+      const symptoms: Fault[] = isBlocking(fault) ? [...walk.symptomsOf(node.id)] : [];
+      for (const { id, quiet } of victims) if (!quiet) symptoms.push(...walk.symptomsOf(id));
+      const matters = victims.length > 0 || symptoms.some((symptom) => !symptom.onlyIfBlocking);
+      if (fault.onlyIfBlocking && !matters) continue;
+      diagnoses.push({ finding: assemble(scene.cluster, { fault, victims, symptoms }), victims });
+    }
+  }
+  return diagnoses.sort(byHarm);
+}

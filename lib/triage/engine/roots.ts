@@ -1,0 +1,72 @@
+import { compareText, refId } from "@/lib/cluster/ref";
+import { listInWords } from "@/lib/cluster/words";
+import type { Depth, Fault } from "@/lib/triage/rule";
+import { componentsFrom } from "./components";
+import { type Graph, isBlocking, isNarrow, leadsTo, type Link, type Node } from "./graph";
+
+const DEPTHS: readonly Depth[] = ["cause", "symptom", "fallback"];
+
+export const depthOf = (fault: Fault): Depth => fault.depth ?? "cause";
+
+function circularWait(members: readonly Node[], first: Node): Fault {
+  const inside = new Set(members);
+  return {
+    subject: first.ref,
+    code: "circular-wait",
+    title: "Waiting in a circle",
+    severity: "warning",
+    summary: `${listInWords(members.map(({ ref }) => refId(ref)))} each wait for another of them, so none can finish.`,
+    evidence: members.flatMap(({ ref, heldBy }) =>
+      heldBy.filter(({ by }) => inside.has(by)).map(({ hold }) => ({ ref, text: hold.text })),
+    ),
+    fix: [{ text: "Remove one of the waits that the evidence shows. No reconcile breaks a circle." }],
+  };
+}
+
+/** Where members that nothing outside explains have their root: at the deepest blocking fault among them. */
+function deepestAmong(members: readonly Node[]): Fault[] {
+  for (const depth of DEPTHS) {
+    const faultsOf = (node: Node): Fault[] =>
+      node.faults.filter((fault) => isBlocking(fault) && depthOf(fault) === depth);
+    if (depth === "cause") {
+      const causes = members.flatMap(faultsOf);
+      if (causes.length > 0) return causes;
+    }
+    // Symptoms around a circle are one problem. The oldest is taken, since that does not depend on names.
+    const [oldest] = members
+      .map(faultsOf)
+      .filter((faults) => faults.length > 0)
+      .sort((left, right) => (left[0]?.since ?? Infinity) - (right[0]?.since ?? Infinity) || 0);
+    if (oldest) return oldest;
+  }
+  return [];
+}
+
+/** Decides which faults are roots. Every other fault is a symptom of one of them. */
+export function findRoots(graph: Graph): Map<Node, Fault[]> {
+  const roots = new Map<Node, Fault[]>();
+  const troubled = new Set<Node>();
+  const leadsToRoot = ({ hold, by }: Link): boolean =>
+    isNarrow(hold) ? by.faults.some((fault) => leadsTo(hold, fault)) : troubled.has(by);
+
+  for (const members of componentsFrom(graph.nodes.values(), (node) => node.heldBy.map(({ by }) => by))) {
+    members.sort((left, right) => compareText(left.id, right.id));
+    const explained = members.some((node) => node.heldBy.some(leadsToRoot));
+    const deepest = new Set(explained ? [] : deepestAmong(members));
+    const [first] = members;
+    if (first && members.length > 1 && !explained && deepest.size === 0) {
+      const fault = circularWait(members, first);
+      first.faults.push(fault);
+      deepest.add(fault);
+    }
+    const inTrouble = explained || deepest.size > 0 || members.some((node) => node.faults.some(isBlocking));
+    for (const node of members) {
+      if (inTrouble) troubled.add(node);
+      const standing = node.faults.filter(
+        (fault) => depthOf(fault) === "cause" || deepest.has(fault) || !inTrouble,
+      );
+      if (standing.length > 0) roots.set(node, standing);
+    }
+  }
+  return roots;
+}

@@ -1,0 +1,93 @@
+import { compareText } from "@/lib/cluster/ref";
+import type { Fault, Hold } from "@/lib/triage/rule";
+import { type Graph, idOf, isBlocking, isNarrow, leadsTo, type Node } from "./graph";
+import { depthOf } from "./roots";
+
+/** How the walk from a root came to one victim. */
+export interface Reached {
+  id: string;
+  hold: Hold;
+  /** The victim one step nearer to the root. */
+  from?: Reached;
+  distance: number;
+  quiet: boolean;
+  rootsPassed: number;
+}
+
+// What lies behind another root is listed there as well. Without a limit, a chain of roots would cost its square.
+const MOST_ROOTS_PASSED = 8;
+
+const NONE: readonly never[] = [];
+
+/** Walks from roots to their victims. The order depends on no list's order, so the same cluster reads the same. */
+export class VictimWalk {
+  private readonly sorted = new Set<readonly unknown[]>();
+
+  constructor(
+    private readonly graph: Graph,
+    private readonly roots: ReadonlyMap<Node, readonly Fault[]>,
+  ) {}
+
+  /** Those that show it come first, nearest first; then those that only miss changes. */
+  from(root: Node, fault: Fault): Reached[] {
+    const reached: Reached[] = [];
+    const seen = new Set([root.id]);
+    const take = (id: string, hold: Hold, from: Reached | undefined): void => {
+      if (seen.has(id)) return;
+      seen.add(id);
+      const passed = (from?.rootsPassed ?? 0) + (this.isRoot(id) ? 1 : 0);
+      const distance = (from?.distance ?? 0) + 1;
+      reached.push({ id, hold, from, distance, quiet: hold.quiet === true, rootsPassed: passed });
+    };
+
+    for (const { hold, victim } of this.linksBy(root)) {
+      if (leadsTo(hold, fault) || (isBlocking(fault) && this.leadsToSymptom(hold, root)))
+        take(victim.id, hold, undefined);
+    }
+    // Both loops also visit what is added while they run.
+    for (const step of reached) {
+      const node = this.graph.nodes.get(step.id);
+      if (!node || step.rootsPassed >= MOST_ROOTS_PASSED) continue;
+      for (const { hold, victim } of this.linksBy(node))
+        if (!isNarrow(hold) || this.leadsToSymptom(hold, node)) take(victim.id, hold, step);
+    }
+    for (const hold of this.quietHoldsBy(root.id))
+      if (leadsTo(hold, fault)) take(idOf(hold.victim), hold, undefined);
+    for (const step of reached) {
+      if (step.rootsPassed >= MOST_ROOTS_PASSED) continue;
+      for (const hold of this.quietHoldsBy(step.id)) if (!isNarrow(hold)) take(idOf(hold.victim), hold, step);
+    }
+    return reached;
+  }
+
+  /** The faults of an object that gave way to a root. */
+  symptomsOf(id: string): readonly Fault[] {
+    const node = this.graph.nodes.get(id);
+    const standing = node && this.roots.get(node);
+    return node?.faults.filter((fault) => depthOf(fault) !== "cause" && !standing?.includes(fault)) ?? NONE;
+  }
+
+  private leadsToSymptom(hold: Hold, node: Node): boolean {
+    return this.symptomsOf(node.id).some((symptom) => leadsTo(hold, symptom));
+  }
+
+  private isRoot(id: string): boolean {
+    const node = this.graph.nodes.get(id);
+    return node !== undefined && this.roots.get(node)?.some(isBlocking) === true;
+  }
+
+  private linksBy(node: Node): Node["holds"] {
+    return this.inOrder(node.holds, (link) => link.victim.id);
+  }
+
+  private quietHoldsBy(id: string): readonly Hold[] {
+    const holds = this.graph.quietHolds.get(id);
+    return holds ? this.inOrder(holds, (hold) => idOf(hold.victim)) : NONE;
+  }
+
+  private inOrder<Item>(items: Item[], keyOf: (item: Item) => string): Item[] {
+    if (items.length < 2 || this.sorted.has(items)) return items;
+    this.sorted.add(items);
+    return items.sort((left, right) => compareText(keyOf(left), keyOf(right)));
+  }
+}
