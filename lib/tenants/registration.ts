@@ -1,0 +1,118 @@
+import type { Cluster } from "@/lib/cluster/cluster";
+import { KINDS } from "@/lib/cluster/kinds";
+import { memoAt } from "@/lib/cluster/memo";
+import { MINUTE } from "@/lib/cluster/time";
+import { type Definition, DEFINITIONS, type DynamicWebhook } from "./catalog";
+import { type Drift, driftOf } from "./drift";
+import { checkSwitches, type Installation, installationOf } from "./installation";
+import { type Tenant, tenantsOf } from "./tenant";
+import { whyUnseen } from "./unseen";
+import { type Backend, backendOf } from "./webhooks/backend";
+import { registeredWebhooks, type Webhook } from "./webhooks/registered";
+
+export type WebhookState =
+  | "enforcing"
+  | "failing-open"
+  | "failing-closed"
+  | "missing"
+  | "pending"
+  | "invalid-rule"
+  | "leftover"
+  | "not-needed"
+  | "unknown";
+
+/** One webhook, expected against registered. */
+export interface Registration {
+  /** The documented name for the operator's twelve; for any other, its configuration and name. */
+  id: string;
+  name: string;
+  state: WebhookState;
+  definition?: Definition;
+  /** Absent when it is not registered. */
+  live?: { webhook: Webhook; backend: Backend };
+  /** Those that ask for it. */
+  tenants: Tenant[];
+  drift: Drift[];
+  /** For `pending` and `missing`: since when a tenant has been asking. */
+  dueSince?: number;
+  /** For `unknown`: what could not be seen. */
+  unseen?: string;
+}
+
+/** How long the tenant controller may take to register a webhook before it counts as missing. */
+export const REGISTRATION_LAG = 10 * MINUTE;
+
+type Judgement = Pick<Registration, "state" | "dueSince" | "unseen">;
+
+function byBackend({ failurePolicy }: Webhook, { verdict, checks }: Backend): Judgement {
+  if (verdict === "can-answer") return { state: "enforcing" };
+  if (verdict === "unknown") return { state: "unknown", unseen: checks.find(({ result }) => result === "unknown")?.text };
+  return { state: failurePolicy === "Ignore" ? "failing-open" : "failing-closed" };
+}
+
+function askersOf(cluster: Cluster, { field }: DynamicWebhook): Tenant[] {
+  return tenantsOf(cluster).filter(({ rules }) => rules[field]);
+}
+
+function whenAbsent(cluster: Cluster, definition: Definition, tenants: Tenant[], now: number): Judgement {
+  const { presence, platform } = installationOf(cluster);
+  const unseen = (kind: typeof KINDS.Tenant): Judgement => ({ state: "unknown", unseen: whyUnseen(cluster, kind) });
+  if (presence === "absent") return { state: "not-needed" };
+  if (presence === "unknown") return unseen(KINDS.Tenant);
+  if (!cluster.isComplete(KINDS.ValidatingWebhookConfiguration)) return unseen(KINDS.ValidatingWebhookConfiguration);
+  if (definition.set === "static") return { state: "missing" };
+
+  if (definition.openShiftOnly && platform === "Kubernetes") return { state: "not-needed" };
+  if (tenants.length === 0) return cluster.isComplete(KINDS.Tenant) ? { state: "not-needed" } : unseen(KINDS.Tenant);
+  if (definition.openShiftOnly && !platform)
+    return { state: "unknown", unseen: "It is due only on OpenShift, and the platform cannot be told." };
+  const valid = tenants.filter(({ rules }) => !rules[definition.field]?.pattern?.error);
+  if (valid.length === 0) return { state: "invalid-rule" };
+  const times = valid.flatMap(({ writtenAt }) => writtenAt ?? []);
+  if (times.length < valid.length) return { state: "missing" };
+  const dueSince = Math.min(...times);
+  return { state: now - dueSince < REGISTRATION_LAG ? "pending" : "missing", dueSince };
+}
+
+function expected(cluster: Cluster, definition: Definition, webhook: Webhook | undefined, now: number): Registration {
+  const tenants = definition.set === "dynamic" ? askersOf(cluster, definition) : [];
+  const identity = { id: definition.name, name: definition.name, definition };
+  if (!webhook) {
+    const judgement = whenAbsent(cluster, definition, tenants, now);
+    return { ...identity, ...judgement, tenants: judgement.state === "not-needed" ? [] : tenants, drift: [] };
+  }
+  const backend = backendOf(cluster, webhook, now, checkSwitches);
+  const judgement = byBackend(webhook, backend);
+  // Unwanted or not, one that refuses every request is an outage first.
+  const isLeftOver =
+    definition.set === "dynamic" && tenants.length === 0 && cluster.isComplete(KINDS.Tenant) && judgement.state !== "failing-closed";
+  return {
+    ...identity,
+    ...(isLeftOver ? { state: "leftover" } : judgement),
+    live: { webhook, backend },
+    tenants,
+    drift: driftOf(definition, webhook),
+  };
+}
+
+/** An upgrade can leave two of one name. The newest stands for it, and the rest are listed as others. */
+function newestOf({ definitions }: Installation, definition: Definition): Webhook | undefined {
+  return [...definitions.keys()]
+    .filter((webhook) => definitions.get(webhook) === definition)
+    .sort((left, right) => (right.writtenAt ?? 0) - (left.writtenAt ?? 0))[0];
+}
+
+/** The operator's twelve, whether registered or not, then every other webhook of the cluster. */
+export const registrationsOf = memoAt((cluster: Cluster, now: number): Registration[] => {
+  const installation = installationOf(cluster);
+  const own = DEFINITIONS.map((definition) => expected(cluster, definition, newestOf(installation, definition), now));
+  const listed = new Set(own.map(({ live }) => live?.webhook));
+  const others = registeredWebhooks(cluster)
+    .filter((webhook) => !listed.has(webhook))
+    .map((webhook): Registration => {
+      const backend = backendOf(cluster, webhook, now);
+      const judgement: Judgement = webhook.rules.length > 0 ? byBackend(webhook, backend) : { state: "not-needed" };
+      return { id: webhook.id, name: webhook.name, ...judgement, live: { webhook, backend }, tenants: [], drift: [] };
+    });
+  return [...own, ...others];
+});

@@ -1,0 +1,112 @@
+import type { Cluster } from "@/lib/cluster/cluster";
+import { groupBy } from "@/lib/cluster/collections";
+import { fieldsAt, flagAt, textAt, textsAt } from "@/lib/cluster/fields";
+import { KINDS } from "@/lib/cluster/kinds";
+import { memo } from "@/lib/cluster/memo";
+import type { KubeObject, Ref } from "@/lib/cluster/object";
+import { compareText, refOf } from "@/lib/cluster/ref";
+import { listInWords } from "@/lib/cluster/words";
+import { RULE_FIELDS, type RuleField, RULES } from "./catalog";
+import { type Pattern, readPattern } from "./pattern";
+import { lastWriteOf } from "./webhooks/registered";
+
+export const TENANT_LABEL = "stakater.com/tenant";
+
+export interface TenantRule {
+  field: RuleField;
+  /** The allowed values; for service accounts, the denied ones. */
+  values: string[];
+  pattern?: Pattern;
+  denyWildcards: boolean;
+}
+
+export interface Tenant {
+  name: string;
+  ref: Ref;
+  object: KubeObject;
+  quota?: string;
+  rules: Partial<Record<RuleField, TenantRule>>;
+  /** The namespaces that its spec asks for. */
+  declaredNamespaces: string[];
+  writtenAt?: number;
+}
+
+function readRule(object: KubeObject, field: RuleField): TenantRule | undefined {
+  const block = fieldsAt(object, "spec", field);
+  const values = textsAt(block, RULES[field].list);
+  // An empty block of allowed values still asks for its webhook; an empty list of denied ones does not.
+  if (!block || (RULES[field].list === "denied" && values.length === 0)) return undefined;
+  const regex = field === "hostValidationConfig" ? textAt(block, "allowedRegex") : undefined;
+  return { field, values, pattern: regex ? readPattern(regex) : undefined, denyWildcards: flagAt(block, "denyWildcards") === true };
+}
+
+export const readTenant = memo((object: KubeObject): Tenant => {
+  const { name } = object.metadata;
+  const rules: Tenant["rules"] = {};
+  for (const field of RULE_FIELDS) rules[field] = readRule(object, field);
+  return {
+    name,
+    ref: refOf(object),
+    object,
+    quota: textAt(object, "spec", "quota") || undefined,
+    rules,
+    declaredNamespaces: [
+      ...textsAt(object, "spec", "namespaces", "withTenantPrefix").map((item) => `${name}-${item}`),
+      ...textsAt(object, "spec", "namespaces", "withoutTenantPrefix"),
+    ],
+    writtenAt: lastWriteOf(object, "spec"),
+  };
+});
+
+const readAll = memo((objects: readonly KubeObject[]): Tenant[] =>
+  objects.map(readTenant).sort((left, right) => compareText(left.name, right.name)),
+);
+
+/** By name. */
+export function tenantsOf(cluster: Cluster): readonly Tenant[] {
+  return readAll(cluster.list(KINDS.Tenant));
+}
+
+export function findTenant(cluster: Cluster, name: string | undefined): Tenant | undefined {
+  const object = name === undefined ? undefined : cluster.get(KINDS.Tenant, undefined, name);
+  return object && readTenant(object);
+}
+
+export function tenantLabelOf({ metadata: { labels } }: KubeObject): string | undefined {
+  return labels?.[TENANT_LABEL] ?? labels?.[`tenantoperator.${TENANT_LABEL}`];
+}
+
+const byTenantLabel = memo((namespaces: readonly KubeObject[]) => groupBy(namespaces, tenantLabelOf));
+
+/** The Namespaces that carry its label, which is what the webhooks go by. */
+export function namespacesOf(cluster: Cluster, tenant: Tenant): readonly KubeObject[] {
+  return byTenantLabel(cluster.list(KINDS.Namespace)).get(tenant.name) ?? [];
+}
+
+export function claimedNamespacesOf({ object, declaredNamespaces }: Tenant): string[] {
+  const reported = ["deployedNamespaces", "deployedSandboxes", "managedNamespaces"];
+  return [...new Set([...declaredNamespaces, ...reported.flatMap((field) => textsAt(object, "status", field))])];
+}
+
+const byClaim = memo(
+  (tenants: readonly Tenant[]) =>
+    new Map(tenants.flatMap((tenant) => claimedNamespacesOf(tenant).map((name) => [name, tenant.name]))),
+);
+
+/** By the Namespace's label; where the Namespace is not to be seen, by what the Tenants say. */
+export function tenantNameOf(cluster: Cluster, namespace: string): string | undefined {
+  const object = cluster.get(KINDS.Namespace, undefined, namespace);
+  return object ? tenantLabelOf(object) : byClaim(tenantsOf(cluster)).get(namespace);
+}
+
+/** The empty string is a value of its own in every list, and would otherwise vanish from a sentence. */
+export const showValue = (value: string): string => value || '""';
+
+/** Completes "The tenant ...". */
+export function describeRule({ field, values, pattern, denyWildcards }: TenantRule, most = 6): string {
+  const listed = listInWords(values.map(showValue), most);
+  if (RULES[field].list === "denied") return `denies ${listed}`;
+  const allowed = [listed, pattern ? `hosts matching ${pattern.source}` : ""].filter(Boolean).join(", and ");
+  const wildcards = denyWildcards ? ", and no wildcards" : "";
+  return allowed ? `allows only ${allowed}${wildcards}` : `lists no ${RULES[field].noun}${wildcards}`;
+}
