@@ -1,4 +1,6 @@
 import { conditionOf } from "@/lib/cluster/conditions";
+import { listAt, numberAt, textAt } from "@/lib/cluster/fields";
+import { parseTime } from "@/lib/cluster/time";
 import type { FluxObject } from "./model";
 
 const SPENT = new Set(["RetriesExceeded", "MissingRollbackTarget"]);
@@ -9,4 +11,31 @@ export function hasGivenUp({ ref, object, ready }: FluxObject): boolean {
   const stalled = conditionOf(object, "Stalled");
   if (stalled?.status === "True") return SPENT.has(stalled.reason);
   return ready?.status === "False" && /retries exhausted/.test(ready.message);
+}
+
+/** How often the present chart and values have failed. A new chart, new values or a reset clears it. */
+export function failedAttempts({ object }: FluxObject): number {
+  const counts = ["installFailures", "upgradeFailures"].map(
+    (field) => numberAt(object, "status", field) ?? 0,
+  );
+  return Math.max(...counts);
+}
+
+/** Where the release's objects go. */
+export function targetNamespaceOf({ object, ref }: FluxObject): string | undefined {
+  return textAt(object, "spec", "targetNamespace") || ref.namespace;
+}
+
+/** The name and namespace under which Helm stores the release. */
+export function storedAs({ object, ref }: FluxObject): { name: string; namespace: string } {
+  const target = textAt(object, "spec", "targetNamespace");
+  return {
+    name: textAt(object, "spec", "releaseName") || (target ? `${target}-${ref.name}` : ref.name),
+    namespace: textAt(object, "spec", "storageNamespace") || (ref.namespace ?? "default"),
+  };
+}
+
+export function latestRelease({ object }: FluxObject): { status?: string; deployedAt?: number } {
+  const [latest] = listAt(object, "status", "history");
+  return { status: textAt(latest, "status"), deployedAt: parseTime(textAt(latest, "lastDeployed")) };
 }

@@ -1,3 +1,102 @@
-import { Command } from "commander";
+import type { Command } from "commander";
+import { z } from "zod";
+import { refId } from "@/lib/cluster/ref";
+import { formatAge, parseTime } from "@/lib/cluster/time";
+import { clip, count, listInWords } from "@/lib/cluster/words";
+import type { Severity } from "@/lib/triage/finding";
+import { UNPAGED } from "@/lib/views/params";
+import { type Checked, type FindingRow, type FindingsReply, triageViews } from "@/lib/views/triage";
+import { optionsOf, switchOption } from "@/server/cli/options";
+import { report, reportCommand } from "@/server/cli/report";
+import { paint, type Style } from "@/server/cli/terminal";
 
-export const triageCommand: Command = new Command("triage");
+const options = z.object({
+  failOn: z.enum(["warning", "critical"], "expected warning or critical").optional(),
+  namespace: z.string().optional(),
+  all: switchOption,
+});
+
+const STYLES: Record<Severity, Style> = { critical: "red", warning: "yellow", info: "blue" };
+const MOST_LISTED = 8;
+const LONGEST_QUOTE = 240;
+
+function section(label: string, lines: string[]): string[] {
+  return lines.map((line, index) => `  ${paint("dim", (index === 0 ? label : "").padEnd(8))}${line}`);
+}
+
+function heading({ severity, title, subject, since }: FindingRow, now: number): string {
+  const start = parseTime(since);
+  const age = start === undefined ? "" : paint("dim", `  for ${formatAge(now - start)}`);
+  return `${paint(STYLES[severity], severity.toUpperCase())}  ${paint("bold", title)}  ${refId(subject)}${age}`;
+}
+
+function inFull(finding: FindingRow, now: number, all: boolean): string {
+  const most = all ? Infinity : MOST_LISTED;
+  const rest = (length: number): string[] =>
+    length > most ? [paint("dim", `and ${length - most} more (--all lists them)`)] : [];
+  const evidence = finding.evidence.slice(-most).map(({ ref, text }) => {
+    const quote = clip(text.replace(/\s+/g, " ").trim(), all ? Infinity : LONGEST_QUOTE);
+    return `${refId(ref)}: ${paint("dim", quote)}`;
+  });
+  const fix = finding.fix.flatMap(({ text, command }, index) => [
+    `${index + 1}. ${text}`,
+    ...(command ? [`   ${paint("green", command)}`] : []),
+  ]);
+  return [
+    heading(finding, now),
+    `  ${finding.summary}`,
+    ...section("Why", [...rest(finding.evidence.length), ...evidence]),
+    ...section("Blocks", [...finding.blocked.slice(0, most).map(refId), ...rest(finding.blocked.length)]),
+    ...section("Fix", fix),
+  ].join("\n");
+}
+
+function coverageInWords(checked: Checked): string {
+  const looked = checked
+    .filter(({ objects }) => objects > 0)
+    .map(({ area, objects }) => `${area} (${objects})`);
+  const gaps = checked.flatMap((area) => area.gaps);
+  const unchecked = [...new Set(gaps.map(({ state }) => state))].map((state) => {
+    const kinds = gaps.filter((gap) => gap.state === state).map(({ kind }) => kind);
+    return `Not fully checked (${state.replace("-", " ")}): ${listInWords(kinds, Infinity)}.`;
+  });
+  return [`Checked: ${looked.join(", ") || "nothing"}.`, ...unchecked]
+    .map((line) => paint("dim", line))
+    .join("\n");
+}
+
+export function findingsAsText(
+  { findings, counts, checked }: FindingsReply,
+  now: number,
+  all: boolean,
+): string {
+  const causes = counts.critical + counts.warning;
+  const verdict =
+    causes === 0
+      ? "No root cause found in what could be checked."
+      : `${count(causes, "root cause")}: ${counts.critical} critical, ${counts.warning} warning.`;
+  const detailed = findings.filter(({ severity }) => all || severity !== "info");
+  const notes = findings.slice(detailed.length).map((finding) => heading(finding, now));
+  return [
+    ...detailed.map((finding) => inFull(finding, now, all)),
+    notes.join("\n"),
+    `${paint("bold", verdict)}${notes.length > 0 ? ` ${count(notes.length, "note")}; --all shows details.` : ""}\n${coverageInWords(checked)}`,
+  ]
+    .filter(Boolean)
+    .join("\n\n");
+}
+
+export const triageCommand: Command = reportCommand("triage", "root causes, most urgent first")
+  .option("--fail-on <severity>", "exit 1 on a finding of this severity or worse: warning or critical")
+  .option("-n, --namespace <name>", "only causes that lie in this namespace or block something in it")
+  .option("--all", "print every victim, whole messages, and the details of info findings")
+  .action(async () => {
+    const { failOn, namespace, all } = optionsOf(triageCommand, options);
+    const { counts } = await report(
+      triageCommand,
+      (context) => triageViews.findings.answer(context, { ...UNPAGED, namespace }),
+      (reply, { now }) => findingsAsText(reply, now, all),
+    );
+    const failing = counts.critical + (failOn === "warning" ? counts.warning : 0);
+    if (failOn && failing > 0) process.exitCode = 1;
+  });

@@ -1,0 +1,90 @@
+import type { Cluster } from "@/lib/cluster/cluster";
+import { type Condition, conditionOf, conditionsOf } from "@/lib/cluster/conditions";
+import { memo } from "@/lib/cluster/memo";
+import { runsOf, standingWarnings } from "./history";
+import { FLUX_KINDS } from "./kinds";
+import { findFlux, type FluxObject, readFlux } from "./model";
+import { failedAttempts, hasGivenUp } from "./release";
+import { sameRevision } from "./revision";
+import { NOTHING, selection } from "./select";
+
+/** Why an object fails, from wherever Flux has put it. */
+export interface Failure {
+  reason: string;
+  /** Empty when only the history shows the failure. */
+  message: string;
+}
+
+const FETCH_FAULT = /^(?:FetchFailed|StorageOperationFailed|BuildFailed|IncludeUnavailable)$/;
+const NOT_A_FAILURE = /^(?:HealthCheckCanceled|Progressing|NewRevision|NewChart)$/;
+const AFTERMATH = /^(?:Rollback|Uninstall|RetriesExceeded|MissingRollbackTarget)/;
+
+function releaseFailure(cluster: Cluster, release: FluxObject): Failure | undefined {
+  const failed = ["TestSuccess", "Released"]
+    .map((type) => conditionOf(release.object, type))
+    .filter((condition) => condition?.status === "False" && !AFTERMATH.test(condition.reason));
+  return (
+    failed.at(-1) ??
+    standingWarnings(cluster, release).find(({ reason }) => /^(?:Install|Upgrade|Test)Failed$/.test(reason))
+  );
+}
+
+/** After a rollback Ready speaks of the rollback, and before v2beta2 only of spent retries. The cause is in Released. */
+function reportedFailure(cluster: Cluster, flux: FluxObject, said: Condition): Failure {
+  const hidesCause = AFTERMATH.test(said.reason) || hasGivenUp(flux);
+  const cause = flux.ref.kind === "HelmRelease" && hidesCause && releaseFailure(cluster, flux);
+  return cause && flux.state !== "deleting" ? cause : said;
+}
+
+/** Every pass of a Kustomization goes through Ready=Unknown, so one that fails each time often looks merely busy. */
+function retriedFailure(cluster: Cluster, layer: FluxObject): Failure | undefined {
+  const [last, before] = runsOf(layer);
+  const [warning] = standingWarnings(cluster, layer);
+  if (last?.failed) {
+    const sameInput = last.revision === undefined || sameRevision(last.revision, layer.attemptedRevision);
+    if (!sameInput && !before?.failed) return undefined;
+    return { reason: last.outcome, message: warning?.reason === last.outcome ? warning.message : "" };
+  }
+  const fetchedAt = findFlux(cluster, layer.source)?.fetchedAt ?? Infinity;
+  const neverApplied = !sameRevision(layer.revision, layer.attemptedRevision);
+  return neverApplied && (warning?.lastSeen ?? 0) > fetchedAt ? warning : undefined;
+}
+
+/** Waiting for a dependency or a chart is no failure, and neither is the frozen status of a suspended object. */
+export function failureOf(cluster: Cluster, flux: FluxObject): Failure | undefined {
+  const { object, ready, state } = flux;
+  if (state === "ready" || state === "static" || state === "suspended" || state === "waiting")
+    return undefined;
+  const stalled = conditionOf(object, "Stalled");
+  if (ready?.status === "False" && !NOT_A_FAILURE.test(ready.reason))
+    return reportedFailure(cluster, flux, ready);
+  if (stalled?.status === "True") return reportedFailure(cluster, flux, stalled);
+  if (ready?.status === "True") return undefined;
+  if (object.kind === "Kustomization") return retriedFailure(cluster, flux);
+  if (object.kind === "HelmRelease")
+    return failedAttempts(flux) > 0 ? releaseFailure(cluster, flux) : undefined;
+  return conditionsOf(object).find(({ type, status }) =>
+    status === "True" ? FETCH_FAULT.test(type) : status === "False" && type === "SourceVerified",
+  );
+}
+
+const selectUnsettled = selection((object) => {
+  const flux = readFlux(object);
+  return flux.state === "ready" || flux.state === "static" ? NOTHING : [flux];
+});
+
+/** Every Flux object that is not plainly Ready. On a working cluster they are few. */
+export const unsettledObjects = memo((cluster: Cluster): readonly FluxObject[] =>
+  selectUnsettled(cluster, FLUX_KINDS),
+);
+
+export interface Failing extends FluxObject {
+  failure: Failure;
+}
+
+export const failingObjects = memo((cluster: Cluster): readonly Failing[] =>
+  unsettledObjects(cluster).flatMap((flux) => {
+    const failure = failureOf(cluster, flux);
+    return failure ? { ...flux, failure } : [];
+  }),
+);

@@ -1,0 +1,27 @@
+import type { KubeObject } from "@/lib/cluster/object";
+import { parentOf } from "./links";
+
+/** What makes an object that no layer applies, and reverts edits to it: `Kyverno policy x`, `ResourceSet y`. */
+export function generatorOf(object: KubeObject): string | undefined {
+  const { labels = {}, ownerReferences = [] } = object.metadata;
+  const policy = labels["generate.kyverno.io/policy-name"];
+  if (policy) return `Kyverno policy ${policy}`;
+  if (labels["app.kubernetes.io/managed-by"] === "kyverno") return "a Kyverno policy";
+  if (parentOf(object)) return undefined;
+  const [owner] = ownerReferences;
+  return owner && `${owner.kind} ${owner.name}`;
+}
+
+/** The label or annotation by which kustomize-controller leaves an existing object alone, as `key: value`. */
+export function skipMarkerOf({ metadata: { labels, annotations } }: KubeObject): string | undefined {
+  for (const [key, values] of SKIP_MARKERS) {
+    const value = [annotations?.[key], labels?.[key]].find((one) => one !== undefined && values.test(one));
+    if (value) return `${key}: ${value}`;
+  }
+  return undefined;
+}
+
+const SKIP_MARKERS: [string, RegExp][] = [
+  ["kustomize.toolkit.fluxcd.io/reconcile", /^disabled$/i],
+  ["kustomize.toolkit.fluxcd.io/ssa", /^(?:ignore|ifnotpresent)$/i],
+];

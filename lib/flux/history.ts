@@ -1,0 +1,101 @@
+import type { Cluster } from "@/lib/cluster/cluster";
+import { conditionsOf } from "@/lib/cluster/conditions";
+import { type EventNote, eventsAbout } from "@/lib/cluster/events";
+import { listAt, textAt } from "@/lib/cluster/fields";
+import type { KubeObject } from "@/lib/cluster/object";
+import { parseTime } from "@/lib/cluster/time";
+import { isSource } from "./kinds";
+import type { FluxObject } from "./model";
+
+/** One entry of a Kustomization's history: a run of passes with the same manifests and outcome. */
+export interface Run {
+  outcome: string;
+  failed: boolean;
+  first?: number;
+  last?: number;
+  revision?: string;
+}
+
+/** Newest first. Empty before Flux 2.7, and a failed fetch, build or dependency adds none. */
+export function runsOf({ object }: FluxObject): Run[] {
+  return listAt(object, "status", "history").flatMap((entry) => {
+    const outcome = textAt(entry, "lastReconciledStatus");
+    if (!outcome) return [];
+    return {
+      outcome,
+      failed: !outcome.endsWith("Succeeded"),
+      first: parseTime(textAt(entry, "firstReconciled")),
+      last: parseTime(textAt(entry, "lastReconciled")),
+      revision: textAt(entry, "metadata", "revision"),
+    };
+  });
+}
+
+export function earliest(times: readonly (number | undefined)[]): number | undefined {
+  const time = times.reduce<number>((least, one) => Math.min(least, one ?? Infinity), Infinity);
+  return time === Infinity ? undefined : time;
+}
+
+export function latest(times: readonly (number | undefined)[]): number | undefined {
+  const time = times.reduce<number>((most, one) => Math.max(most, one ?? -Infinity), -Infinity);
+  return time === -Infinity ? undefined : time;
+}
+
+export const createdAt = (object: KubeObject): number | undefined =>
+  parseTime(object.metadata.creationTimestamp);
+
+/** When a top-level field such as `spec` was last written, as far as `managedFields` tell. */
+export function writtenAt(object: KubeObject, ...fields: string[]): number | undefined {
+  const writes = (object.metadata.managedFields ?? []).filter(
+    ({ subresource, fieldsV1 }) =>
+      !subresource && (!fieldsV1 || fields.some((field) => `f:${field}` in fieldsV1)),
+  );
+  return latest(writes.map(({ time }) => parseTime(time)));
+}
+
+const SUCCESS =
+  /^(?:(?:Reconciliation|Install|Upgrade|Test|GitOperation|Chart\w+)?Succeeded|NewArtifact|ArtifactUpToDate)$/;
+
+function lastSuccess(flux: FluxObject, events: readonly EventNote[]): number | undefined {
+  return latest([
+    ...runsOf(flux).map((run) => (run.failed ? undefined : run.last)),
+    ...events.map((event) =>
+      event.type === "Normal" && SUCCESS.test(event.reason) ? event.lastSeen : undefined,
+    ),
+    flux.fetchedAt,
+  ]);
+}
+
+/** The Warning Events that no later success has overtaken, newest first. */
+export function standingWarnings(cluster: Cluster, flux: FluxObject): EventNote[] {
+  const events = eventsAbout(cluster, flux.ref);
+  const floor = latest([lastSuccess(flux, events), createdAt(flux.object)]) ?? 0;
+  return events.filter((event) => event.type === "Warning" && (event.lastSeen ?? 0) >= floor);
+}
+
+const BAD_WHEN_TRUE = /^(?:Stalled|\w+Failed|IncludeUnavailable)$/;
+const BAD_WHEN_FALSE = /^(?:Ready|Released|TestSuccess|Healthy|SourceVerified)$/;
+
+/** When a failure began. Ready's own time moves with every retry, so history and Events are asked as well. */
+export function failingSince(cluster: Cluster, flux: FluxObject): number | undefined {
+  if (flux.state === "waiting") return flux.ready?.changedAt;
+  const events = eventsAbout(cluster, flux.ref);
+  const success = lastSuccess(flux, events) ?? 0;
+  const conditions = conditionsOf(flux.object).filter(({ type, status }) =>
+    status === "True" ? BAD_WHEN_TRUE.test(type) : status === "False" && BAD_WHEN_FALSE.test(type),
+  );
+  const runs = runsOf(flux).filter((run) => run.failed && (run.last ?? 0) >= success);
+  const reasons = new Set([...conditions.map(({ reason }) => reason), ...runs.map((run) => run.outcome)]);
+  const warnings = events.filter(
+    (event) => event.type === "Warning" && reasons.has(event.reason) && (event.lastSeen ?? 0) >= success,
+  );
+  // Runs and Events are merged with earlier ones like them, so they may begin before the last success.
+  const repeated = earliest([...runs.map((run) => run.first), ...warnings.map((event) => event.firstSeen)]);
+  const neverWorked =
+    isSource(flux.ref) && flux.revision === undefined && flux.object.metadata.generation === 1;
+  return earliest([
+    repeated === undefined ? undefined : Math.max(repeated, success),
+    ...conditions.map(({ changedAt }) => changedAt),
+    neverWorked ? createdAt(flux.object) : undefined,
+  ]);
+}

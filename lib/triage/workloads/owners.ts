@@ -1,0 +1,75 @@
+import type { Cluster } from "@/lib/cluster/cluster";
+import { conditionOf } from "@/lib/cluster/conditions";
+import { fieldsAt, flagAt, numberAt } from "@/lib/cluster/fields";
+import { KINDS, type KnownKind } from "@/lib/cluster/kinds";
+import { memo } from "@/lib/cluster/memo";
+import type { KubeObject, Ref } from "@/lib/cluster/object";
+import { refOf, refTo } from "@/lib/cluster/ref";
+import { matchesSelector } from "@/lib/cluster/selectors";
+import { NOTHING, selection } from "@/lib/flux/select";
+
+export const WORKLOAD_KINDS: readonly KnownKind[] = [
+  KINDS.Deployment,
+  KINDS.StatefulSet,
+  KINDS.DaemonSet,
+  KINDS.Job,
+];
+
+export function ownerOf({ metadata: { ownerReferences = [], namespace } }: KubeObject): Ref | undefined {
+  const owner = ownerReferences.find(({ controller }) => controller) ?? ownerReferences[0];
+  return (
+    owner && { apiVersion: owner.apiVersion || undefined, kind: owner.kind, namespace, name: owner.name }
+  );
+}
+
+/** A dump may leave ReplicaSets out, but their names always begin with their Deployment's. */
+export function deploymentBehind(cluster: Cluster, replicaSet: Ref): Ref {
+  const object = cluster.find(replicaSet);
+  if (object) return ownerOf(object) ?? replicaSet;
+  return refTo(KINDS.Deployment, replicaSet.namespace, replicaSet.name.replace(/-[^-]+$/, ""));
+}
+
+/** What people deploy and mend: the Deployment, not its ReplicaSet or Pod. An operator's Pod stands for itself. */
+export function workloadOf(cluster: Cluster, pod: KubeObject): Ref {
+  const owner = ownerOf(pod);
+  if (owner?.kind === "ReplicaSet") return deploymentBehind(cluster, owner);
+  if (owner) return WORKLOAD_KINDS.some(({ kind }) => kind === owner.kind) ? owner : refOf(pod);
+  const selecting = WORKLOAD_KINDS.flatMap((kind) => cluster.listIn(kind, pod.metadata.namespace)).find(
+    (workload) => {
+      const selector = fieldsAt(workload, "spec", "selector");
+      return selector && isShort(workload) && matchesSelector(selector, pod.metadata.labels);
+    },
+  );
+  return refOf(selecting ?? pod);
+}
+
+export const wantedReplicas = (workload: KubeObject): number =>
+  numberAt(workload, "status", "desiredNumberScheduled") ?? numberAt(workload, "spec", "replicas") ?? 1;
+
+export const readyReplicas = (workload: KubeObject): number =>
+  numberAt(workload, "status", "readyReplicas") ??
+  numberAt(workload, "status", "numberReady") ??
+  numberAt(workload, "status", "availableReplicas") ??
+  0;
+
+export const hasStatus = (object: KubeObject): boolean =>
+  Object.keys(fieldsAt(object, "status") ?? {}).length > 0;
+
+/** Whether a workload has fewer working Pods than it should, by its own account. */
+export const isShort = memo((workload: KubeObject): boolean => {
+  if (!hasStatus(workload) || workload.metadata.deletionTimestamp) return false;
+  if (workload.kind === "Job")
+    return conditionOf(workload, "Complete")?.status !== "True" && !flagAt(workload, "spec", "suspend");
+  return (
+    readyReplicas(workload) < wantedReplicas(workload) ||
+    (numberAt(workload, "status", "unavailableReplicas") ?? 0) > 0 ||
+    conditionOf(workload, "Progressing")?.status === "False" ||
+    conditionOf(workload, "ReplicaFailure")?.status === "True"
+  );
+});
+
+const selectShort = selection((workload) => (isShort(workload) ? [workload] : NOTHING));
+
+export const shortWorkloads = memo((cluster: Cluster): readonly KubeObject[] =>
+  selectShort(cluster, WORKLOAD_KINDS),
+);

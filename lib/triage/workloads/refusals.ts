@@ -1,0 +1,51 @@
+import type { Cluster } from "@/lib/cluster/cluster";
+import { uniqueBy } from "@/lib/cluster/collections";
+import { conditionOf } from "@/lib/cluster/conditions";
+import { eventsAbout } from "@/lib/cluster/events";
+import { numberAt } from "@/lib/cluster/fields";
+import { KINDS } from "@/lib/cluster/kinds";
+import type { KubeObject, Ref } from "@/lib/cluster/object";
+import { refId, refOf } from "@/lib/cluster/ref";
+import { MINUTE } from "@/lib/cluster/time";
+import { memo } from "@/lib/cluster/memo";
+import { NOTHING, selection } from "@/lib/flux/select";
+import type { Scene } from "@/lib/triage/scene";
+import { deploymentBehind, shortWorkloads, wantedReplicas } from "./owners";
+
+/** A workload whose Pods the API server will not create. */
+export interface Refusal {
+  ref: Ref;
+  message: string;
+  since?: number;
+}
+
+// Workload controllers back off for up to 1,000 seconds, so a refusal that still holds is repeated within this.
+const LONGEST_BACKOFF = 20 * MINUTE;
+
+function podCount(workload: KubeObject): number {
+  const fields = ["replicas", "currentNumberScheduled", "active", "failed", "succeeded"];
+  return fields.reduce((sum, field) => sum + (numberAt(workload, "status", field) ?? 0), 0);
+}
+
+const lacksPods = (workload: KubeObject): boolean => podCount(workload) < wantedReplicas(workload);
+
+const selectLacking = selection((replicaSet) => (lacksPods(replicaSet) ? [replicaSet] : NOTHING));
+
+function refusalOf(cluster: Cluster, now: number, object: KubeObject, ref: Ref): Refusal[] {
+  const condition = conditionOf(object, "ReplicaFailure");
+  if (condition?.status === "True") return [{ ref, message: condition.message, since: condition.changedAt }];
+  if (!lacksPods(object)) return [];
+  const [event] = eventsAbout(cluster, refOf(object)).filter(({ reason }) => /Create$/.test(reason));
+  const stands = event?.reason === "FailedCreate" && now - (event.lastSeen ?? now) < LONGEST_BACKOFF;
+  return stands ? [{ ref, message: event.message, since: event.firstSeen }] : [];
+}
+
+export const refusedWorkloads = memo(({ cluster, now }: Scene): readonly Refusal[] => {
+  const refusals = [
+    ...shortWorkloads(cluster).flatMap((workload) => refusalOf(cluster, now, workload, refOf(workload))),
+    ...selectLacking(cluster, [KINDS.ReplicaSet]).flatMap((replicaSet) =>
+      refusalOf(cluster, now, replicaSet, deploymentBehind(cluster, refOf(replicaSet))),
+    ),
+  ];
+  return uniqueBy(refusals, ({ ref }) => refId(ref));
+});
