@@ -9,6 +9,8 @@ export interface SourceInfo {
   name: string;
   /** Objects of a snapshot that could not be read, each with its place and the reason. */
   notices?: readonly string[];
+  /** Why the cluster cannot be reached at present, and what to try. */
+  problem?: string;
 }
 
 export interface ViewContext extends Scene {

@@ -1,1 +1,4 @@
-export const shellViews = {};
+import { searchView } from "./search";
+import { summaryView } from "./summary";
+
+export const shellViews = { summary: summaryView, search: searchView };

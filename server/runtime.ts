@@ -1,0 +1,89 @@
+import { LRUCache } from "lru-cache";
+import { restrict } from "@/lib/cluster/restrict";
+import { FULL_SCOPE, type Scope } from "@/lib/cluster/scope";
+import { MINUTE, SECOND } from "@/lib/cluster/time";
+import type { OperatorSettings } from "@/lib/operators/settings";
+import type { Recent } from "@/lib/triage/scene";
+import type { ViewContext } from "@/lib/views/view";
+import { trackOperators } from "@/server/recent/operators";
+import { trackRegistrations } from "@/server/recent/registrations";
+import type { Source } from "@/server/sources/source";
+
+// A quiet cluster still ages: "behind for five minutes" becomes true with no write at all.
+const CLOCK_STEP = 5 * SECOND;
+
+function sameFields<Fields extends object>(left: Fields, right: Fields): boolean {
+  const others = new Map(Object.entries(right));
+  return Object.entries(left).every(([name, value]) => others.get(name) === value);
+}
+
+/** Joins a source to the views. It hands out one immutable context per access scope, until something changes. */
+export class Runtime {
+  private readonly listeners = new Set<() => void>();
+  // A context pins the cluster as it was, so that of a viewer who has left must not linger.
+  private readonly contexts = new LRUCache<string, ViewContext>({
+    max: 500,
+    ttl: MINUTE,
+    ttlAutopurge: true,
+  });
+  private readRecent: () => Recent = () => ({});
+  private whole?: ViewContext;
+  private hasSynced = false;
+
+  constructor(
+    readonly source: Source,
+    readonly settings: OperatorSettings,
+  ) {}
+
+  /** Whether the first sync is done. */
+  get ready(): boolean {
+    return this.hasSynced;
+  }
+
+  start(signal: AbortSignal): void {
+    const { source, settings } = this;
+    const changed = (): void => this.listeners.forEach((listener) => listener());
+    if (source.info.mode !== "snapshot") {
+      const operators = trackOperators({ source, settings, signal, changed });
+      const registrations = trackRegistrations({ source, settings, signal, changed });
+      this.readRecent = () => ({ operators: operators(), registrations: registrations() });
+    }
+    signal.addEventListener("abort", source.store.subscribe(changed));
+    source.start(signal);
+    void source.synced.then(() => (this.hasSynced = true));
+  }
+
+  /** Called on every write, so a listener should only note that there is work to do. */
+  subscribe(listener: () => void): () => void {
+    this.listeners.add(listener);
+    return () => this.listeners.delete(listener);
+  }
+
+  contextFor(viewer: Scope = FULL_SCOPE): ViewContext {
+    const scope = this.source.scope ?? viewer;
+    const whole = this.current();
+    const previous = this.contexts.get(scope.key);
+    const context = { ...whole, cluster: restrict(whole.cluster, scope, previous?.cluster) };
+    if (previous && sameFields(context, previous)) return previous;
+    this.contexts.set(scope.key, context);
+    return context;
+  }
+
+  private current(): ViewContext {
+    const { source, settings, whole: previous } = this;
+    const kept = <Part extends object>(next: Part, last: Part | undefined): Part =>
+      last && sameFields(next, last) ? last : next;
+    const cluster = source.store.cluster();
+    // Whole seconds let changes close in time share one clock. Rounding up keeps every age positive.
+    const now = source.info.mode === "snapshot" ? source.now() : Math.ceil(source.now() / SECOND) * SECOND;
+    const quiet = previous?.cluster === cluster && Math.abs(now - previous.now) < CLOCK_STEP;
+    this.whole = {
+      cluster,
+      now: quiet ? previous.now : now,
+      settings,
+      recent: kept(this.readRecent(), previous?.recent),
+      source: kept({ ...source.info, problem: source.problem() }, previous?.source),
+    };
+    return this.whole;
+  }
+}
