@@ -1,0 +1,3 @@
+import type { Route } from "@/server/http/route";
+
+export const objectsRoutes: Route[] = [];

@@ -1,0 +1,30 @@
+import { memo } from "@/lib/cluster/memo";
+import { MEGABYTE } from "@/lib/input/limits";
+import { addressOf } from "@/lib/views/address";
+import { answerAt } from "@/lib/views/answer";
+import { VIEWS_BY_NAME } from "@/lib/views/registry";
+import type { View } from "@/lib/views/view";
+import type { Route } from "@/server/http/route";
+
+const jsonOf = memo((answer: object) => JSON.stringify(answer));
+
+function routeFor([path, view]: [string, View]): Route {
+  if (view.method === "POST") {
+    return {
+      method: "POST",
+      path,
+      maxBodyBytes: 4 * MEGABYTE,
+      handle: ({ runtime, scope, body }) => Response.json(view.answer(runtime.contextFor(scope), body)),
+    };
+  }
+  return {
+    method: "GET",
+    path,
+    handle({ runtime, scope, query }) {
+      const answer = answerAt(runtime.contextFor(scope), addressOf(path, Object.fromEntries(query)));
+      return new Response(jsonOf(answer), { headers: { "Content-Type": "application/json" } });
+    },
+  };
+}
+
+export const viewRoutes: Route[] = [...VIEWS_BY_NAME].map(routeFor);
