@@ -49,19 +49,43 @@ export type Definition = StaticWebhook | DynamicWebhook;
 export const TENANCY_GROUP = KINDS.Tenant.group;
 export const STATIC_CONFIGURATION = "tenant.operator.validation.kb.io";
 
-const inGroup = (group: string, ...resources: string[]): Intercept[] => resources.map((resource) => ({ group, resource }));
+const inGroup = (group: string, ...resources: string[]): Intercept[] =>
+  resources.map((resource) => ({ group, resource }));
 
-function fixed(kind: { group: string; kind: string; plural: string }, operations: string[], failurePolicy: FailurePolicy, refuses: string): StaticWebhook {
+function fixed(
+  kind: { group: string; kind: string; plural: string },
+  operations: string[],
+  failurePolicy: FailurePolicy,
+  refuses: string,
+): StaticWebhook {
   const name = `v${kind.kind.toLowerCase()}.kb.io`;
   const intercepts = inGroup(kind.group, kind.plural);
-  return { set: "static", name, innerName: name, intercepts, guards: kind.kind, operations, failurePolicy, refuses };
+  return {
+    set: "static",
+    name,
+    innerName: name,
+    intercepts,
+    guards: kind.kind,
+    operations,
+    failurePolicy,
+    refuses,
+  };
 }
 
 function onDemand(name: string, field: RuleField, guards: string, intercepts: Intercept[]): DynamicWebhook {
   const { noun, list } = RULES[field];
   const refuses = `any ${noun} that the tenant ${list === "denied" ? "denies" : "does not allow"}`;
   const openShiftOnly = intercepts.some(({ group }) => group.endsWith("openshift.io"));
-  return { set: "dynamic", name, innerName: `v${name}.kb.io`, field, intercepts, guards, refuses, openShiftOnly };
+  return {
+    set: "dynamic",
+    name,
+    innerName: `v${name}.kb.io`,
+    field,
+    intercepts,
+    guards,
+    refuses,
+    openShiftOnly,
+  };
 }
 
 const WRITES = ["CREATE", "UPDATE"];
@@ -74,12 +98,27 @@ const WORKLOADS = [
 ];
 
 export const DEFINITIONS: readonly Definition[] = [
-  fixed(KINDS.Tenant, WRITES, "Fail", "a Tenant with no Quota, with another tenant's namespace, or over the free tier's cap"),
+  fixed(
+    KINDS.Tenant,
+    WRITES,
+    "Fail",
+    "a Tenant with no Quota, with another tenant's namespace, or over the free tier's cap",
+  ),
   fixed(KINDS.Quota, ["DELETE"], "Fail", "to delete a Quota that a Tenant uses"),
-  fixed(KINDS.IntegrationConfig, WRITES, "Fail", "an IntegrationConfig with incomplete roles, Vault or SSO settings"),
+  fixed(
+    KINDS.IntegrationConfig,
+    WRITES,
+    "Fail",
+    "an IntegrationConfig with incomplete roles, Vault or SSO settings",
+  ),
   fixed(KINDS.Namespace, CHANGES, "Ignore", "to move a Namespace between tenants"),
   fixed(KINDS.RoleBinding, CHANGES, "Ignore", "a RoleBinding that grants access across tenants"),
-  onDemand("tenant-storage", "storageClasses", "PersistentVolumeClaim", inGroup("", "persistentvolumeclaims")),
+  onDemand(
+    "tenant-storage",
+    "storageClasses",
+    "PersistentVolumeClaim",
+    inGroup("", "persistentvolumeclaims"),
+  ),
   onDemand("tenant-ingress-classname", "ingressClasses", "Ingress", INGRESSES),
   onDemand("tenant-ingress-hostname", "hostValidationConfig", "Ingress", INGRESSES),
   onDemand("tenant-route-hostname", "hostValidationConfig", "Route", inGroup("route.openshift.io", "routes")),

@@ -22,8 +22,10 @@ function policyDrift(definition: Definition, { failurePolicy }: Webhook): Drift[
 
 function differences(aspect: Drift["aspect"], lost: string[], gained: string[]): Drift[] {
   const drift: Drift[] = [];
-  if (lost.length > 0) drift.push({ aspect, weakens: true, text: `It does not intercept ${listInWords(lost, ALL)}.` });
-  if (gained.length > 0) drift.push({ aspect, weakens: false, text: `It also intercepts ${listInWords(gained, ALL)}.` });
+  if (lost.length > 0)
+    drift.push({ aspect, weakens: true, text: `It does not intercept ${listInWords(lost, ALL)}.` });
+  if (gained.length > 0)
+    drift.push({ aspect, weakens: false, text: `It also intercepts ${listInWords(gained, ALL)}.` });
   return drift;
 }
 
@@ -32,7 +34,9 @@ export function driftOf(definition: Definition, webhook: Webhook): Drift[] {
   const { intercepts } = definition;
   const covering = intercepts.map(({ group, resource }) => ({
     resource,
-    operations: webhook.rules.filter((rule) => namesResource(rule, group, resource)).flatMap((rule) => rule.operations),
+    operations: webhook.rules
+      .filter((rule) => namesResource(rule, group, resource))
+      .flatMap((rule) => rule.operations),
   }));
   const covered = covering.filter(({ operations }) => operations.length > 0);
   const documented = definition.set === "static" ? definition.operations : ["CREATE"];
@@ -46,7 +50,9 @@ export function driftOf(definition: Definition, webhook: Webhook): Drift[] {
     ),
     ...differences(
       "operations",
-      documented.filter((operation) => covered.some(({ operations }) => !listsOrWildcard(operations, operation))),
+      documented.filter((operation) =>
+        covered.some(({ operations }) => !listsOrWildcard(operations, operation)),
+      ),
       definition.set === "static" ? live.filter((operation) => !documented.includes(operation)) : [],
     ),
   ];

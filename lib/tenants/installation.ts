@@ -31,7 +31,10 @@ const SWITCHES = ["ENABLE_WEBHOOKS", "ENABLE_ADMISSION_WEBHOOKS"];
 
 function hasRole(deployment: KubeObject, role: string): boolean {
   const isLabelled = podLabelsOf(deployment)["control-plane"] === `controller-manager-${role}`;
-  return isLabelled && (deployment.metadata.name.includes("tenant") || variableOf(deployment, "PLATFORM_TYPE") !== undefined);
+  return (
+    isLabelled &&
+    (deployment.metadata.name.includes("tenant") || variableOf(deployment, "PLATFORM_TYPE") !== undefined)
+  );
 }
 
 const isController = (deployment: KubeObject): boolean =>
@@ -62,22 +65,31 @@ function identify(webhooks: Webhook[], homes: ReadonlySet<string | undefined>): 
   );
   const servedAlike = ({ service, configuration }: Webhook): boolean =>
     configuration.name === STATIC_CONFIGURATION ||
-    certain.some(({ webhook }) => service && webhook.service?.name === service.name && webhook.service.namespace === service.namespace);
+    certain.some(
+      ({ webhook }) =>
+        service && webhook.service?.name === service.name && webhook.service.namespace === service.namespace,
+    );
   const isAtHome = ({ service }: Webhook): boolean =>
     service !== undefined && (homes.has(service.namespace) || service.name.includes("tenant-operator"));
 
   const own = new Map<Webhook, Definition>();
   for (const entry of named) {
     const { webhook, definition } = entry;
-    if (certain.includes(entry) || servedAlike(webhook) || (isAtHome(webhook) && interceptsGroupOf(definition, webhook)))
+    if (
+      certain.includes(entry) ||
+      servedAlike(webhook) ||
+      (isAtHome(webhook) && interceptsGroupOf(definition, webhook))
+    )
       own.set(webhook, definition);
   }
   // Two of the dynamic inner names are inferred, so a near miss counts when the operator serves it.
   for (const webhook of webhooks) {
     const definition = DEFINITIONS.find(
-      ({ set, name }) => set === "dynamic" && (webhook.name.includes(name) || webhook.configuration.name === name),
+      ({ set, name }) =>
+        set === "dynamic" && (webhook.name.includes(name) || webhook.configuration.name === name),
     );
-    if (definition && !own.has(webhook) && (servedAlike(webhook) || isAtHome(webhook))) own.set(webhook, definition);
+    if (definition && !own.has(webhook) && (servedAlike(webhook) || isAtHome(webhook)))
+      own.set(webhook, definition);
   }
   return own;
 }
@@ -86,7 +98,9 @@ function platformOf(cluster: Cluster, workloads: KubeObject[]): Installation["pl
   const declared = workloads.map((workload) => variableOf(workload, "PLATFORM_TYPE")?.value).find(Boolean);
   if (declared) return declared.toLowerCase() === "openshift" ? "OpenShift" : "Kubernetes";
   if (!cluster.isComplete(KINDS.Namespace)) return undefined;
-  return cluster.list(KINDS.Namespace).some(({ metadata }) => metadata.name.startsWith("openshift-")) ? "OpenShift" : "Kubernetes";
+  return cluster.list(KINDS.Namespace).some(({ metadata }) => metadata.name.startsWith("openshift-"))
+    ? "OpenShift"
+    : "Kubernetes";
 }
 
 function methodOf(objects: KubeObject[]): Installation["method"] {
@@ -111,7 +125,8 @@ export const installationOf = memo((cluster: Cluster): Installation => {
 
   const target = [...definitions.keys()].find(({ service }) => service)?.service;
   const service = target && cluster.get(KINDS.Service, target.namespace, target.name);
-  const read = (object: KubeObject | undefined): Workload | undefined => object && readWorkload(cluster, object);
+  const read = (object: KubeObject | undefined): Workload | undefined =>
+    object && readWorkload(cluster, object);
   const server = (service && workloadBehind(cluster, service)) ?? read(deployments.find(isServer));
   const controller = read(deployments.find(isController));
   const workloads = [controller, server].flatMap((workload) => workload?.object ?? []);
@@ -119,7 +134,10 @@ export const installationOf = memo((cluster: Cluster): Installation => {
   const isSeen = definitions.size + homes.size + cluster.list(KINDS.Tenant).length > 0;
   return {
     presence: isSeen ? "installed" : cluster.isComplete(KINDS.Tenant) ? "absent" : "unknown",
-    method: methodOf([...workloads, ...[...definitions.keys()].flatMap(({ configuration }) => cluster.find(configuration) ?? [])]),
+    method: methodOf([
+      ...workloads,
+      ...[...definitions.keys()].flatMap(({ configuration }) => cluster.find(configuration) ?? []),
+    ]),
     platform: platformOf(cluster, workloads),
     namespace: target?.namespace ?? [...homes][0],
     server,
@@ -134,7 +152,14 @@ export function checkSwitches({ ref, object }: Workload): Check {
   const name = "Switches";
   const switches = SWITCHES.map((variable) => ({ variable, value: variableOf(object, variable)?.value }));
   const off = switches.find(({ value }) => value !== undefined && value !== "true");
-  if (off) return { name, ref, result: "failed", obstacle: "switched-off", text: `${off.variable} is "${off.value}", not "true".` };
+  if (off)
+    return {
+      name,
+      ref,
+      result: "failed",
+      obstacle: "switched-off",
+      text: `${off.variable} is "${off.value}", not "true".`,
+    };
   const unseen = switches.find(({ value }) => value === undefined);
   return unseen
     ? { name, ref, result: "unknown", text: `${unseen.variable} has no literal value on the container.` }

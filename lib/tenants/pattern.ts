@@ -12,7 +12,13 @@ export interface PatternError {
 /** A regular expression as Go reads it. JavaScript's `RegExp` both accepts and rejects different patterns. */
 export type Pattern =
   | { source: string; error: PatternError }
-  | { source: string; error?: undefined; anchored: boolean; finds(text: string): boolean; fills(text: string): boolean };
+  | {
+      source: string;
+      error?: undefined;
+      anchored: boolean;
+      finds(text: string): boolean;
+      fills(text: string): boolean;
+    };
 
 const TOKENS = /\\Q.*?(?:\\E|$)|\\[pP]\{[^}]*\}|\\.|\[\^?\]?(?:\[:\w+:\]|\\.|[^\]])*\]|\(\?P?<\w+>|./gs;
 
@@ -33,15 +39,18 @@ const CLASS_ALIASES = new Map(
 );
 
 function respellClasses(token: string, inClass: boolean): string {
-  return token.replace(/\\([pP])\{(\^?)([^}]*)\}|\\./gs, (whole, letter?: string, caret?: string, name?: string) => {
-    const key = name?.toLowerCase().replace(/[ _-]/g, "") ?? "";
-    if (key === "ascii") {
-      const posix = `[:${(letter === "P") !== (caret === "^") ? "^" : ""}ascii:]`;
-      return inClass ? posix : `[${posix}]`;
-    }
-    const alias = CLASS_ALIASES.get(key);
-    return alias ? `\\${letter}{${caret}${alias}}` : whole;
-  });
+  return token.replace(
+    /\\([pP])\{(\^?)([^}]*)\}|\\./gs,
+    (whole, letter?: string, caret?: string, name?: string) => {
+      const key = name?.toLowerCase().replace(/[ _-]/g, "") ?? "";
+      if (key === "ascii") {
+        const posix = `[:${(letter === "P") !== (caret === "^") ? "^" : ""}ascii:]`;
+        return inClass ? posix : `[${posix}]`;
+      }
+      const alias = CLASS_ALIASES.get(key);
+      return alias ? `\\${letter}{${caret}${alias}}` : whole;
+    },
+  );
 }
 
 /** Rewrites what Go accepts and re2js does not: repeated group names and long class names. */
@@ -82,7 +91,12 @@ function explain(source: string, problem: RE2JSSyntaxException): PatternError {
   const lookaround = /^\(\?<?[=!]/.exec(rest)?.[0];
   if (lookaround) {
     const advice = "Go has no lookahead or lookbehind: describe the hosts that are allowed instead.";
-    return { reason: "unsupported lookaround", start: place.start, end: place.start + lookaround.length, advice };
+    return {
+      reason: "unsupported lookaround",
+      start: place.start,
+      end: place.start + lookaround.length,
+      advice,
+    };
   }
   if (/^\*(?:\.[\w-]+)+$/.test(source)) {
     const advice = `It is a glob. As a regular expression: ^[a-z0-9-]+${source.slice(1).replaceAll(".", "\\.")}$`;

@@ -46,7 +46,8 @@ type Judgement = Pick<Registration, "state" | "dueSince" | "unseen">;
 
 function byBackend({ failurePolicy }: Webhook, { verdict, checks }: Backend): Judgement {
   if (verdict === "can-answer") return { state: "enforcing" };
-  if (verdict === "unknown") return { state: "unknown", unseen: checks.find(({ result }) => result === "unknown")?.text };
+  if (verdict === "unknown")
+    return { state: "unknown", unseen: checks.find(({ result }) => result === "unknown")?.text };
   return { state: failurePolicy === "Ignore" ? "failing-open" : "failing-closed" };
 }
 
@@ -56,14 +57,19 @@ function askersOf(cluster: Cluster, { field }: DynamicWebhook): Tenant[] {
 
 function whenAbsent(cluster: Cluster, definition: Definition, tenants: Tenant[], now: number): Judgement {
   const { presence, platform } = installationOf(cluster);
-  const unseen = (kind: typeof KINDS.Tenant): Judgement => ({ state: "unknown", unseen: whyUnseen(cluster, kind) });
+  const unseen = (kind: typeof KINDS.Tenant): Judgement => ({
+    state: "unknown",
+    unseen: whyUnseen(cluster, kind),
+  });
   if (presence === "absent") return { state: "not-needed" };
   if (presence === "unknown") return unseen(KINDS.Tenant);
-  if (!cluster.isComplete(KINDS.ValidatingWebhookConfiguration)) return unseen(KINDS.ValidatingWebhookConfiguration);
+  if (!cluster.isComplete(KINDS.ValidatingWebhookConfiguration))
+    return unseen(KINDS.ValidatingWebhookConfiguration);
   if (definition.set === "static") return { state: "missing" };
 
   if (definition.openShiftOnly && platform === "Kubernetes") return { state: "not-needed" };
-  if (tenants.length === 0) return cluster.isComplete(KINDS.Tenant) ? { state: "not-needed" } : unseen(KINDS.Tenant);
+  if (tenants.length === 0)
+    return cluster.isComplete(KINDS.Tenant) ? { state: "not-needed" } : unseen(KINDS.Tenant);
   if (definition.openShiftOnly && !platform)
     return { state: "unknown", unseen: "It is due only on OpenShift, and the platform cannot be told." };
   const valid = tenants.filter(({ rules }) => !rules[definition.field]?.pattern?.error);
@@ -74,7 +80,12 @@ function whenAbsent(cluster: Cluster, definition: Definition, tenants: Tenant[],
   return { state: now - dueSince < REGISTRATION_LAG ? "pending" : "missing", dueSince };
 }
 
-function expected(cluster: Cluster, definition: Definition, webhook: Webhook | undefined, now: number): Registration {
+function expected(
+  cluster: Cluster,
+  definition: Definition,
+  webhook: Webhook | undefined,
+  now: number,
+): Registration {
   const tenants = definition.set === "dynamic" ? askersOf(cluster, definition) : [];
   const identity = { id: definition.name, name: definition.name, definition };
   if (!webhook) {
@@ -85,7 +96,10 @@ function expected(cluster: Cluster, definition: Definition, webhook: Webhook | u
   const judgement = byBackend(webhook, backend);
   // Unwanted or not, one that refuses every request is an outage first.
   const isLeftOver =
-    definition.set === "dynamic" && tenants.length === 0 && cluster.isComplete(KINDS.Tenant) && judgement.state !== "failing-closed";
+    definition.set === "dynamic" &&
+    tenants.length === 0 &&
+    cluster.isComplete(KINDS.Tenant) &&
+    judgement.state !== "failing-closed";
   return {
     ...identity,
     ...(isLeftOver ? { state: "leftover" } : judgement),
@@ -105,14 +119,24 @@ function newestOf({ definitions }: Installation, definition: Definition): Webhoo
 /** The operator's twelve, whether registered or not, then every other webhook of the cluster. */
 export const registrationsOf = memoAt((cluster: Cluster, now: number): Registration[] => {
   const installation = installationOf(cluster);
-  const own = DEFINITIONS.map((definition) => expected(cluster, definition, newestOf(installation, definition), now));
+  const own = DEFINITIONS.map((definition) =>
+    expected(cluster, definition, newestOf(installation, definition), now),
+  );
   const listed = new Set(own.map(({ live }) => live?.webhook));
   const others = registeredWebhooks(cluster)
     .filter((webhook) => !listed.has(webhook))
     .map((webhook): Registration => {
       const backend = backendOf(cluster, webhook, now);
-      const judgement: Judgement = webhook.rules.length > 0 ? byBackend(webhook, backend) : { state: "not-needed" };
-      return { id: webhook.id, name: webhook.name, ...judgement, live: { webhook, backend }, tenants: [], drift: [] };
+      const judgement: Judgement =
+        webhook.rules.length > 0 ? byBackend(webhook, backend) : { state: "not-needed" };
+      return {
+        id: webhook.id,
+        name: webhook.name,
+        ...judgement,
+        live: { webhook, backend },
+        tenants: [],
+        drift: [],
+      };
     });
   return [...own, ...others];
 });

@@ -37,7 +37,12 @@ function readRule(object: KubeObject, field: RuleField): TenantRule | undefined 
   // An empty block of allowed values still asks for its webhook; an empty list of denied ones does not.
   if (!block || (RULES[field].list === "denied" && values.length === 0)) return undefined;
   const regex = field === "hostValidationConfig" ? textAt(block, "allowedRegex") : undefined;
-  return { field, values, pattern: regex ? readPattern(regex) : undefined, denyWildcards: flagAt(block, "denyWildcards") === true };
+  return {
+    field,
+    values,
+    pattern: regex ? readPattern(regex) : undefined,
+    denyWildcards: flagAt(block, "denyWildcards") === true,
+  };
 }
 
 export const readTenant = memo((object: KubeObject): Tenant => {
@@ -85,7 +90,9 @@ export function namespacesOf(cluster: Cluster, tenant: Tenant): readonly KubeObj
 
 export function claimedNamespacesOf({ object, declaredNamespaces }: Tenant): string[] {
   const reported = ["deployedNamespaces", "deployedSandboxes", "managedNamespaces"];
-  return [...new Set([...declaredNamespaces, ...reported.flatMap((field) => textsAt(object, "status", field))])];
+  return [
+    ...new Set([...declaredNamespaces, ...reported.flatMap((field) => textsAt(object, "status", field))]),
+  ];
 }
 
 const byClaim = memo(

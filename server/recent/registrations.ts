@@ -1,4 +1,58 @@
-import type { RegistrationHistory } from "@/lib/tenants/history";
+import { KINDS } from "@/lib/cluster/kinds";
+import { SECOND } from "@/lib/cluster/time";
+import { type RegistrationHistory, withChanges } from "@/lib/tenants/history";
+import { type Registration, registrationsOf } from "@/lib/tenants/registration";
+import { log } from "@/server/log";
 import type { Tracker } from "./tracker";
 
-export const trackRegistrations: Tracker<RegistrationHistory> = () => () => undefined;
+// A Tenant and its webhook can change within moments of each other, and both steps are worth seeing.
+const PROMPT_KINDS = new Set([
+  KINDS.Tenant.id,
+  KINDS.ValidatingWebhookConfiguration.id,
+  KINDS.MutatingWebhookConfiguration.id,
+]);
+const PROMPT_DELAY = 50;
+
+// Endpoints change all the time, and the clock alone turns pending into missing.
+const INTERVAL = 2 * SECOND;
+
+export const trackRegistrations: Tracker<RegistrationHistory> = ({ source, signal, changed }) => {
+  let history: RegistrationHistory | undefined;
+  let last: Registration[] = [];
+  let prompt: NodeJS.Timeout | undefined;
+
+  function look(): void {
+    prompt = undefined;
+    if (signal.aborted) return;
+    try {
+      const now = source.now();
+      const current = registrationsOf(source.store.cluster(), now);
+      const next = history
+        ? withChanges(history, last, current, now)
+        : { since: now, changes: [], dropped: 0 };
+      last = current;
+      if (next === history) return;
+      history = next;
+      changed();
+    } catch (error) {
+      log.error({ err: error }, "could not follow webhook registrations");
+    }
+  }
+
+  // Before the first sync everything would seem to appear, and a snapshot never changes.
+  if (source.info.mode !== "snapshot") {
+    void source.synced.then(() => {
+      if (signal.aborted) return;
+      look();
+      const timer = setInterval(look, INTERVAL).unref();
+      const unsubscribe = source.store.subscribe(({ kind }) => {
+        if (PROMPT_KINDS.has(kind.id)) prompt ??= setTimeout(look, PROMPT_DELAY).unref();
+      });
+      signal.addEventListener("abort", () => {
+        clearInterval(timer);
+        unsubscribe();
+      });
+    });
+  }
+  return () => history;
+};

@@ -25,7 +25,8 @@ export interface Backend {
 // How long a failed call counts as evidence when nothing is repeating it.
 const FRESH = 15 * MINUTE;
 
-export const serviceKey = ({ namespace, name, port }: ServiceTarget): string => `${namespace}/${name}:${port}`;
+export const serviceKey = ({ namespace, name, port }: ServiceTarget): string =>
+  `${namespace}/${name}:${port}`;
 
 const reaches = memo<Cluster, Map<string, Reach>>(() => new Map());
 
@@ -46,11 +47,18 @@ const evidenceIn = memoAt((cluster: Cluster, now: number) => {
 /** Products reuse webhook names, so the Service in the message must agree too. */
 export function isCallTo(call: FailedCall, { name, service }: Webhook): boolean {
   if (call.conversion || call.webhook !== name) return false;
-  return !call.service || (call.service.name === service?.name && call.service.namespace === service.namespace);
+  return (
+    !call.service || (call.service.name === service?.name && call.service.namespace === service.namespace)
+  );
 }
 
 /** A serving certificate or the network shows only on a call, so a failed one counts until something has changed. */
-function checkCalls(reports: Report<FailedCall>[], reach: Reach, writtenAt: number | undefined, now: number): Check[] {
+function checkCalls(
+  reports: Report<FailedCall>[],
+  reach: Reach,
+  writtenAt: number | undefined,
+  now: number,
+): Check[] {
   const changedAt = Math.max(writtenAt ?? 0, reach.workload?.changedAt ?? 0);
   const current = reports.find(({ message: { fault }, at = now, retrying }) => {
     if (fault === "no-endpoints" || fault === "no-service") return reach.reachable === undefined;
@@ -93,13 +101,18 @@ export function backendOf(
   const hasAnswered = denials.get(webhook.name)?.some(({ at = 0 }) => at >= (webhook.writtenAt ?? 0));
   const ofTrust: Check =
     trust.check.obstacle === "ca-not-pem" && hasAnswered
-      ? { name: "CA bundle", result: "unknown", text: "The caBundle is unreadable here, yet the webhook has answered." }
+      ? {
+          name: "CA bundle",
+          result: "unknown",
+          text: "The caBundle is unreadable here, yet the webhook has answered.",
+        }
       : trust.check;
   const ofCalls = checkCalls(calls, reach, webhook.writtenAt, now);
   // The API server would have complained of the bundle itself, so any other failure is the better witness.
-  const lastTwo = ofTrust.obstacle === "ca-not-pem" && !calls.some(({ message }) => message.cause.includes("PEM"))
-    ? [...ofCalls, ofTrust]
-    : [ofTrust, ...ofCalls];
+  const lastTwo =
+    ofTrust.obstacle === "ca-not-pem" && !calls.some(({ message }) => message.cause.includes("PEM"))
+      ? [...ofCalls, ofTrust]
+      : [ofTrust, ...ofCalls];
   const ofProduct = reach.workload && checkProduct ? [checkProduct(reach.workload)] : [];
   return { ...conclude(reach, [...reach.checks, ...ofProduct, ...lastTwo]), caExpiresAt: trust.expiresAt };
 }

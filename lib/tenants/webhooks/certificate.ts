@@ -30,7 +30,7 @@ function decodeBase64(text: string): string | undefined {
 /** Splits DER, held one byte to a character, into its top-level elements. It stops at the first that is cut short. */
 function elementsOf(bytes = ""): Element[] {
   const elements: Element[] = [];
-  for (let at = 0; at + 2 <= bytes.length; ) {
+  for (let at = 0; at + 2 <= bytes.length;) {
     const tag = bytes.charCodeAt(at);
     let length = bytes.charCodeAt(at + 1);
     at += 2;

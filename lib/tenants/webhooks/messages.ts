@@ -32,7 +32,10 @@ const FAILED_CALL = /failed calling (?:admission )?webhook \\*"([^"\\]+)\\*":? ?
 const FAILED_CONVERSION = /conversion webhook for \S+ Kind=(\w+) failed: /;
 const DENIALS: [Denial["by"], RegExp][] = [
   ["webhook", /admission webhook \\*"([^"\\]+)\\*" denied the request(?:: ?| without explanation)?/],
-  ["ValidatingAdmissionPolicy", /ValidatingAdmissionPolicy '([^']+)'(?: with binding '[^']*')? denied request: ?/],
+  [
+    "ValidatingAdmissionPolicy",
+    /ValidatingAdmissionPolicy '([^']+)'(?: with binding '[^']*')? denied request: ?/,
+  ],
   ["PodSecurity", /violates PodSecurity \\*"([^"\\]+)\\*": ?/],
 ];
 const SERVICE_URL = /https:\/\/([a-z0-9-]+)\.([a-z0-9-]+)\.svc(?::(\d+))?/;

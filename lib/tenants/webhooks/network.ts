@@ -19,7 +19,9 @@ function podPortOf(workload: Workload, servicePort: unknown): PodPort {
   const declared = containersOf(workload.object)
     .flatMap((container) => listAt(container, "ports"))
     .find((port) => (name ? textAt(port, "name") === name : numberAt(port, "containerPort") === number));
-  return name ? { name, number: numberAt(declared, "containerPort") } : { name: textAt(declared, "name"), number };
+  return name
+    ? { name, number: numberAt(declared, "containerPort") }
+    : { name: textAt(declared, "name"), number };
 }
 
 function opens(rule: unknown, { name, number }: PodPort): boolean {
@@ -61,8 +63,12 @@ export function checkNetwork(cluster: Cluster, workload: Workload, servicePort: 
       .filter((rule) => opens(rule, port))
       .map((rule) => ({ ref: refOf(policy), peers: listAt(rule, "from") })),
   );
-  const toAll = openings.find(({ peers }) => peers.length === 0 || peers.some((peer) => /\/0$/.test(textAt(peer, "ipBlock", "cidr") ?? "")));
-  if (toAll) return { name, ref: toAll.ref, result: "ok", text: `${toAll.ref.name} opens ${portName} to any caller.` };
+  const toAll = openings.find(
+    ({ peers }) =>
+      peers.length === 0 || peers.some((peer) => /\/0$/.test(textAt(peer, "ipBlock", "cidr") ?? "")),
+  );
+  if (toAll)
+    return { name, ref: toAll.ref, result: "ok", text: `${toAll.ref.name} opens ${portName} to any caller.` };
   const [toSome] = openings;
   if (toSome) {
     const text = `${toSome.ref.name} opens ${portName} to some callers only. The API server must be among them.`;

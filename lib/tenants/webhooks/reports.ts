@@ -50,7 +50,8 @@ function reportOf(object: KubeObject, text: string, at: number | undefined): Rep
 const inConditions = memo((object: KubeObject): Report[] => {
   if (!isStuck(object)) return [];
   // A layer that is now held back for another reason still carries the conditions of its last attempt.
-  if (/^(?:Dependency|Source)NotReady$|^ArtifactFailed$/.test(conditionOf(object, "Ready")?.reason ?? "")) return [];
+  if (/^(?:Dependency|Source)NotReady$|^ArtifactFailed$/.test(conditionOf(object, "Ready")?.reason ?? ""))
+    return [];
   const telling = conditionsOf(object).find(({ message }) => isAdmissionMessage(message));
   return telling ? reportOf(object, telling.message, telling.changedAt) : [];
 });
@@ -81,7 +82,9 @@ function bucketsOf(cluster: Cluster, kind: Kind): Bucket[] {
 /** A Deployment speaks for its ReplicaSets, since it is what people know and edit. */
 function liftToOwner(cluster: Cluster, report: Report): Report {
   if (report.reporter.kind !== "ReplicaSet") return report;
-  const owner = cluster.find(report.reporter)?.metadata.ownerReferences?.find(({ kind }) => kind === "Deployment");
+  const owner = cluster
+    .find(report.reporter)
+    ?.metadata.ownerReferences?.find(({ kind }) => kind === "Deployment");
   const deployment = owner && cluster.get(KINDS.Deployment, report.reporter.namespace, owner.name);
   return deployment ? { ...report, reporter: refOf(deployment) } : report;
 }
@@ -89,17 +92,23 @@ function liftToOwner(cluster: Cluster, report: Report): Report {
 /** At most one report for each object. */
 export const admissionReports = memoAt((cluster: Cluster, now: number): Report[] => {
   const fromConditions = REPORTERS.flatMap((kind) => bucketsOf(cluster, kind).flatMap(reportsInBucket));
-  const fromEvents = uniqueBy(bucketsOf(cluster, KINDS.Event).flatMap(regardedInBucket), refId).flatMap((ref) => {
-    const object = REPORTERS.some(({ kind }) => kind === ref.kind) ? cluster.find(ref) : undefined;
-    return object ? inEvents(cluster, object, now) : [];
-  });
+  const fromEvents = uniqueBy(bucketsOf(cluster, KINDS.Event).flatMap(regardedInBucket), refId).flatMap(
+    (ref) => {
+      const object = REPORTERS.some(({ kind }) => kind === ref.kind) ? cluster.find(ref) : undefined;
+      return object ? inEvents(cluster, object, now) : [];
+    },
+  );
   const reports = [...fromConditions, ...fromEvents].map((report) => liftToOwner(cluster, report));
-  return uniqueBy(reports, ({ reporter }) => refId(reporter)).sort((a, b) => compareRefs(a.reporter, b.reporter));
+  return uniqueBy(reports, ({ reporter }) => refId(reporter)).sort((a, b) =>
+    compareRefs(a.reporter, b.reporter),
+  );
 });
 
 export function reportsOfType<Type extends AdmissionMessage["type"]>(
   reports: readonly Report[],
   type: Type,
 ): Report<Extract<AdmissionMessage, { type: Type }>>[] {
-  return reports.filter((report): report is Report<Extract<AdmissionMessage, { type: Type }>> => report.message.type === type);
+  return reports.filter(
+    (report): report is Report<Extract<AdmissionMessage, { type: Type }>> => report.message.type === type,
+  );
 }

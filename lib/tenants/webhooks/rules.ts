@@ -5,7 +5,11 @@ export function listsOrWildcard(values: readonly string[], wanted: string): bool
 }
 
 /** For the resource itself: `pods`, `*` and `pods/*` name it, while `pods/exec` does not. */
-export function namesResource({ apiGroups, resources }: WebhookRule, group: string, resource: string): boolean {
+export function namesResource(
+  { apiGroups, resources }: WebhookRule,
+  group: string,
+  resource: string,
+): boolean {
   const names = (entry: string): boolean => {
     const [parent, subresource = ""] = entry.split("/");
     return (parent === "*" || parent === resource) && (subresource === "*" || subresource === "");

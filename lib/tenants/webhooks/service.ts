@@ -19,7 +19,11 @@ export interface Reach {
   workload?: Workload;
 }
 
-function readyEndpoints(cluster: Cluster, { namespace, name }: ServiceTarget, portName: string): number | undefined {
+function readyEndpoints(
+  cluster: Cluster,
+  { namespace, name }: ServiceTarget,
+  portName: string,
+): number | undefined {
   if (!cluster.isComplete(KINDS.EndpointSlice, namespace)) {
     const legacy = cluster.get(LEGACY_ENDPOINTS, namespace, name);
     return legacy && listAt(legacy, "subsets").flatMap((subset) => listAt(subset, "addresses")).length;
@@ -40,7 +44,12 @@ function checkEndpoints(cluster: Cluster, target: ServiceTarget, ready: number |
     return { name, result: "unknown", text: whyUnseen(cluster, KINDS.EndpointSlice, target.namespace) };
   return ready > 0
     ? { name, result: "ok", text: `${count(ready, "endpoint")} ready.` }
-    : { name, result: "failed", obstacle: "no-endpoints", text: `Service ${refName({ kind: "", ...target })} has no ready endpoint.` };
+    : {
+        name,
+        result: "failed",
+        obstacle: "no-endpoints",
+        text: `Service ${refName({ kind: "", ...target })} has no ready endpoint.`,
+      };
 }
 
 /** Follows a webhook's Service as the API server does: Service, port, ready endpoint. */
@@ -51,17 +60,38 @@ export function reachOf(cluster: Cluster, target: ServiceTarget): Reach {
   const service = cluster.find(ref);
   if (!service) {
     return cluster.presenceOf(ref) === "absent"
-      ? { reachable: false, checks: [{ ...about, result: "failed", obstacle: "service-missing", text: `${named} does not exist.` }] }
-      : { checks: [{ ...about, result: "unknown", text: whyUnseen(cluster, KINDS.Service, target.namespace) }] };
+      ? {
+          reachable: false,
+          checks: [
+            { ...about, result: "failed", obstacle: "service-missing", text: `${named} does not exist.` },
+          ],
+        }
+      : {
+          checks: [
+            { ...about, result: "unknown", text: whyUnseen(cluster, KINDS.Service, target.namespace) },
+          ],
+        };
   }
   if (textAt(service, "spec", "type") === "ExternalName")
-    return { checks: [{ ...about, result: "unknown", text: `${named} points outside the cluster, which Sluice does not probe.` }] };
+    return {
+      checks: [
+        {
+          ...about,
+          result: "unknown",
+          text: `${named} points outside the cluster, which Sluice does not probe.`,
+        },
+      ],
+    };
 
   const workload = workloadBehind(cluster, service);
   const port = listAt(service, "spec", "ports").find((entry) => numberAt(entry, "port") === target.port);
   if (port === undefined) {
     const text = `${named} has no port ${target.port}.`;
-    return { reachable: false, workload, checks: [{ ...about, result: "failed", obstacle: "port-missing", text }] };
+    return {
+      reachable: false,
+      workload,
+      checks: [{ ...about, result: "failed", obstacle: "port-missing", text }],
+    };
   }
 
   const ready = readyEndpoints(cluster, target, textAt(port, "name") ?? "");

@@ -29,7 +29,9 @@ export function trustOf(webhook: Webhook, now: number): Trust {
   }
   if (bundle.form !== "certificates") {
     const obstacle = bundle.form === "text" ? "ca-not-pem" : "ca-broken";
-    return { check: { ...about, result: "failed", obstacle, text: "The caBundle holds no readable certificate." } };
+    return {
+      check: { ...about, result: "failed", obstacle, text: "The caBundle holds no readable certificate." },
+    };
   }
 
   const last = bundle.certificates.reduce((best, next) => (next.notAfter > best.notAfter ? next : best));
@@ -43,6 +45,9 @@ export function trustOf(webhook: Webhook, now: number): Trust {
   }
   const notice = Math.min(LONGEST_NOTICE, (last.notAfter - last.notBefore) * NOTICE_SHARE);
   return expiresAt - now < notice
-    ? { expiresAt, check: { ...about, result: "warning", text: `The CA certificate expires on ${dayOf(expiresAt)}.` } }
+    ? {
+        expiresAt,
+        check: { ...about, result: "warning", text: `The CA certificate expires on ${dayOf(expiresAt)}.` },
+      }
     : { expiresAt, check: { ...about, result: "ok", text: `Valid until ${dayOf(expiresAt)}.` } };
 }

@@ -9,7 +9,8 @@ import { parseTime } from "@/lib/cluster/time";
 import type { Check } from "./check";
 
 export interface Ailment {
-  kind: "scaled-to-zero" | "out-of-memory" | "crashing" | "image" | "unschedulable" | "not-created" | "not-ready";
+  kind:
+    "scaled-to-zero" | "out-of-memory" | "crashing" | "image" | "unschedulable" | "not-created" | "not-ready";
   /** Completes "Deployment x ...". */
   text: string;
   pod?: Ref;
@@ -50,24 +51,34 @@ function ailmentOfPod(object: KubeObject): Ailment | undefined {
   const pod = refOf(object);
   const scheduled = conditionOf(object, "PodScheduled");
   if (scheduled?.status === "False")
-    return { kind: "unschedulable", pod, text: "has a Pod that cannot be scheduled", detail: scheduled.message };
-  for (const status of ["initContainerStatuses", "containerStatuses"].flatMap((list) => listAt(object, "status", list))) {
+    return {
+      kind: "unschedulable",
+      pod,
+      text: "has a Pod that cannot be scheduled",
+      detail: scheduled.message,
+    };
+  for (const status of ["initContainerStatuses", "containerStatuses"].flatMap((list) =>
+    listAt(object, "status", list),
+  )) {
     if (valueAt(status, "ready") === true) continue;
     const waiting = textAt(status, "state", "waiting", "reason") ?? "";
     const detail = textAt(status, "state", "waiting", "message");
-    const ended = textAt(status, "state", "terminated", "reason") ?? textAt(status, "lastState", "terminated", "reason");
+    const ended =
+      textAt(status, "state", "terminated", "reason") ?? textAt(status, "lastState", "terminated", "reason");
     if (/Image/.test(waiting)) return { kind: "image", pod, text: "cannot pull its image", detail };
     if (ended === "OOMKilled")
       return { kind: "out-of-memory", pod, text: "keeps running out of memory (OOMKilled)", detail };
     if (waiting === "CrashLoopBackOff" || ended === "Error")
       return { kind: "crashing", pod, text: "keeps crashing", detail };
-    if (/Error$/.test(waiting)) return { kind: "not-created", pod, text: "cannot start its container", detail };
+    if (/Error$/.test(waiting))
+      return { kind: "not-created", pod, text: "cannot start its container", detail };
   }
   return undefined;
 }
 
 function ailmentOf(object: KubeObject, wanted: number, pods: KubeObject[]): Ailment {
-  if (wanted === 0 && object.kind !== "DaemonSet") return { kind: "scaled-to-zero", text: "is scaled to zero" };
+  if (wanted === 0 && object.kind !== "DaemonSet")
+    return { kind: "scaled-to-zero", text: "is scaled to zero" };
   const ofPod = pods.map(ailmentOfPod).find((ailment) => ailment !== undefined);
   if (ofPod) return ofPod;
   const failure = conditionOf(object, "ReplicaFailure");
@@ -82,7 +93,8 @@ export function readWorkload(cluster: Cluster, object: KubeObject): Workload {
     .listIn(KINDS.Pod, object.metadata.namespace)
     .filter((pod) => selector !== undefined && matchesSelector(selector, pod.metadata.labels))
     .sort((left, right) => compareText(left.metadata.name, right.metadata.name));
-  const wanted = numberAt(object, "status", "desiredNumberScheduled") ?? numberAt(object, "spec", "replicas") ?? 1;
+  const wanted =
+    numberAt(object, "status", "desiredNumberScheduled") ?? numberAt(object, "spec", "replicas") ?? 1;
   const ready = numberAt(object, "status", "numberReady") ?? numberAt(object, "status", "readyReplicas") ?? 0;
   const changes = [
     conditionOf(object, "Available")?.changedAt ?? parseTime(object.metadata.creationTimestamp),

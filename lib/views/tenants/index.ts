@@ -1,6 +1,29 @@
+import { count } from "@/lib/cluster/words";
+import { registrationsOf } from "@/lib/tenants/registration";
 import type { Tally } from "@/lib/views/tally";
 import type { ViewContext } from "@/lib/views/view";
+import { countTenantsWithGaps, matrixView } from "./matrix";
+import { tenantView } from "./tenant";
+import { webhooksView } from "./webhooks";
 
-export const tenantsViews = {};
+export const tenantsViews = { webhooks: webhooksView, tenants: matrixView, tenant: tenantView };
 
-export const tenantsTally: (context: ViewContext) => Tally | undefined = () => undefined;
+export function tenantsTally(context: ViewContext): Tally | undefined {
+  const broken = registrationsOf(context.cluster, context.now).filter(({ state }) =>
+    ["failing-open", "failing-closed", "missing", "invalid-rule"].includes(state),
+  );
+  if (broken.length > 0) {
+    const isCritical = broken.some(
+      ({ state, definition }) => state.startsWith("failing") || definition?.set === "static",
+    );
+    return {
+      count: broken.length,
+      tone: isCritical ? "critical" : "warning",
+      label: `${count(broken.length, "webhook")} not enforcing`,
+    };
+  }
+  const tenants = countTenantsWithGaps(context);
+  return tenants > 0
+    ? { count: tenants, tone: "warning", label: `${count(tenants, "tenant")} with a rule not enforced` }
+    : undefined;
+}

@@ -1,3 +1,15 @@
 import type { Rule } from "@/lib/triage/rule";
+import { denials } from "./denials";
+import { expiringAuthorities, webhookOutages } from "./outages";
+import { bypassGroups, driftedWebhooks, registrationGaps } from "./registration";
+import { tenantFaults } from "./tenants";
 
-export const admissionRules: Rule[] = [];
+export const admissionRules: Rule[] = [
+  webhookOutages,
+  expiringAuthorities,
+  denials,
+  registrationGaps,
+  driftedWebhooks,
+  bypassGroups,
+  tenantFaults,
+];

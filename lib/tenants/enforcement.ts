@@ -1,0 +1,91 @@
+import type { Cluster } from "@/lib/cluster/cluster";
+import { memo } from "@/lib/cluster/memo";
+import { matchesSelector } from "@/lib/cluster/selectors";
+import { listInWords } from "@/lib/cluster/words";
+import { RULE_FIELDS, type RuleField, RULES } from "./catalog";
+import { meaningOf } from "./meaning";
+import { type Registration, registrationsOf, type WebhookState } from "./registration";
+import { namespacesOf, type Tenant } from "./tenant";
+
+/** The two boundaries that every tenant has, then the rules that it may set. */
+export type Control = "namespaces" | "roleBindings" | RuleField;
+
+export const CONTROLS: readonly { id: Control; title: string }[] = [
+  { id: "namespaces", title: "Namespaces" },
+  { id: "roleBindings", title: "Role bindings" },
+  ...RULE_FIELDS.map((id) => ({ id, title: RULES[id].title })),
+];
+
+export type Gap =
+  | Extract<WebhookState, "failing-open" | "failing-closed" | "missing" | "pending" | "invalid-rule">
+  | "drifted"
+  | "excluded";
+
+/** Whether one control holds for one tenant, right now. */
+export type Enforcement =
+  | { state: "not-set" }
+  | { state: "enforced" | "unknown"; webhook: string; why?: string }
+  | { state: "not-enforced"; webhook: string; gap: Gap; why: string };
+
+const BOUNDARIES: Record<string, Control> = {
+  "vnamespace.kb.io": "namespaces",
+  "vrolebinding.kb.io": "roleBindings",
+};
+
+function controlOf({ definition }: Registration): Control | undefined {
+  return definition?.set === "dynamic" ? definition.field : definition && BOUNDARIES[definition.name];
+}
+
+const dueWebhooks = memo((registrations: Registration[]) =>
+  registrations.filter((registration) => controlOf(registration) && registration.state !== "not-needed"),
+);
+
+/** The tenant's namespaces that the webhook's selector leaves out. */
+export function excludedNamespaces(cluster: Cluster, tenant: Tenant, { live }: Registration): string[] {
+  return namespacesOf(cluster, tenant)
+    .filter(
+      ({ metadata }) =>
+        !matchesSelector(live?.webhook.namespaceSelector, {
+          "kubernetes.io/metadata.name": metadata.name,
+          ...metadata.labels,
+        }),
+    )
+    .map(({ metadata }) => metadata.name);
+}
+
+function byWebhook(cluster: Cluster, tenant: Tenant, registration: Registration): Enforcement {
+  const { state, id: webhook, drift } = registration;
+  if (state === "unknown" || state === "leftover" || state === "not-needed")
+    return { state: "unknown", webhook, why: meaningOf(registration) };
+  if (state !== "enforcing")
+    return { state: "not-enforced", webhook, gap: state, why: meaningOf(registration) };
+  const loss = drift.find(({ weakens, aspect }) => weakens && aspect !== "policy");
+  if (loss)
+    return { state: "not-enforced", webhook, gap: "drifted", why: `The webhook has drifted. ${loss.text}` };
+  const excluded = excludedNamespaces(cluster, tenant, registration);
+  if (excluded.length === 0) return { state: "enforced", webhook };
+  const why = `The webhook's namespaceSelector leaves out ${listInWords(excluded)}.`;
+  return { state: "not-enforced", webhook, gap: "excluded", why };
+}
+
+const WORST_FIRST = ["not-enforced", "unknown", "enforced"];
+
+export function enforcementOf(cluster: Cluster, now: number, tenant: Tenant, control: Control): Enforcement {
+  const rule = control === "namespaces" || control === "roleBindings" ? null : tenant.rules[control];
+  if (rule === undefined) return { state: "not-set" };
+  const webhooks = dueWebhooks(registrationsOf(cluster, now)).filter(
+    (candidate) => controlOf(candidate) === control,
+  );
+  const [first] = webhooks;
+  if (first && rule?.pattern?.error) {
+    const effect = first.live
+      ? "The webhook is registered, but what it does with this tenant's hosts is not documented."
+      : "Any host is accepted.";
+    const why = `Go rejects allowedRegex (${rule.pattern.error.reason}). ${effect}`;
+    return { state: "not-enforced", webhook: first.id, gap: "invalid-rule", why };
+  }
+  const [worst] = webhooks
+    .map((registration) => byWebhook(cluster, tenant, registration))
+    .sort((left, right) => WORST_FIRST.indexOf(left.state) - WORST_FIRST.indexOf(right.state));
+  return worst ?? { state: "not-set" };
+}

@@ -1,0 +1,135 @@
+import type { Cluster } from "@/lib/cluster/cluster";
+import { groupBy, uniqueBy } from "@/lib/cluster/collections";
+import { kubectl } from "@/lib/cluster/command";
+import { KINDS } from "@/lib/cluster/kinds";
+import { refTo } from "@/lib/cluster/ref";
+import { clip } from "@/lib/cluster/words";
+import { findFlux } from "@/lib/flux/model";
+import { RULES } from "@/lib/tenants/catalog";
+import { type Refusal, refusalsOf } from "@/lib/tenants/refusals";
+import { describeRule, showValue, type Tenant, type TenantRule } from "@/lib/tenants/tenant";
+import type { FixStep } from "@/lib/triage/finding";
+import { deliverThrough, named } from "@/lib/triage/fixes";
+import type { Fault, Signal } from "@/lib/triage/rule";
+import type { Scene } from "@/lib/triage/scene";
+import { deliverTo } from "./remedies";
+import { lacksQuota } from "./tenants";
+
+const MOST_DELIVERED = 3;
+const MOST_VALUES = 20;
+
+function deliverFix(cluster: Cluster, { report: { reporter } }: Refusal): FixStep[] {
+  return findFlux(cluster, reporter) ? deliverThrough(cluster, reporter) : deliverTo(cluster, reporter);
+}
+
+const refusedBy = ({ report: { reporter, message } }: Refusal): string =>
+  message.object
+    ? named(message.object)
+    : reporter.kind.match(/^(?:Kustomization|HelmRelease)$/)
+      ? `a manifest of ${named(reporter)}`
+      : `the Pods of ${named(reporter)}`;
+
+function* byRule(cluster: Cluster, tenant: Tenant, rule: TenantRule, refusals: Refusal[]): Iterable<Signal> {
+  const [first] = refusals;
+  if (!first) return;
+  const { noun, list } = RULES[rule.field];
+  const others = refusals.length > 1 ? ` and ${refusals.length - 1} more` : "";
+  const isEdited = refusals.every(({ report: { at } }) => at !== undefined && at < (tenant.writtenAt ?? 0));
+  const edit = list === "denied" ? "take it off" : "add it to";
+  const values = rule.values.slice(0, MOST_VALUES).map(showValue).join(", ");
+  yield {
+    subject: tenant.ref,
+    code: "tenant-rule-denied",
+    aspect: rule.field,
+    title: "Refused by a tenant rule",
+    severity: "warning",
+    blocking: false,
+    summary: clip(
+      `The ${noun} rule of tenant ${tenant.name} refuses ${refusedBy(first)}${others}: the tenant ${describeRule(rule)}. ${isEdited ? "The Tenant was edited since, so a retry may pass." : "The webhook is doing its job."}`,
+      300,
+    ),
+    evidence: [{ ref: tenant.ref, text: `spec.${rule.field} ${describeRule(rule, MOST_VALUES)}.` }],
+    fix: [
+      {
+        text: `In Git, use a ${noun} that the tenant accepts${list === "allowed" && values ? ` (${values})` : ""}.`.replace(
+          /\ba (?=i)/,
+          "an ",
+        ),
+      },
+      {
+        text: `Or, if the tenant should have it, ${edit} spec.${rule.field}.${list} where the Tenant is defined.`,
+        command: kubectl("get", tenant.ref, "-o", "yaml"),
+      },
+      ...uniqueBy(
+        refusals.slice(0, MOST_DELIVERED).flatMap((refusal) => deliverFix(cluster, refusal)),
+        (step) => step.command ?? step.text,
+      ),
+    ],
+    since: first.report.at,
+  };
+  for (const { report } of refusals)
+    yield {
+      victim: report.reporter,
+      by: tenant.ref,
+      text: report.text,
+      code: "tenant-rule-denied",
+      aspect: rule.field,
+    };
+}
+
+/** A new Tenant is refused before it exists, so only the message can say which Quota it wants. */
+function absentQuotaIn(cluster: Cluster, { definition, report }: Refusal): string | undefined {
+  const name =
+    definition?.name === "vtenant.kb.io"
+      ? /quota\S{0,40} \\?["']([\w.-]+)/i.exec(report.message.reason)?.[1]
+      : undefined;
+  return name && cluster.presenceOf(refTo(KINDS.Quota, undefined, name)) === "absent" ? name : undefined;
+}
+
+function byPolicy(cluster: Cluster, refusal: Refusal): Fault {
+  const { reporter, message, text, at } = refusal.report;
+  const who = message.by === "webhook" ? "Admission webhook" : message.by;
+  const quota = absentQuotaIn(cluster, refusal);
+  // Kyverno opens every denial with a line that only repeats the object.
+  const reason = message.reason.replace(
+    /^resource \S+ was blocked due to the following policies /,
+    "policy ",
+  );
+  return {
+    subject: reporter,
+    code: "admission-denied",
+    title: "Denied by admission policy",
+    severity: "warning",
+    summary: clip(
+      `${who} ${message.webhook} denies ${refusedBy(refusal)}: ${reason || "it gives no reason."}`,
+      300,
+    ),
+    evidence: [{ ref: reporter, text }],
+    fix: [
+      {
+        text: quota
+          ? `Quota ${quota} does not exist. Create it in a layer that is applied first, or name another in spec.quota.`
+          : "Change the manifest in Git to meet the policy, or ask the policy's owner for an exception. Admission itself is working, so leave it on.",
+      },
+      ...deliverFix(cluster, refusal),
+    ],
+    since: at,
+  };
+}
+
+export function* denials({ cluster, now }: Scene): Iterable<Signal> {
+  const refusals = refusalsOf(cluster, now).filter(
+    ({ report }) => !findFlux(cluster, report.reporter)?.suspended,
+  );
+  for (const [rule, alike] of groupBy(refusals, ({ rule }) => rule)) {
+    const tenant = alike[0]?.tenant;
+    if (tenant) yield* byRule(cluster, tenant, rule, alike);
+  }
+  for (const refusal of refusals) {
+    const { rule, tenant, definition, report } = refusal;
+    if (rule) continue;
+    if (definition?.name === "vtenant.kb.io" && tenant && lacksQuota(cluster, tenant))
+      yield { victim: report.reporter, by: tenant.ref, text: report.text, code: "tenant-quota-missing" };
+    else yield byPolicy(cluster, refusal);
+  }
+}

@@ -1,0 +1,208 @@
+import type { Cluster } from "@/lib/cluster/cluster";
+import { uniqueBy } from "@/lib/cluster/collections";
+import { refId, sameRef } from "@/lib/cluster/ref";
+import { DAY, MINUTE } from "@/lib/cluster/time";
+import { clip, count } from "@/lib/cluster/words";
+import { findFlux } from "@/lib/flux/model";
+import { outageSentences } from "@/lib/tenants/meaning";
+import { registrationsOf } from "@/lib/tenants/registration";
+import { type Backend, serviceKey } from "@/lib/tenants/webhooks/backend";
+import type { Evidence, Severity } from "@/lib/triage/finding";
+import { named, retry } from "@/lib/triage/fixes";
+import type { Fault, Signal } from "@/lib/triage/rule";
+import type { Scene } from "@/lib/triage/scene";
+import { type Call, findOutages, type Outage, subjectOf } from "./outage";
+import { breakDeadlock, remediesFor, renew, restart } from "./remedies";
+
+// A chart registers its webhook before the Pods are ready.
+const START_UP = 5 * MINUTE;
+const URGENT_EXPIRY = 7 * DAY;
+
+const failsOpen = ({ registrations }: Outage): boolean =>
+  registrations.some(({ state }) => state === "failing-open");
+
+function kindOfOutage(outage: Outage): Pick<Fault, "code" | "title"> {
+  const { obstacle, name } = outage.failure;
+  if (name === "CA bundle" || obstacle === "certificate-refused")
+    return { code: "webhook-bad-certificate", title: "Webhook certificate not trusted" };
+  if (subjectOf(outage).kind.endsWith("WebhookConfiguration") && obstacle === "service-missing")
+    return { code: "webhook-left-over", title: "Webhook left over" };
+  if (obstacle === "calls-fail") return { code: "webhook-unreachable", title: "Webhook calls fail" };
+  return failsOpen(outage)
+    ? { code: "webhook-failing-open", title: "Webhook failing open" }
+    : { code: "webhook-down", title: "Webhook down" };
+}
+
+function isStarting(
+  cluster: Cluster,
+  { backend: { workload }, failure, registrations }: Outage,
+  now: number,
+): boolean {
+  const configuration = registrations[0]?.live?.webhook.configuration;
+  const created = (workload?.object ?? (configuration && cluster.find(configuration)))?.metadata
+    .creationTimestamp;
+  const isAiling = workload?.ailment !== undefined && workload.ailment.kind !== "not-ready";
+  return failure.obstacle === "no-endpoints" && !isAiling && now - Date.parse(created ?? "") < START_UP;
+}
+
+function severityOf(cluster: Cluster, outage: Outage, now: number): Severity {
+  const isOperators = outage.registrations.some(({ definition }) => definition);
+  if (isStarting(cluster, outage, now)) return "info";
+  // Nothing confirms it, and a scrubbed snapshot looks just the same.
+  if (outage.failure.obstacle === "ca-not-pem" && !isOperators && outage.calls.length === 0) return "info";
+  // Without its product, a webhook that fails open is litter rather than a control that is off.
+  if (outage.failure.obstacle === "service-missing" && !isOperators) return "warning";
+  return failsOpen(outage) ? "critical" : "warning";
+}
+
+function webhooksOf({ registrations, calls }: Outage): string {
+  const [first] = registrations;
+  const message = calls[0]?.message;
+  if (!first)
+    return message?.conversion
+      ? `The conversion webhook of ${message.webhook}`
+      : `Webhook ${message?.webhook}`;
+  if (registrations.length === 1) return `Webhook ${first.name}`;
+  return count(registrations.length, first.definition ? "tenant webhook" : "admission webhook");
+}
+
+function causeOf({ backend: { workload }, failure, calls }: Outage): string {
+  if (failure.obstacle === "no-endpoints" && workload?.ailment)
+    return `${named(workload.ref)} ${workload.ailment.text}.`;
+  if (failure.obstacle === "certificate-refused") {
+    const reason = /x509: ([^:(]+)/.exec(calls[0]?.message.cause ?? "")?.[1]?.trim();
+    return `the API server rejects its TLS certificate${reason ? ` (${clip(reason, 70)})` : ""}.`;
+  }
+  if (failure.obstacle === "calls-fail")
+    return calls[0]?.message.fault === "timeout"
+      ? "calls to it time out."
+      : `calls to it fail (${clip(calls[0]?.message.cause ?? "", 80)}).`;
+  return failure.text.replace(/^The /, "the ");
+}
+
+function evidenceOf(outage: Outage): Evidence[] {
+  const {
+    backend: { checks, workload },
+    registrations,
+  } = outage;
+  const subject = subjectOf(outage);
+  const ailment = workload?.ailment;
+  return [
+    ...registrations.flatMap(({ live }) =>
+      live
+        ? {
+            ref: live.webhook.configuration,
+            text: `Webhook ${live.webhook.name} has failurePolicy ${live.webhook.failurePolicy}.`,
+          }
+        : [],
+    ),
+    ...checks
+      .filter(
+        ({ name, result, obstacle }) =>
+          (result === "failed" || result === "warning") &&
+          name !== "Calls" &&
+          (obstacle !== "ca-not-pem" || obstacle === outage.failure.obstacle),
+      )
+      .map(({ ref = subject, text }) => ({ ref, text })),
+    ...(ailment?.detail ? [{ ref: ailment.pod ?? subject, text: ailment.detail }] : []),
+  ];
+}
+
+function sinceOf({ backend, failure, calls }: Outage): number | undefined {
+  if (failure.obstacle === "ca-expired") return backend.caExpiresAt;
+  if (failure.obstacle === "no-endpoints" && backend.workload?.ailment?.kind !== "scaled-to-zero")
+    return backend.workload?.changedAt;
+  return calls.flatMap(({ at }) => at ?? []).sort((left, right) => left - right)[0];
+}
+
+function* signalsOf(cluster: Cluster, outage: Outage, now: number): Iterable<Signal> {
+  const subject = subjectOf(outage);
+  const effect =
+    outageSentences(outage.registrations).join(" ") ||
+    (outage.calls.length > 0 ? "The changes that it intercepts are being refused." : "");
+  const { workload } = outage.backend;
+  const isLocked = breakDeadlock(outage).length > 0;
+  // Why a Pod does not run is for the workload rules to say.
+  const isSymptom =
+    outage.failure.obstacle === "no-endpoints" && workload?.ailment?.kind !== "scaled-to-zero" && !isLocked;
+  const cause = isLocked ? "it is down and refuses its own Pods." : causeOf(outage);
+  yield {
+    ...kindOfOutage(outage),
+    subject,
+    aspect: outage.service && serviceKey(outage.service),
+    severity: severityOf(cluster, outage, now),
+    summary:
+      `${clip(`${webhooksOf(outage)} cannot answer: ${cause}`, 299 - Math.min(effect.length, 150))} ${clip(effect, 150)}`.trim(),
+    evidence: evidenceOf(outage),
+    fix: remediesFor(cluster, outage),
+    since: sinceOf(outage),
+    depth: isSymptom ? "symptom" : "cause",
+    blocking: outage.calls.length > 0 || undefined,
+    consequence: `Its webhook is down: ${effect.replace(/^(?:Changes|The) /, (word) => word.toLowerCase())}`,
+  };
+  for (const { reporter, text } of outage.calls)
+    if (!sameRef(reporter, subject)) yield { victim: reporter, by: subject, text };
+}
+
+/** The backend is well again, or the webhook is gone, and the object has not tried since. */
+function awaitingRetry(
+  cluster: Cluster,
+  { reporter, text, message, at }: Call,
+  backend: Backend | undefined,
+): Fault {
+  const flux = findFlux(cluster, reporter);
+  const present = !backend
+    ? "has since been removed"
+    : backend.verdict === "can-answer"
+      ? "looks able to answer now"
+      : "may have recovered since";
+  const again =
+    reporter.kind === "Job"
+      ? []
+      : [restart(reporter, "Its controller retries with backoff. To try at once, restart it.")];
+  return {
+    subject: reporter,
+    code: "webhook-retry-pending",
+    title: "Not retried since a webhook failed",
+    severity: "warning",
+    summary: `${named(reporter)} failed on a call to webhook ${message.webhook}, which ${present}. It has not tried again yet.`,
+    evidence: [{ ref: reporter, text }],
+    fix: flux ? retry(flux) : again,
+    since: at,
+  };
+}
+
+export function* webhookOutages({ cluster, now }: Scene): Iterable<Signal> {
+  const { outages, past } = findOutages(cluster, now);
+  for (const outage of outages) yield* signalsOf(cluster, outage, now);
+  for (const { call, backend } of past)
+    if (!findFlux(cluster, call.reporter)?.suspended) yield awaitingRetry(cluster, call, backend);
+}
+
+export function* expiringAuthorities({ cluster, now }: Scene): Iterable<Signal> {
+  const expiring = registrationsOf(cluster, now).flatMap(({ live }) => {
+    const check = live?.backend.checks.find(
+      ({ name, result }) => name === "CA bundle" && result === "warning",
+    );
+    const expiresAt = live?.backend.caExpiresAt;
+    return live && check && expiresAt !== undefined ? [{ ...live, check, expiresAt }] : [];
+  });
+  const perAuthority = uniqueBy(
+    expiring,
+    ({ webhook, expiresAt }) =>
+      `${webhook.service ? serviceKey(webhook.service) : refId(webhook.configuration)} ${expiresAt}`,
+  );
+  for (const { webhook, backend, check, expiresAt } of perAuthority) {
+    yield {
+      subject: webhook.configuration,
+      code: "webhook-ca-expiring",
+      aspect: webhook.name,
+      title: "Webhook CA about to expire",
+      severity: expiresAt - now < URGENT_EXPIRY ? "warning" : "info",
+      blocking: false,
+      summary: `${check.text} From then on every call to webhook ${webhook.name}, and to any other with that caBundle, fails.`,
+      evidence: [{ ref: webhook.configuration, text: check.text }],
+      fix: renew(cluster, webhook.configuration, backend.workload),
+    };
+  }
+}

@@ -1,0 +1,179 @@
+import type { Cluster } from "@/lib/cluster/cluster";
+import { commandLine, kubectl } from "@/lib/cluster/command";
+import type { Ref } from "@/lib/cluster/object";
+import { sameRef } from "@/lib/cluster/ref";
+import { parentOf } from "@/lib/flux/links";
+import type { Workload } from "@/lib/tenants/webhooks/workload";
+import type { FixStep } from "@/lib/triage/finding";
+import { deliverThrough, describe, named } from "@/lib/triage/fixes";
+import type { Outage } from "./outage";
+
+/** The steps that deliver a commit to an object, if Flux applies it. */
+export function deliverTo(cluster: Cluster, ref: Ref | undefined): FixStep[] {
+  const object = ref && cluster.find(ref);
+  return deliverThrough(cluster, object && parentOf(object));
+}
+
+export function logsOf(
+  { kind, namespace = "default", name }: Ref,
+  text: string,
+  ...flags: string[]
+): FixStep {
+  return {
+    text,
+    command: commandLine("kubectl", "-n", namespace, "logs", `${kind.toLowerCase()}/${name}`, ...flags),
+  };
+}
+
+export function restart({ kind, namespace = "default", name }: Ref, text: string): FixStep {
+  return {
+    text,
+    command: commandLine("kubectl", "-n", namespace, "rollout", "restart", `${kind.toLowerCase()}/${name}`),
+  };
+}
+
+export function revive({ ref, ailment }: Workload): FixStep[] {
+  const pod = ailment?.pod ?? ref;
+  switch (ailment?.kind) {
+    case "scaled-to-zero":
+      return [
+        {
+          text: `Scale ${named(ref)} back up, and in Git too if the zero is there.`,
+          command: kubectl("scale", ref, "--replicas=1"),
+        },
+      ];
+    case "out-of-memory":
+      return [{ text: `Raise the memory limit of ${named(ref)}.`, command: kubectl("edit", ref) }];
+    case "crashing":
+      return [logsOf(pod, "Read why it crashes.", "--previous")];
+    default:
+      return [describe(pod, `Find out why ${named(ref)} has no ready Pod.`)];
+  }
+}
+
+function configurationsOf({ registrations }: Outage): Ref[] {
+  return [...new Set(registrations.flatMap(({ live }) => live?.webhook.configuration ?? []))];
+}
+
+/** cert-manager's injector names the Certificate that a bundle comes from. */
+export function renew(cluster: Cluster, configuration: Ref, workload: Workload | undefined): FixStep[] {
+  const { annotations = {}, labels = {} } = cluster.find(configuration)?.metadata ?? {};
+  const [namespace, name] = annotations["cert-manager.io/inject-ca-from"]?.split("/") ?? [];
+  const issuer = "olm.owner" in labels ? "OLM" : "whatever issued it";
+  return [
+    namespace && name
+      ? describe(
+          { kind: "Certificate", namespace, name },
+          "Find out why cert-manager has not renewed the certificate, or its cainjector has not copied the CA.",
+        )
+      : {
+          text: `Have ${issuer} renew the certificate and write the new CA into caBundle.`,
+          command: kubectl("get", configuration, "-o", "yaml"),
+        },
+    ...(workload
+      ? [restart(workload.ref, "Then restart the webhook, so that it serves the new certificate.")]
+      : []),
+  ];
+}
+
+function forMissingService(outage: Outage): FixStep[] {
+  if (outage.registrations.some(({ definition }) => definition) || outage.registrations.length === 0)
+    return [{ text: "Restore the Service by applying its product's chart or bundle again." }];
+  return [
+    ...configurationsOf(outage).map((configuration) => ({
+      text: `If its product was uninstalled, delete ${named(configuration)}.`,
+      command: kubectl("delete", configuration),
+    })),
+    { text: "If the product should be running, install it again instead." },
+  ];
+}
+
+function forFailingCalls({ backend: { workload, checks }, service }: Outage): FixStep[] {
+  const policy = checks.find(
+    ({ name, ref, result }) => name === "NetworkPolicy" && ref && result !== "ok",
+  )?.ref;
+  return [
+    ...(policy
+      ? [{ text: `Let the API server through ${named(policy)}.`, command: kubectl("edit", policy) }]
+      : []),
+    ...(workload ? [logsOf(workload.ref, "See whether the calls arrive, and how long they take.")] : []),
+    {
+      text: `Check that no firewall stands between the API server and the webhook${service ? "'s Pod port" : ""}.`,
+    },
+  ];
+}
+
+function forCause(cluster: Cluster, outage: Outage): FixStep[] {
+  const {
+    backend: { workload, checks },
+    failure,
+  } = outage;
+  const [configuration] = configurationsOf(outage);
+  const service = checks.find(({ name }) => name === "Service")?.ref;
+  switch (failure.obstacle) {
+    case "service-missing":
+      return forMissingService(outage);
+    case "port-missing":
+      return service
+        ? [describe(service, "Make the Service's port and the webhook's clientConfig.service.port agree.")]
+        : [];
+    case "no-endpoints":
+      if (workload?.ailment) return revive(workload);
+      return [
+        ...(service
+          ? [describe(service, "Compare the Service's selector with the labels of the webhook's Pods.")]
+          : []),
+        ...(configuration && !workload
+          ? [
+              {
+                text: `If its product was uninstalled, delete ${named(configuration)}.`,
+                command: kubectl("delete", configuration),
+              },
+            ]
+          : []),
+      ];
+    case "switched-off":
+      return workload
+        ? [
+            {
+              text: 'Set ENABLE_WEBHOOKS and ENABLE_ADMISSION_WEBHOOKS to "true", in the Helm values or the OLM Subscription.',
+              command: kubectl("edit", workload.ref),
+            },
+          ]
+        : [];
+    case "certificate-refused":
+      return [
+        ...(workload
+          ? [
+              restart(
+                workload.ref,
+                "Restart the webhook: a Pod older than its certificate may still serve the old one.",
+              ),
+            ]
+          : []),
+        {
+          text: "If calls still fail, make caBundle hold the CA that signed the serving certificate, and check its expiry and DNS names.",
+        },
+      ];
+    case "calls-fail":
+      return forFailingCalls(outage);
+    default:
+      return configuration ? renew(cluster, configuration, workload) : [];
+  }
+}
+
+/** A webhook that intercepts its own Pods cannot come back while it is down. */
+export function breakDeadlock(outage: Outage): FixStep[] {
+  const { workload } = outage.backend;
+  const call = outage.calls.find(({ reporter }) => workload && sameRef(reporter, workload.ref));
+  const configuration = outage.registrations.find(({ live }) => live?.webhook.name === call?.message.webhook)
+    ?.live?.webhook.configuration;
+  if (!call || !configuration) return [];
+  const text =
+    "The webhook refuses its own Pods. Leave its namespace out of namespaceSelector, or set failurePolicy to Ignore until it is up.";
+  return [{ text, command: kubectl("edit", configuration) }];
+}
+
+export function remediesFor(cluster: Cluster, outage: Outage): FixStep[] {
+  return [...breakDeadlock(outage), ...forCause(cluster, outage)];
+}
