@@ -2,11 +2,12 @@ import type { Cluster } from "@/lib/cluster/cluster";
 import { uniqueBy } from "@/lib/cluster/collections";
 import { refId } from "@/lib/cluster/ref";
 import { findFlux, type FluxObject } from "./model";
+import { hasGivenUp } from "./release";
 import { acceptsSteps, type Step } from "./steps";
 
 function stepFor(target: FluxObject): Step[] {
   if (target.state === "static" || !acceptsSteps(target.ref)) return [];
-  const reset = target.ref.kind === "HelmRelease" && target.state === "stalled";
+  const reset = hasGivenUp(target);
   return [{ action: target.suspended ? "resume" : "reconcile", ref: target.ref, ...(reset && { reset }) }];
 }
 

@@ -1,0 +1,49 @@
+import { conditionOf } from "@/lib/cluster/conditions";
+import { numberAt, textAt } from "@/lib/cluster/fields";
+import type { Ref } from "@/lib/cluster/object";
+import type { FluxObject } from "@/lib/flux/model";
+import { sameRevision } from "@/lib/flux/revision";
+
+/** Finds a Flux object as it is now, unless it is missing or the viewer may not list it. */
+export type Lookup = (ref: Ref | undefined) => FluxObject | undefined;
+
+const FAILURES_AFTER_APPLY = new Set(["HealthCheckFailed", "PruneFailed"]);
+
+/** Whether the conditions speak of the present spec. A failing Kustomization advances only the condition's own count. */
+export function hasSeenSpec({ object, ready }: FluxObject): boolean {
+  const seen = ready?.observedGeneration ?? numberAt(object, "status", "observedGeneration");
+  return (seen ?? Infinity) >= (object.metadata.generation ?? 0);
+}
+
+export function isCheckingHealth({ object, ready, attemptedRevision = "" }: FluxObject): boolean {
+  if (ready?.status !== "Unknown") return false;
+  const healthy = conditionOf(object, "Healthy");
+  // A cancelled check leaves Healthy unknown through the next build, so its message must name this revision.
+  return (
+    /^running health checks/i.test(conditionOf(object, "Reconciling")?.message ?? "") ||
+    (healthy?.status === "Unknown" && healthy.message.includes(attemptedRevision))
+  );
+}
+
+/** kustomize-controller applies, then prunes, then checks health. */
+export function isPastApply(layer: FluxObject): boolean {
+  if (layer.ref.kind !== "Kustomization") return false;
+  return (
+    isCheckingHealth(layer) ||
+    (layer.state === "failed" && FAILURES_AFTER_APPLY.has(layer.ready?.reason ?? ""))
+  );
+}
+
+/** Whether a layer's last attempt was on this revision of its source. */
+export function hasAttempted(layer: FluxObject, offered: string): boolean {
+  // A release from an OCIRepository records a chart version, and the artifact's digest beside it.
+  const digest = textAt(layer.object, "status", "lastAttemptedRevisionDigest");
+  return sameRevision(layer.attemptedRevision ?? layer.revision, offered) || sameRevision(digest, offered);
+}
+
+/** Whether a layer has applied what its source now holds, healthy or not. */
+export function hasAppliedLatest(layer: FluxObject, lookup: Lookup): boolean {
+  const offered = lookup(layer.chart ?? layer.source)?.revision;
+  if (offered === undefined || layer.suspended || !hasSeenSpec(layer)) return false;
+  return (layer.state === "ready" || isPastApply(layer)) && hasAttempted(layer, offered);
+}

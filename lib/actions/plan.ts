@@ -1,0 +1,130 @@
+import type { Cluster } from "@/lib/cluster/cluster";
+import { NotFound } from "@/lib/cluster/errors";
+import type { Ref } from "@/lib/cluster/object";
+import { refId, sameRef } from "@/lib/cluster/ref";
+import { findFlux, type FluxObject } from "@/lib/flux/model";
+import { planWithSource, sourceChainOf, wholePlan } from "@/lib/flux/plan";
+import { hasGivenUp } from "@/lib/flux/release";
+import { acceptsSteps, fluxCommand, type Step } from "@/lib/flux/steps";
+import { suspensionInWords, suspensionOf } from "@/lib/flux/suspension";
+import type { Scene } from "@/lib/triage/scene";
+import { triage } from "@/lib/triage/triage";
+import { mergePlans, type OrderedStep } from "./order";
+import type { PlanRequest } from "./request";
+import { mayAct } from "./rights";
+
+export interface PlannedStep extends OrderedStep {
+  command?: string;
+  /** What to know before agreeing to it. */
+  caution?: string;
+}
+
+export interface LeftOut {
+  ref: Ref;
+  reason: string;
+}
+
+export interface Plan {
+  steps: PlannedStep[];
+  leftOut: LeftOut[];
+  notes: string[];
+}
+
+const HIDDEN_INPUT =
+  "A source or parent is outside what you may list, so the plan leaves it out. If that one is behind, the revision will not move.";
+
+function obstacleTo(cluster: Cluster, { action, ref }: Step): string | undefined {
+  const target = findFlux(cluster, ref);
+  if (!acceptsSteps(ref)) return "Flux takes no requests for this kind.";
+  if (!target) return cluster.presenceOf(ref) === "hidden" ? "You may not list it." : "It was not found.";
+  if (!mayAct(cluster, ref)) return "You may not patch it.";
+  if (target.state === "static") return "An OCI HelmRepository is only an address: nothing reconciles it.";
+  if (action === "suspend") return target.suspended ? "It is already suspended." : undefined;
+  if (action === "resume") return target.suspended ? undefined : "It is not suspended.";
+  return target.suspended ? "It is suspended. Resume it first." : undefined;
+}
+
+function cautionFor(target: FluxObject | undefined, { action }: Step): string | undefined {
+  const suspension = target && suspensionOf(target.object);
+  if (action === "resume" && suspension)
+    return `${suspensionInWords(suspension)} Check that the reason is over.`;
+  return undefined;
+}
+
+function ownStep(target: FluxObject, { action, force, reset }: PlanRequest): Step {
+  if (target.ref.kind !== "HelmRelease" || action === "suspend") return { action, ref: target.ref };
+  // Without a reset, a release that has spent its retries takes the request and does nothing.
+  const resets = reset ?? hasGivenUp(target);
+  return { action, ref: target.ref, ...(force && { force }), ...(resets && { reset: true }) };
+}
+
+function stepsFor(cluster: Cluster, ref: Ref, request: PlanRequest): Step[] {
+  const target = findFlux(cluster, ref);
+  if (!target) return [{ action: request.action, ref }];
+  const own = ownStep(target, request);
+  if (request.action !== "reconcile" || request.reach === "alone" || obstacleTo(cluster, own)) return [own];
+  const plan = request.reach === "whole" ? wholePlan(cluster, target) : planWithSource(cluster, target);
+  return plan.map((step) => (sameRef(step.ref, ref) ? own : step));
+}
+
+function hasHiddenInput(cluster: Cluster, ref: Ref, { action, reach }: PlanRequest): boolean {
+  const target = findFlux(cluster, ref);
+  if (!target || action !== "reconcile" || reach === "alone") return false;
+  const parent = reach === "whole" ? findFlux(cluster, target.parent) : undefined;
+  const readers = [target, ...(parent ? [parent] : [])].flatMap((layer) => [
+    layer,
+    ...sourceChainOf(cluster, layer),
+  ]);
+  const inputs = [reach === "whole" ? target.parent : undefined, ...readers.map(({ source }) => source)];
+  return inputs.some((input) => input && cluster.presenceOf(input) === "hidden");
+}
+
+function stepsOfFinding(scene: Scene, id: string): Step[] {
+  const finding = triage(scene).find((candidate) => candidate.id === id);
+  if (!finding) throw new NotFound("That finding is gone. Its cause may have been mended meanwhile.");
+  return finding.fix.flatMap(({ step }) => step ?? []);
+}
+
+function inSequence(steps: readonly Step[], possible: (step: Step) => boolean): OrderedStep[] {
+  const kept: OrderedStep[] = [];
+  for (const step of steps) {
+    // After "suspend", a "resume" of the same object is possible although it would not be now.
+    if (kept.some(({ ref }) => sameRef(ref, step.ref)) || possible(step)) {
+      kept.push({ ...step, after: kept.length > 0 ? [kept.length - 1] : [] });
+    }
+  }
+  return kept;
+}
+
+function inputsOf(cluster: Cluster, step: Step): string[] {
+  const target = findFlux(cluster, step.ref);
+  if (!target || step.action === "suspend") return [];
+  return [...sourceChainOf(cluster, target).map(({ id }) => id), ...target.dependsOn.map(refId)];
+}
+
+/** What a request would do, made only from what the viewer may list. */
+export function planFor(scene: Scene, request: PlanRequest): Plan {
+  const { cluster } = scene;
+  const leftOut = new Map<string, LeftOut>();
+  const possible = (step: Step): boolean => {
+    const reason = obstacleTo(cluster, step);
+    if (reason) leftOut.set(refId(step.ref), { ref: step.ref, reason });
+    return !reason;
+  };
+  const ordered =
+    request.finding === undefined
+      ? mergePlans(
+          request.refs.map((ref) => stepsFor(cluster, ref, request).filter(possible)),
+          (step) => inputsOf(cluster, step),
+        )
+      : inSequence(stepsOfFinding(scene, request.finding), possible);
+  return {
+    steps: ordered.map((step) => ({
+      ...step,
+      command: fluxCommand(step),
+      caution: cautionFor(findFlux(cluster, step.ref), step),
+    })),
+    leftOut: [...leftOut.values()],
+    notes: request.refs.some((ref) => hasHiddenInput(cluster, ref, request)) ? [HIDDEN_INPUT] : [],
+  };
+}

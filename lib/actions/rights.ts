@@ -1,0 +1,10 @@
+import type { Cluster } from "@/lib/cluster/cluster";
+import type { Ref } from "@/lib/cluster/object";
+import { covers } from "@/lib/cluster/scope";
+import { acceptsSteps } from "@/lib/flux/steps";
+
+/** Whether to offer a step. The API server has the last word when it is written. */
+export function mayAct(cluster: Cluster, ref: Ref): boolean {
+  const kind = cluster.kindOf(ref);
+  return kind !== undefined && acceptsSteps(ref) && covers(cluster.scope.patch(kind), ref.namespace);
+}

@@ -1,0 +1,130 @@
+import { conditionOf } from "@/lib/cluster/conditions";
+import { textAt } from "@/lib/cluster/fields";
+import type { KubeObject } from "@/lib/cluster/object";
+import { refId } from "@/lib/cluster/ref";
+import { formatAge } from "@/lib/cluster/time";
+import { type FluxObject, readFlux } from "@/lib/flux/model";
+import { handledToken, requestedToken } from "@/lib/flux/requests";
+import { shortRevision } from "@/lib/flux/revision";
+import type { Step } from "@/lib/flux/steps";
+import { hasAppliedLatest, hasSeenSpec, isCheckingHealth, isPastApply, type Lookup } from "./applied";
+
+export interface Verdict {
+  state: "running" | "done" | "failed";
+  message: string;
+}
+
+/** A request that the API server has accepted. */
+export interface Written {
+  step: Step;
+  token: string;
+  /** The object as the write returned it. */
+  object: KubeObject;
+}
+
+const running = (message: string): Verdict => ({ state: "running", message });
+const done = (message: string): Verdict => ({ state: "done", message });
+const failed = (message: string): Verdict => ({ state: "failed", message });
+
+/** The watch can lag behind a write, and what it held before says nothing about the request. */
+function includesWrite(object: KubeObject, written: Written): boolean {
+  return (
+    requestedToken(object) === written.token ||
+    Number(object.metadata.resourceVersion) >= Number(written.object.metadata.resourceVersion)
+  );
+}
+
+/** A later request replaces the token, and a pass for that one serves this one too. */
+function isHandled(object: KubeObject, written: Written): boolean {
+  const handled = handledToken(object);
+  if (handled === written.token) return true;
+  return (
+    handled !== undefined && handled === requestedToken(object) && handled !== handledToken(written.object)
+  );
+}
+
+function lostOption({ object }: FluxObject, { step, token }: Written): string | undefined {
+  if (handledToken(object) === token) return undefined;
+  if (step.force && textAt(object, "status", "lastHandledForceAt") !== token) return "force";
+  return step.reset && textAt(object, "status", "lastHandledResetAt") !== token ? "reset" : undefined;
+}
+
+/** Follows the first unready input at each hop, as Flux does, to see whether the wait can end by itself. */
+function whyWaitIsStuck(waiter: FluxObject, lookup: Lookup): string | undefined {
+  const visited = new Set<string>();
+  for (let current = waiter; !visited.has(current.id);) {
+    visited.add(current.id);
+    const refs =
+      current.ready?.reason === "SourceNotReady" ? [current.chart ?? current.source] : current.dependsOn;
+    const inputs = refs.map(lookup);
+    if (inputs.includes(undefined)) return "What it waits for is missing, or not yours to list.";
+    const unready = inputs.filter((input) => input?.state !== "ready" && input?.state !== "static");
+    // A suspended dependency that is green passes, so it is the last suspect.
+    const next = unready.find((input) => !input?.suspended) ?? unready[0];
+    if (!next || next.state === "progressing" || next.state === "unknown") return undefined;
+    if (next.state !== "waiting") return `It is held up by ${refId(next.ref)} (${next.state}).`;
+    current = next;
+  }
+  return "Its dependencies form a cycle.";
+}
+
+function activityOf(target: FluxObject, handled: boolean): string {
+  const activity = conditionOf(target.object, "Reconciling")?.message;
+  if (isCheckingHealth(target)) {
+    const revision = target.attemptedRevision ? ` of ${shortRevision(target.attemptedRevision)}` : "";
+    return `Checking the health${revision}, for up to ${formatAge(target.timeout)}. A request waits for a running check to end.`;
+  }
+  if (target.ready?.status === "Unknown") return activity || target.ready.message || "Reconciling.";
+  return handled
+    ? "The controller took the request, but has not acted on the present spec."
+    : "Requested. The controller has not answered yet.";
+}
+
+function failureOf({ object, ready, state }: FluxObject): string {
+  const said =
+    ready?.message || conditionOf(object, "Stalled")?.message || ready?.reason || "It is not ready.";
+  const released = conditionOf(object, "Released");
+  // Once retries are spent, or after a rollback, the cause is only in Released.
+  const cause = released?.status === "False" && released.message !== said ? `\n${released.message}` : "";
+  return `${said.trim()}${cause}${state === "stalled" ? "\nFlux will not retry by itself." : ""}`;
+}
+
+function appliedInWords({ attemptedRevision, state }: FluxObject): string {
+  const applied = `Applied${attemptedRevision ? ` ${shortRevision(attemptedRevision)}` : ""}.`;
+  return state === "ready"
+    ? applied
+    : `${applied} Its health is not awaited, since that may depend on the next steps.`;
+}
+
+/** What has become of a request. The controllers echo its token after any pass, so handled is not success. */
+export function verdictOn(written: Written, seen: KubeObject | undefined, lookup: Lookup): Verdict {
+  const target = readFlux(seen && includesWrite(seen, written) ? seen : written.object);
+  if (target.object.metadata.uid !== written.object.metadata.uid)
+    return failed("It was deleted and created anew.");
+  if (target.state === "deleting") return failed("It is being deleted.");
+  if (target.suspended)
+    return failed("It is suspended, so Flux ignores the request. Its parent may have set that from Git.");
+
+  const handled = isHandled(target.object, written);
+  // The token is echoed only after the health check, which may be waiting for the very child being fixed.
+  if (written.step.asParent && isPastApply(target) && hasSeenSpec(target)) {
+    if (hasAppliedLatest(target, lookup) || (handled && target.state === "failed"))
+      return done(appliedInWords(target));
+  }
+  if (!handled || !hasSeenSpec(target)) return running(activityOf(target, handled));
+
+  const lost = lostOption(target, written);
+  if (lost)
+    return failed(`Another request replaced this one before Flux read it, so the ${lost} did not happen.`);
+  if (target.state === "ready") {
+    return done(target.revision ? `Ready at ${shortRevision(target.revision)}.` : "Ready.");
+  }
+  if (target.state === "waiting") {
+    const stuck = whyWaitIsStuck(target, lookup);
+    return stuck ? failed(`${failureOf(target)}\n${stuck}`) : running(`Waiting: ${failureOf(target)}`);
+  }
+  const interrupted = target.ready?.reason === "HealthCheckCanceled";
+  if (target.state === "stalled" || (target.state === "failed" && !interrupted))
+    return failed(failureOf(target));
+  return running(target.ready?.status === "Unknown" ? activityOf(target, handled) : "Reconciling.");
+}
