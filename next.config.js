@@ -1,6 +1,11 @@
+// A build gets a placeholder, which `--base-path` replaces at start: see server/web/base-path.ts.
+const basePath = process.env.SLUICE_BASE_PATH ?? "";
+
 /** @type {import("next").NextConfig} */
 const config = {
   output: "standalone",
+  basePath,
+  env: { BASE_PATH: basePath },
   outputFileTracingRoot: import.meta.dirname,
   // No image is optimised, and sharp's native code would be half of the package.
   outputFileTracingExcludes: { "*": ["node_modules/sharp/**", "node_modules/@img/**"] },
@@ -9,6 +14,7 @@ const config = {
   // `npm run types` is the type check.
   typescript: { ignoreBuildErrors: true },
   poweredByHeader: false,
+  allowedDevOrigins: ["127.0.0.1"],
   devIndicators: false,
   agentRules: false,
 };

@@ -1,8 +1,9 @@
 // Builds `dist/`, which is all that Sluice needs at run time: the command, and the pages under `dist/web`.
 // `--command-only` skips the pages, for quick work on the reports.
 import { execFileSync } from "node:child_process";
-import { cpSync, rmSync } from "node:fs";
+import { cpSync, rmSync, writeFileSync } from "node:fs";
 import { build } from "esbuild";
+import { copyWithBasePath, PLACEHOLDER, TEMPLATE_FOLDER } from "@/server/web/base-path";
 
 async function buildCommand(): Promise<void> {
   rmSync("dist/chunks", { recursive: true, force: true });
@@ -20,17 +21,22 @@ async function buildCommand(): Promise<void> {
       js: 'import { createRequire as requireFrom } from "node:module"; const require = requireFrom(import.meta.url);',
     },
   });
+  // So that `dist/` also runs alone, as it does in the image.
+  writeFileSync("dist/package.json", JSON.stringify({ type: "module" }));
 }
 
 function buildPages(): void {
   execFileSync(process.execPath, ["node_modules/next/dist/bin/next", "build"], {
     stdio: "inherit",
-    env: { ...process.env, NEXT_TELEMETRY_DISABLED: "1" },
+    env: { ...process.env, NEXT_TELEMETRY_DISABLED: "1", SLUICE_BASE_PATH: PLACEHOLDER },
   });
   rmSync("dist/web", { recursive: true, force: true });
-  cpSync(".next/standalone", "dist/web", { recursive: true, dereference: true });
-  cpSync(".next/static", "dist/web/.next/static", { recursive: true });
-  cpSync("public", "dist/web/public", { recursive: true });
+  const template = `dist/web/${TEMPLATE_FOLDER}`;
+  cpSync(".next/standalone/node_modules", "dist/web/node_modules", { recursive: true, dereference: true });
+  cpSync(".next/standalone/.next", template, { recursive: true, dereference: true });
+  cpSync(".next/static", `${template}/static`, { recursive: true });
+  // Without a base path Sluice then starts from this copy, and writes no file at all.
+  copyWithBasePath(template, "dist/web/.next", "");
 }
 
 await buildCommand();

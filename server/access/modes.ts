@@ -1,0 +1,45 @@
+import { BadInput } from "@/lib/cluster/errors";
+import { FULL_SCOPE } from "@/lib/cluster/scope";
+import { log } from "@/server/log";
+import type { Source } from "@/server/sources/source";
+import type { Access, AuthMode } from "./access";
+import { OWN_ACCOUNT } from "./identity";
+import { identifyByHeaders, type ProxySettings } from "./proxy";
+import { rbacScopes } from "./rbac/scopes";
+import { tokenIdentifier } from "./token";
+
+export interface AccessSettings extends ProxySettings {
+  auth: AuthMode;
+  tokenHeader: string;
+}
+
+const seeEverything: Access["scopeOf"] = () => Promise.resolve(FULL_SCOPE);
+
+function proxyAccess(source: Source, settings: ProxySettings): Access {
+  const identify: Access["identify"] = (headers) =>
+    new Promise((resolve) => resolve(identifyByHeaders(headers, settings)));
+  if (source.api) return { identify, scopeOf: rbacScopes(source, source.api) };
+  log.warn(`The ${source.info.mode} has no RBAC to ask: everyone whom the proxy signs in sees all of it.`);
+  return { identify, scopeOf: seeEverything };
+}
+
+function tokenAccess(source: Source, header: string): Access {
+  if (!source.api) {
+    throw new BadInput(
+      `--auth token needs an API server to verify tokens, and the ${source.info.mode} has none. Use --auth proxy.`,
+    );
+  }
+  return { identify: tokenIdentifier(source.api, header), scopeOf: rbacScopes(source, source.api) };
+}
+
+export function accessFor(source: Source, settings: AccessSettings): Access {
+  switch (settings.auth) {
+    case "none":
+      // The watches run as the one local user, so the store already holds only what they may list.
+      return { identify: () => Promise.resolve(OWN_ACCOUNT), scopeOf: seeEverything };
+    case "proxy":
+      return proxyAccess(source, settings);
+    case "token":
+      return tokenAccess(source, settings.tokenHeader);
+  }
+}

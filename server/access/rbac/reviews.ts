@@ -1,0 +1,47 @@
+import { flagAt, listAt } from "@/lib/cluster/fields";
+import { type Identity, OWN_ACCOUNT } from "@/server/access/identity";
+import type { Api } from "@/server/kube/api";
+import { countReview } from "@/server/metrics/counters";
+import { groupsOf } from "./bindings";
+import type { Right } from "./rights";
+
+export type Viewer = Exclude<Identity, { via: "own-account" }>;
+
+const API_VERSION = "authorization.k8s.io/v1";
+
+/** No namespace can have this name, so the rules that hold in it are exactly those that hold cluster-wide. */
+const NO_NAMESPACE = "sluice:cluster-wide";
+
+function review(api: Api, as: Identity, kind: string, spec: object): Promise<unknown> {
+  countReview(kind);
+  const path = `/apis/${API_VERSION}/${kind.toLowerCase()}s`;
+  return api.json({ as, method: "POST", path, body: { apiVersion: API_VERSION, kind, spec } });
+}
+
+/** Every rule that holds for someone. Undefined if an authorizer other than RBAC has a say and cannot list its own. */
+export async function reviewRules(
+  api: Api,
+  as: Identity,
+  namespace = NO_NAMESPACE,
+): Promise<readonly unknown[] | undefined> {
+  const reply = await review(api, as, "SelfSubjectRulesReview", { namespace });
+  return flagAt(reply, "status", "incomplete") ? undefined : listAt(reply, "status", "resourceRules");
+}
+
+/** Whether a viewer has one right, in a namespace or cluster-wide. */
+export async function reviewRight(
+  api: Api,
+  viewer: Viewer,
+  { verb, resource }: Right,
+  namespace?: string,
+): Promise<boolean> {
+  const resourceAttributes = { verb, group: resource.group, resource: resource.plural, namespace };
+  const reply = await (viewer.via === "token"
+    ? review(api, viewer, "SelfSubjectAccessReview", { resourceAttributes })
+    : review(api, OWN_ACCOUNT, "SubjectAccessReview", {
+        resourceAttributes,
+        user: viewer.user,
+        groups: groupsOf(viewer),
+      }));
+  return flagAt(reply, "status", "allowed") === true;
+}

@@ -1,0 +1,74 @@
+import { createHash } from "node:crypto";
+import { textsAt } from "@/lib/cluster/fields";
+import type { Kind } from "@/lib/cluster/kinds";
+import { FULL_SCOPE, type Grant, type Scope } from "@/lib/cluster/scope";
+
+/** A kind, with what RBAC needs to know about it. */
+export interface Resource extends Kind {
+  readonly plural: string;
+  readonly namespaced: boolean;
+}
+
+export interface Right {
+  readonly verb: "list" | "patch";
+  readonly resource: Resource;
+}
+
+/** Only a rule with wildcards for both group and resource grants this. */
+export const EVERY_RESOURCE: Resource = { id: "*", group: "*", kind: "*", plural: "*", namespaced: true };
+
+export function rightId(verb: Right["verb"], kind: Kind): string {
+  return `${verb} ${kind.id}`;
+}
+
+/** All that Sluice needs to know about a viewer. It patches nothing but Flux objects. */
+export function rightsOver(resources: readonly Resource[]): Right[] {
+  const patchable = resources.filter(({ group }) => group.endsWith(".fluxcd.io"));
+  return [
+    ...resources.map((resource): Right => ({ verb: "list", resource })),
+    ...patchable.map((resource): Right => ({ verb: "patch", resource })),
+  ];
+}
+
+/** Reads one rule of a SelfSubjectRulesReview. A rule for named objects gives no right over their kind. */
+export function ruleAllows(rule: unknown, { verb, resource }: Right): boolean {
+  const has = (field: string, wanted: string): boolean =>
+    textsAt(rule, field).some((value) => value === "*" || value === wanted);
+  return (
+    has("verbs", verb) &&
+    has("apiGroups", resource.group) &&
+    has("resources", resource.plural) &&
+    textsAt(rule, "resourceNames").length === 0
+  );
+}
+
+const NOWHERE: Grant = new Set();
+
+/** `byNamespace` holds only rights that are not held cluster-wide. */
+export function scopeFrom(
+  clusterWide: readonly Right[],
+  byNamespace: ReadonlyMap<string, readonly Right[]>,
+): Scope {
+  const everywhere = new Set(clusterWide.map(({ verb, resource }) => rightId(verb, resource)));
+  const holdsAll = (verb: Right["verb"]): boolean => everywhere.has(rightId(verb, EVERY_RESOURCE));
+  if (holdsAll("list") && holdsAll("patch")) return FULL_SCOPE;
+
+  const namespaces = new Map<string, Set<string>>();
+  const facts = [...everywhere];
+  for (const [namespace, rights] of byNamespace) {
+    for (const { verb, resource } of rights) {
+      const id = rightId(verb, resource);
+      namespaces.set(id, (namespaces.get(id) ?? new Set<string>()).add(namespace));
+      facts.push(`${id} ${namespace}`);
+    }
+  }
+  const grantOf = (verb: Right["verb"], kind: Kind): Grant => {
+    const id = rightId(verb, kind);
+    return holdsAll(verb) || everywhere.has(id) ? "all" : (namespaces.get(id) ?? NOWHERE);
+  };
+  return {
+    key: createHash("sha256").update(facts.sort().join("\n")).digest("base64url"),
+    list: (kind) => grantOf("list", kind),
+    patch: (kind) => grantOf("patch", kind),
+  };
+}

@@ -1,0 +1,93 @@
+import { createHash } from "node:crypto";
+import { setTimeout as delay } from "node:timers/promises";
+import type { Cluster } from "@/lib/cluster/cluster";
+import { messageOf } from "@/lib/cluster/errors";
+import { textAt } from "@/lib/cluster/fields";
+import { KINDS, KNOWN_KINDS } from "@/lib/cluster/kinds";
+import type { Scope } from "@/lib/cluster/scope";
+import { MINUTE, SECOND } from "@/lib/cluster/time";
+import type { Access } from "@/server/access/access";
+import { AccessUnknown, Unauthenticated } from "@/server/access/errors";
+import { OWN_ACCOUNT } from "@/server/access/identity";
+import { DECISION_LIFETIME, rememberFor } from "@/server/access/remember";
+import { fingerprintOf, TOKEN_REFUSED } from "@/server/access/token";
+import { type Api, ApiError } from "@/server/kube/api";
+import type { Source } from "@/server/sources/source";
+import { bindingsOf } from "./bindings";
+import type { Viewer } from "./reviews";
+import type { Resource } from "./rights";
+import { surveyRights } from "./survey";
+
+/** A search only finds namespaces to ask about, so keeping it long delays a new right but never a revocation. */
+const SEARCH_LIFETIME = 5 * MINUTE;
+const WAIT_FOR_BINDINGS = 5 * SECOND;
+
+const KNOWN_IDS = new Set(KNOWN_KINDS.map(({ id }) => id));
+
+function keyOf(viewer: Viewer): string {
+  // A token can carry more than a name and groups, and an authorizer may read it.
+  return viewer.via === "token" ? fingerprintOf(viewer.token) : JSON.stringify([viewer.user, viewer.groups]);
+}
+
+function operatorKindsIn(cluster: Cluster): string[] {
+  return [...cluster.tables.keys()].filter((id) => !KNOWN_IDS.has(id));
+}
+
+/** Changes when a decision is likely to have, so that most grants and revocations need not wait for it to expire. */
+function circumstancesOf(cluster: Cluster, viewer: Viewer): string {
+  const bindings = bindingsOf(cluster, viewer).map(
+    ({ metadata }) => `${metadata.uid} ${metadata.resourceVersion}`,
+  );
+  return createHash("sha256")
+    .update([...bindings, ...operatorKindsIn(cluster)].join("\n"))
+    .digest("base64url");
+}
+
+function explain(error: unknown, viewer: Viewer): Error {
+  const status = error instanceof ApiError ? error.apiStatus : undefined;
+  if (status === 401 && viewer.via === "token") return new Unauthenticated(TOKEN_REFUSED);
+  if (status === 403 && viewer.via === "impersonation") {
+    return new AccessUnknown(
+      "Sluice may not ask what you may see. Add this rule to its ClusterRole: " +
+        "{ apiGroups: [authorization.k8s.io], resources: [subjectaccessreviews], verbs: [create] }",
+    );
+  }
+  return new AccessUnknown(`The API server cannot say what you may see at present: ${messageOf(error)}`);
+}
+
+/** What RBAC lets each viewer see of the shared cache. Any failure denies. */
+export function rbacScopes(source: Source, api: Api): Access["scopeOf"] {
+  const scopes = rememberFor<Scope>(DECISION_LIFETIME);
+  const searches = rememberFor<string[]>(SEARCH_LIFETIME);
+  const discoveries = rememberFor<Resource[]>(MINUTE);
+
+  async function resourcesIn(cluster: Cluster): Promise<readonly Resource[]> {
+    const ids = operatorKindsIn(cluster);
+    if (ids.length === 0) return KNOWN_KINDS;
+    return discoveries(ids.join(), async () => {
+      const served = (await source.gateway?.(OWN_ACCOUNT).servedKinds()) ?? [];
+      const wanted = served.filter(({ id }) => ids.includes(id));
+      return [...KNOWN_KINDS, ...wanted.map((kind) => ({ ...kind, plural: textAt(kind, "plural") ?? "*" }))];
+    });
+  }
+
+  return async (viewer) => {
+    if (viewer.via === "own-account") throw new Unauthenticated("You are not signed in.");
+    if (source.store.cluster().statusOf(KINDS.RoleBinding).state === "syncing") {
+      await Promise.race([source.synced, delay(WAIT_FOR_BINDINGS, undefined, { ref: false })]);
+    }
+    const cluster = source.store.cluster();
+    const key = keyOf(viewer);
+    return scopes(`${key} ${circumstancesOf(cluster, viewer)}`, async () =>
+      surveyRights({
+        api,
+        viewer,
+        cluster,
+        resources: await resourcesIn(cluster),
+        rememberSearch: (search) => searches(key, search),
+      }),
+    ).catch((error: unknown) => {
+      throw explain(error, viewer);
+    });
+  };
+}

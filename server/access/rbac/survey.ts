@@ -1,0 +1,123 @@
+import type { Cluster } from "@/lib/cluster/cluster";
+import { KINDS } from "@/lib/cluster/kinds";
+import type { Scope } from "@/lib/cluster/scope";
+import { OWN_ACCOUNT } from "@/server/access/identity";
+import { type Api, ApiError } from "@/server/kube/api";
+import { bindingsOf, namespacesOf } from "./bindings";
+import { reviewRight, reviewRules, type Viewer } from "./reviews";
+import { EVERY_RESOURCE, type Resource, type Right, rightsOver, ruleAllows, scopeFrom } from "./rights";
+
+export interface Survey {
+  api: Api;
+  viewer: Viewer;
+  cluster: Cluster;
+  resources: readonly Resource[];
+  /** Keeps, for longer than any decision, which namespaces are worth asking about. */
+  rememberSearch: (search: () => Promise<string[]>) => Promise<string[]>;
+}
+
+const REVIEWS_AT_ONCE = 8;
+
+const WILDCARDS: Right[] = [
+  { verb: "list", resource: EVERY_RESOURCE },
+  { verb: "patch", resource: EVERY_RESOURCE },
+];
+
+/** Whoever has any business with Sluice in a namespace may list one of these there. */
+const SIGNS_OF_ACCESS = [KINDS.Pod, KINDS.Kustomization, KINDS.HelmRelease].map((resource): Right => ({
+  verb: "list",
+  resource,
+}));
+
+/** A few at a time, to spare the API server. The first failure stops the rest. */
+async function inBatches<Item, Result>(
+  items: readonly Item[],
+  work: (item: Item) => Promise<Result>,
+): Promise<Result[]> {
+  const results: Result[] = [];
+  for (let start = 0; start < items.length; start += REVIEWS_AT_ONCE) {
+    results.push(...(await Promise.all(items.slice(start, start + REVIEWS_AT_ONCE).map(work))));
+  }
+  return results;
+}
+
+async function filterAsync<Item>(
+  items: readonly Item[],
+  test: (item: Item) => Promise<boolean>,
+): Promise<Item[]> {
+  const passed = await inBatches(items, test);
+  return items.filter((_, index) => passed[index]);
+}
+
+function allowedBy(rules: readonly unknown[], rights: readonly Right[]): Right[] {
+  return rights.filter((right) => rules.some((rule) => ruleAllows(rule, right)));
+}
+
+function askEach({ api, viewer }: Survey, rights: readonly Right[], namespace?: string): Promise<Right[]> {
+  return filterAsync(rights, (right) => reviewRight(api, viewer, right, namespace));
+}
+
+async function askClusterWide(survey: Survey, wanted: readonly Right[]): Promise<Right[]> {
+  const wildcards = await askEach(survey, WILDCARDS);
+  const isImplied = (right: Right): boolean => wildcards.some(({ verb }) => verb === right.verb);
+  const rest = wanted.filter((right) => !isImplied(right));
+  return [...wildcards, ...wanted.filter(isImplied), ...(await askEach(survey, rest))];
+}
+
+/** Where the viewer may have more rights than they have cluster-wide. */
+async function namespacesToAsk(
+  survey: Survey,
+  missing: readonly Right[],
+  haveRules: boolean,
+): Promise<string[]> {
+  const { api, viewer, cluster } = survey;
+  const knowsBindings = cluster.statusOf(KINDS.RoleBinding).state === "synced";
+  const bound = new Set(bindingsOf(cluster, viewer).flatMap(({ metadata }) => metadata.namespace ?? []));
+  // Under RBAC alone, only a RoleBinding grants a right in one namespace.
+  if (haveRules) return knowsBindings ? [...bound] : namespacesOf(cluster);
+
+  const signs = SIGNS_OF_ACCESS.filter(({ resource }) =>
+    missing.some((right) => right.verb === "list" && right.resource === resource),
+  );
+  const found = await survey.rememberSearch(async () => {
+    if (knowsBindings && (await reviewRules(api, OWN_ACCOUNT))) return [];
+    return filterAsync(
+      namespacesOf(cluster),
+      async (name) => (await askEach(survey, signs, name)).length > 0,
+    );
+  });
+  return [...new Set([...bound, ...found])];
+}
+
+async function clusterWideRules({
+  api,
+  viewer,
+}: Survey): Promise<{ rules?: readonly unknown[]; canAct: boolean }> {
+  try {
+    return { rules: await reviewRules(api, viewer), canAct: true };
+  } catch (error) {
+    if (!(error instanceof ApiError && error.apiStatus === 403)) throw error;
+    return { canAct: viewer.via === "token" };
+  }
+}
+
+/**
+ * Asks the API server what a viewer may do: cluster-wide first, then in each namespace that could add to that.
+ * One rules review answers for every kind. Where there is none to be had, each right is reviewed on its own.
+ */
+export async function surveyRights(survey: Survey): Promise<Scope> {
+  const { rules, canAct } = await clusterWideRules(survey);
+  // A viewer whom Sluice may not impersonate can patch nothing through it, and gets no buttons.
+  const isUsable = ({ verb }: Right): boolean => canAct || verb === "list";
+  const wanted = rightsOver(survey.resources).filter(isUsable);
+  const held = rules ? allowedBy(rules, [...WILDCARDS, ...wanted]) : await askClusterWide(survey, wanted);
+  const clusterWide = held.filter(isUsable);
+
+  const missing = wanted.filter((right) => right.resource.namespaced && !clusterWide.includes(right));
+  const namespaces = missing.length > 0 ? await namespacesToAsk(survey, missing, rules !== undefined) : [];
+  const byNamespace = await inBatches(namespaces, async (namespace): Promise<[string, Right[]]> => {
+    const local = rules && (await reviewRules(survey.api, survey.viewer, namespace));
+    return [namespace, local ? allowedBy(local, missing) : await askEach(survey, missing, namespace)];
+  });
+  return scopeFrom(clusterWide, new Map(byNamespace));
+}

@@ -1,0 +1,22 @@
+import { LRUCache } from "lru-cache";
+import { SECOND } from "@/lib/cluster/time";
+
+/** Open streams ask again every 5 s, which leaves 10 s of the promised 30 for the reviews themselves. */
+export const DECISION_LIFETIME = 15 * SECOND;
+
+const MOST_ENTRIES = 5000;
+
+export type Remember<Value> = (key: string, work: () => Promise<Value>) => Promise<Value>;
+
+/** Keeps each answer for a while. Callers who ask meanwhile share one attempt, and a failure is not kept. */
+export function rememberFor<Value extends object>(lifetime: number): Remember<Value> {
+  const cache = new LRUCache<string, Value, () => Promise<Value>>({
+    max: MOST_ENTRIES,
+    ttl: lifetime,
+    ttlResolution: 0,
+    perf: { now: () => performance.now() },
+    ignoreFetchAbort: true,
+    fetchMethod: (_key, _stale, { context: work }) => work(),
+  });
+  return (key, work) => cache.forceFetch(key, { context: work });
+}

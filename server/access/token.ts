@@ -1,0 +1,79 @@
+import { createHash } from "node:crypto";
+import { LRUCache } from "lru-cache";
+import { messageOf } from "@/lib/cluster/errors";
+import { textAt, textsAt } from "@/lib/cluster/fields";
+import { type Api, ApiError } from "@/server/kube/api";
+import { countReview } from "@/server/metrics/counters";
+import { AccessUnknown, TooManyRequests, Unauthenticated } from "./errors";
+import type { Identity } from "./identity";
+import { RateLimiter } from "./rate";
+import { DECISION_LIFETIME, rememberFor } from "./remember";
+
+export const TOKEN_REFUSED =
+  "Your sign-in has expired, or the API server does not accept its token. Sign in again.";
+
+const BEARER_TOKEN = /^[\x21-\x2b\x2d-\x7e]+$/;
+const STRANGERS = "strangers";
+
+/** Stands for a token in cache keys, so that no key is a credential. */
+export function fingerprintOf(token: string): string {
+  return createHash("sha256").update(token).digest("base64url");
+}
+
+function tokenIn(headers: Headers, name: string): string {
+  const value = headers.get(name) ?? "";
+  const token = name.toLowerCase() === "authorization" ? /^Bearer +(.+)$/i.exec(value)?.[1] : value;
+  if (token && BEARER_TOKEN.test(token)) return token;
+  throw new Unauthenticated(`You are not signed in: the request has no bearer token in its ${name} header.`);
+}
+
+async function askWhoHolds(api: Api, token: string): Promise<Identity> {
+  countReview("SelfSubjectReview");
+  const review = await api
+    .json({
+      as: { via: "token", user: "", groups: [], token },
+      method: "POST",
+      path: "/apis/authentication.k8s.io/v1/selfsubjectreviews",
+      body: { apiVersion: "authentication.k8s.io/v1", kind: "SelfSubjectReview" },
+    })
+    .catch((error: unknown) => {
+      // Every signed-in user may ask who they are, so a 403 means the token was taken for anonymous.
+      const refused = error instanceof ApiError && [401, 403].includes(error.apiStatus);
+      throw refused
+        ? new Unauthenticated(TOKEN_REFUSED)
+        : new AccessUnknown(`The API server cannot verify your sign-in at present: ${messageOf(error)}`);
+    });
+  const user = textAt(review, "status", "userInfo", "username");
+  if (!user || user === "system:anonymous") throw new Unauthenticated(TOKEN_REFUSED);
+  return { via: "token", user, groups: textsAt(review, "status", "userInfo", "groups"), token };
+}
+
+/** Has the API server verify the token that the proxy passes on, and say whose it is. */
+export function tokenIdentifier(api: Api, header: string): (headers: Headers) => Promise<Identity> {
+  const remember = rememberFor<Identity>(DECISION_LIFETIME);
+  // Bad tokens have no identity to limit, so they share one allowance. Tokens once accepted do not depend on it.
+  const refusals = new RateLimiter({ burst: 500, perSecond: 50 });
+  const accepted = new LRUCache<string, true>({ max: 10_000 });
+
+  async function verify(token: string, fingerprint: string): Promise<Identity> {
+    const wait = accepted.has(fingerprint) ? 0 : refusals.waitFor(STRANGERS);
+    if (wait > 0) throw new TooManyRequests("rate-limited", "Too many tokens were refused just now.", wait);
+    try {
+      const identity = await askWhoHolds(api, token);
+      accepted.set(fingerprint, true);
+      return identity;
+    } catch (error) {
+      if (error instanceof Unauthenticated) {
+        accepted.delete(fingerprint);
+        refusals.charge(STRANGERS);
+      }
+      throw error;
+    }
+  }
+
+  return async (headers) => {
+    const token = tokenIn(headers, header);
+    const fingerprint = fingerprintOf(token);
+    return remember(fingerprint, () => verify(token, fingerprint));
+  };
+}

@@ -1,0 +1,78 @@
+import { collectDefaultMetrics, Gauge, Registry } from "prom-client";
+import { groupBy } from "@/lib/cluster/collections";
+import type { Cluster } from "@/lib/cluster/cluster";
+import { KNOWN_KINDS, type Kind } from "@/lib/cluster/kinds";
+import { memo } from "@/lib/cluster/memo";
+import { SEVERITIES } from "@/lib/triage/finding";
+import { triage } from "@/lib/triage/triage";
+import manifest from "@/package.json";
+import type { Runtime } from "@/server/runtime";
+import { counters } from "./counters";
+
+type Sample = [labels: Record<string, string>, value: number];
+
+const KNOWN_IDS = new Set(KNOWN_KINDS.map(({ id }) => id));
+
+/** Anyone may read the metrics, and the name of an operator's own kind is not for everyone. */
+function labelOf({ id, kind }: Kind): string {
+  return KNOWN_IDS.has(id) ? kind : "other";
+}
+
+function objectCounts(cluster: Cluster): Sample[] {
+  return [...cluster.tables.values()].map(({ kind, buckets }) => [
+    { kind: labelOf(kind) },
+    [...buckets.values()].reduce((sum, bucket) => sum + bucket.size, 0),
+  ]);
+}
+
+function kindStates(cluster: Cluster): Sample[] {
+  return cluster.kinds().map((kind) => [{ kind: labelOf(kind), state: cluster.statusOf(kind).state }, 1]);
+}
+
+const findingsIn = memo(triage);
+
+/** Everything at `/metrics`. The gauges are worked out when scraped, over the whole cluster. */
+export function metricsFor(runtime: Runtime): Registry {
+  const registry = Registry.merge([counters]);
+  collectDefaultMetrics({ register: registry });
+
+  function gauge(name: string, help: string, labelNames: string[], samples: () => Sample[]): void {
+    const metric: Gauge = new Gauge({
+      name: `sluice_${name}`,
+      help,
+      labelNames,
+      registers: [registry],
+      collect() {
+        metric.reset();
+        for (const [labels, value] of samples()) metric.inc(labels, value);
+      },
+    });
+  }
+
+  // Half a cluster has findings that the whole has not, and they would page somebody.
+  const findings = (): ReturnType<typeof triage> => (runtime.ready ? findingsIn(runtime.contextFor()) : []);
+  const { source } = runtime;
+
+  gauge("info", "The version, and where objects come from.", ["version", "source"], () => [
+    [{ version: manifest.version, source: source.info.mode }, 1],
+  ]);
+  gauge("ready", "1 once the first sync is done.", [], () => [[{}, Number(runtime.ready)]]);
+  gauge("cluster_reachable", "0 while the API server cannot be reached.", [], () => [
+    [{}, Number(source.problem() === undefined)],
+  ]);
+  gauge("kinds", "Watched kinds by the state of their cache.", ["kind", "state"], () =>
+    kindStates(source.store.cluster()),
+  );
+  gauge("objects", "Objects in the cache.", ["kind"], () => objectCounts(source.store.cluster()));
+  gauge("findings", "Root causes at present.", ["code", "severity"], () =>
+    findings().map(({ code, severity }) => [{ code, severity }, 1]),
+  );
+  gauge("blocked_objects", "Objects held up, counted once for each root cause.", ["severity"], () => {
+    const bySeverity = groupBy(findings(), ({ severity }) => severity);
+    return SEVERITIES.map((severity) => [
+      { severity },
+      (bySeverity.get(severity) ?? []).reduce((sum, { blocked }) => sum + blocked.length, 0),
+    ]);
+  });
+  return registry;
+}
