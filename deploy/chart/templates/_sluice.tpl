@@ -1,0 +1,79 @@
+{{- define "sluice.args" -}}
+{{- $auth := .Values.auth -}}
+{{- $sidecar := .Values.oauth2Proxy.enabled -}}
+- serve
+- --host={{ ternary "127.0.0.1" "0.0.0.0" $sidecar }}
+- --port=3000
+- --metrics-host=0.0.0.0
+- --metrics-port=9090
+{{- if not .Values.actions.enabled }}
+- --read-only
+{{- end }}
+{{- $flags := dict
+  "auth" $auth.mode
+  "base-path" (include "sluice.basePath" .)
+  "allowed-hosts" (ternary (include "sluice.hostname" .) "" $sidecar)
+  "frame-ancestors" (join "," .Values.frameAncestors)
+  "token-header" $auth.tokenHeader
+  "user-header" $auth.userHeader
+  "groups-header" $auth.groupsHeader
+  "user-prefix" $auth.userPrefix
+  "groups-prefix" $auth.groupsPrefix
+  "proxy-secret-header" $auth.proxySecret.header
+  "allowed-groups" (ternary (join "," .Values.impersonation.groups) "" .Values.impersonation.enabled)
+}}
+{{- range $name, $value := $flags }}
+{{- if $value }}
+- {{ printf "--%s=%s" $name $value | quote }}
+{{- end }}
+{{- end }}
+{{- range .Values.extraArgs }}
+- {{ quote . }}
+{{- end }}
+{{- end -}}
+
+{{- define "sluice.dashboard" -}}
+name: sluice
+image: {{ printf "%s:%s" .Values.image.repository (.Values.image.tag | default .Chart.AppVersion | toString) | quote }}
+imagePullPolicy: {{ .Values.image.pullPolicy }}
+args:
+  {{- include "sluice.args" . | nindent 2 }}
+{{- $secret := .Values.auth.proxySecret.existingSecret }}
+{{- if or $secret .Values.extraEnv }}
+env:
+  {{- with $secret }}
+  - name: SLUICE_PROXY_SECRET
+    valueFrom:
+      secretKeyRef: { name: {{ quote . }}, key: proxy-secret }
+  {{- end }}
+  {{- with .Values.extraEnv }}
+  {{- toYaml . | nindent 2 }}
+  {{- end }}
+{{- end }}
+ports:
+  {{- if not .Values.oauth2Proxy.enabled }}
+  - { name: http, containerPort: 3000 }
+  {{- end }}
+  - { name: metrics, containerPort: 9090 }
+startupProbe:
+  httpGet: { path: /healthz, port: metrics }
+  periodSeconds: 2
+  failureThreshold: 60
+livenessProbe:
+  httpGet: { path: /healthz, port: metrics }
+  timeoutSeconds: 5
+  failureThreshold: 6
+readinessProbe:
+  httpGet: { path: /readyz, port: metrics }
+  periodSeconds: 5
+  timeoutSeconds: 5
+resources:
+  {{- toYaml .Values.resources | nindent 2 }}
+volumeMounts:
+  # Under a base path, the pages are copied here at start.
+  - { name: tmp, mountPath: /tmp }
+  {{- with .Values.extraVolumeMounts }}
+  {{- toYaml . | nindent 2 }}
+  {{- end }}
+{{ include "sluice.container" . }}
+{{- end -}}

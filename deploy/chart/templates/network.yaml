@@ -1,0 +1,67 @@
+apiVersion: v1
+kind: Service
+metadata:
+  {{- include "sluice.metadata" . | nindent 2 }}
+spec:
+  type: {{ .Values.service.type }}
+  selector:
+    {{- include "sluice.selector" . | nindent 4 }}
+  ports:
+    - { name: http, port: {{ .Values.service.port }}, targetPort: http }
+{{- if .Values.ingress.enabled }}
+---
+apiVersion: networking.k8s.io/v1
+kind: Ingress
+metadata:
+  {{- include "sluice.metadata" . | nindent 2 }}
+  {{- with .Values.ingress.annotations }}
+  annotations:
+    {{- toYaml . | nindent 4 }}
+  {{- end }}
+spec:
+  {{- with .Values.ingress.className }}
+  ingressClassName: {{ quote . }}
+  {{- end }}
+  {{- if hasPrefix "https:" .Values.url }}
+  tls:
+    - hosts: [{{ include "sluice.hostname" . | quote }}]
+      {{- with .Values.ingress.tlsSecretName }}
+      secretName: {{ quote . }}
+      {{- end }}
+  {{- end }}
+  rules:
+    - host: {{ include "sluice.hostname" . | quote }}
+      http:
+        paths:
+          - path: {{ include "sluice.basePath" . | default "/" }}
+            pathType: Prefix
+            backend:
+              service:
+                name: {{ include "sluice.name" . }}
+                port: { name: http }
+{{- end }}
+{{- if .Values.networkPolicy.enabled }}
+{{- $policy := .Values.networkPolicy }}
+---
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata:
+  {{- include "sluice.metadata" . | nindent 2 }}
+spec:
+  podSelector:
+    matchLabels:
+      {{- include "sluice.selector" . | nindent 6 }}
+  policyTypes: [Ingress{{ if $policy.egress }}, Egress{{ end }}]
+  ingress:
+    - ports: [{ port: {{ ternary 4180 3000 .Values.oauth2Proxy.enabled }} }]
+      {{- with $policy.from }}
+      from: {{ toJson . }}
+      {{- end }}
+    {{- with $policy.metricsFrom }}
+    - ports: [{ port: 9090 }]
+      from: {{ toJson . }}
+    {{- end }}
+  {{- with $policy.egress }}
+  egress: {{ toJson . }}
+  {{- end }}
+{{- end }}

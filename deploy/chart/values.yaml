@@ -1,0 +1,138 @@
+image:
+  # Build deploy/Dockerfile and push it to a registry of yours.
+  repository: sluice
+  # Default: the chart's appVersion.
+  tag: ""
+  pullPolicy: IfNotPresent
+imagePullSecrets: []
+
+# Replicas share nothing and need no sticky sessions. Each holds its own watches.
+replicaCount: 2
+
+# Where people open Sluice, such as https://portal.example.com/ops/sluice. It gives the base path, the Ingress
+# host and the sign-in redirect.
+url: ""
+# Portals that may show Sluice in a frame, such as https://portal.example.com, or self.
+frameAncestors: []
+
+auth:
+  # token: the proxy passes the user's ID token, which the API server must accept.
+  # proxy: the proxy names the user in headers. It works with any SSO.
+  mode: token
+  # Empty ones keep Sluice's defaults.
+  tokenHeader: ""
+  userHeader: ""
+  groupsHeader: ""
+  # As in the subjects of your RoleBindings, such as "oidc:".
+  userPrefix: ""
+  groupsPrefix: ""
+  # For proxy mode without the sidecar: a Secret whose key proxy-secret your proxy sends in this header.
+  proxySecret:
+    existingSecret: ""
+    header: ""
+
+# Reconcile, suspend and resume, always with the viewer's own rights. Sluice gains only the right to record an Event.
+actions:
+  enabled: false
+
+# Proxy mode needs this for actions, logs and full YAML.
+impersonation:
+  enabled: false
+  # The groups that count, with their prefix. Sluice drops all others.
+  groups: []
+  # The users, with their prefix. Or set anyUser, which makes Sluice's token as strong as your strongest user.
+  users: []
+  anyUser: false
+
+# Queue depths and gate decisions come from the controllers' own Pods. pods/proxy reaches every port of every Pod
+# in a namespace, so name only those of Flux and of your operators.
+operatorAccess:
+  namespaces: []
+
+rbac:
+  create: true
+  # For the primary and observed kinds of your operators. A page that lacks one names the rule.
+  # - { apiGroups: [demo.example.com], resources: [websites], verbs: [list, watch] }
+  extraRules: []
+
+serviceAccount:
+  create: true
+  name: ""
+  annotations: {}
+
+# With the sidecar, Sluice listens on loopback and only the proxy is exposed.
+oauth2Proxy:
+  enabled: false
+  image:
+    # The project's image, or your mirror of it.
+    repository: ""
+    # Earlier releases have critical authentication bypasses.
+    tag: v7.15.2
+  issuerUrl: ""
+  clientId: ""
+  # A Secret with the keys client-secret and cookie-secret.
+  existingSecret: ""
+  scope: openid email profile groups offline_access
+  emailDomains: ["*"]
+  # Keep it below the life of an ID token.
+  cookieRefresh: 4m
+  cookieExpire: 12h
+  # A portal on another site needs none.
+  cookieSameSite: lax
+  # Addresses of the ingress controller, whose X-Forwarded headers are then believed.
+  trustedProxyIps: []
+  extraArgs: []
+  resources:
+    requests: { cpu: 10m, memory: 32Mi }
+    limits: { memory: 128Mi }
+
+service:
+  type: ClusterIP
+  port: 80
+
+ingress:
+  enabled: false
+  className: ""
+  annotations: {}
+  # Empty: the ingress controller's default certificate.
+  tlsSecretName: ""
+
+networkPolicy:
+  enabled: true
+  # Peers that may reach the dashboard. Empty: anyone, since each request must still sign in.
+  # Proxy mode without the sidecar must name the proxy here.
+  from: []
+  # Peers that may read /metrics on its own port. Empty: nobody.
+  metricsFrom: []
+  # Egress rules; allow DNS, the API server and the issuer. Empty: egress is not restricted.
+  egress: []
+
+# These two need the Prometheus Operator. The rules are those of alerts.yaml.
+podMonitor:
+  enabled: false
+  labels: {}
+prometheusRule:
+  enabled: false
+  labels: {}
+
+resources:
+  requests: { cpu: 100m, memory: 400Mi }
+  limits: { memory: 1Gi }
+
+extraArgs: []
+extraEnv: []
+extraVolumes: []
+# Mounted in both containers: for Katalogs, or the issuer's certificate authority.
+extraVolumeMounts: []
+podAnnotations: {}
+podLabels: {}
+# On OpenShift, set the two ids to null.
+podSecurityContext:
+  runAsNonRoot: true
+  runAsUser: 65532
+  runAsGroup: 65532
+  seccompProfile: { type: RuntimeDefault }
+priorityClassName: ""
+nodeSelector: {}
+tolerations: []
+affinity: {}
