@@ -1,3 +1,104 @@
-import { Command } from "commander";
+import type { Command } from "commander";
+import { z } from "zod";
+import { groupBy } from "@/lib/cluster/collections";
+import { refId, refName } from "@/lib/cluster/ref";
+import { count, listInWords } from "@/lib/cluster/words";
+import { isLayerId } from "@/lib/flux/graph/node";
+import { shortRevision } from "@/lib/flux/revision";
+import { type CommitReply, type LayersReply, layersViews, type OrderReply } from "@/lib/views/layers";
+import { UNPAGED } from "@/lib/views/params";
+import { optionsOf } from "@/server/cli/options";
+import { report, reportCommand } from "@/server/cli/report";
+import { paint, type Style, table } from "@/server/cli/terminal";
 
-export const layersCommand: Command = new Command("layers");
+const STATE_STYLES: Partial<Record<string, Style>> = {
+  stalled: "red",
+  failed: "red",
+  waiting: "yellow",
+  suspended: "yellow",
+  ready: "green",
+};
+
+function layersTable({ nodes, edges }: LayersReply): string {
+  const incoming = groupBy(edges, ({ to }) => refId(to));
+  const rows = nodes
+    .filter(({ id }) => isLayerId(id))
+    .map(({ id, wave, state, prune, marks }) => {
+      const from = (wanted: string): string =>
+        (incoming.get(id) ?? [])
+          .filter(({ type }) => type === wanted)
+          .map((edge) => refName(edge.from))
+          .join(", ") || "-";
+      return [
+        String(wave ?? "-"),
+        id,
+        paint(STATE_STYLES[state] ?? "dim", state),
+        prune === undefined ? "-" : prune ? "yes" : "no",
+        from("applies"),
+        from("dependsOn"),
+        marks.join(", "),
+      ];
+    });
+  return table(["WAVE", "LAYER", "STATE", "PRUNE", "APPLIED BY", "WAITS FOR", "MARKS"], rows);
+}
+
+function orderNotes({ longestChain, cycles, deadlocks, undeclared, lockdown }: OrderReply): string[] {
+  return [
+    ...(longestChain.length > 1 ? [`Longest chain: ${longestChain.join(" > ")}`] : []),
+    ...cycles.map((members) => paint("red", `Cycle: ${members.join(", ")}`)),
+    ...deadlocks.map((members) => paint("red", `Deadlock through a health check: ${members.join(", ")}`)),
+    ...undeclared.items.map(({ user, provider, kinds, converges, retry }) => {
+      const retries = retry ? `it retries every ${retry}` : "it fails until it is retried";
+      const outlook = converges === "never" ? "it never converges" : retries;
+      return `Undeclared order: ${user} uses ${listInWords(kinds)} from ${provider}. On a cold start ${outlook}.`;
+    }),
+    ...lockdown.map(({ ref, noCrossNamespaceRefs, noRemoteBases, defaultServiceAccount }) => {
+      const flags = [
+        noCrossNamespaceRefs && "--no-cross-namespace-refs",
+        noRemoteBases && "--no-remote-bases",
+        defaultServiceAccount && `--default-service-account=${defaultServiceAccount}`,
+      ];
+      return `Lockdown of ${refName(ref)}: ${flags.filter(Boolean).join(" ") || "none"}`;
+    }),
+  ];
+}
+
+function layersAsText(layers: LayersReply, order: OrderReply): string {
+  const sources = layers.nodes.filter(({ id }) => !isLayerId(id)).length;
+  if (sources === layers.total) return "No Kustomization or HelmRelease could be seen.";
+  const headline = `${count(layers.total - sources, "layer")} in ${count(order.waves.length, "wave")}, and ${count(sources, "source")}.`;
+  return [paint("bold", headline), layersTable(layers), orderNotes(order).join("\n")].join("\n\n");
+}
+
+function commitAsText({ matched, sources, layers }: CommitReply): string {
+  if (matched.length === 0) return "No source holds that revision, and no layer remembers applying it.";
+  const words = { behind: paint("yellow", "behind"), here: paint("green", "has it"), later: "past it" };
+  const rows = [...sources.items, ...layers.items].map(({ id, progress, revision, why }) => [
+    id,
+    words[progress],
+    revision ? shortRevision(revision) : "-",
+    why ?? "",
+  ]);
+  const headline = `${matched.map(shortRevision).join(", ")}: applied by ${layers.counts.here} of ${count(layers.total, "layer")}, ${layers.counts.behind} behind.`;
+  return `${paint("bold", headline)}\n\n${table(["OBJECT", "PROGRESS", "AT", "WHY"], rows)}`;
+}
+
+export const layersCommand: Command = reportCommand("layers", "the Flux graph, in the order of a cold start")
+  .option("--revision <revision>", "instead, say how far this commit, tag or revision has got")
+  .action(async () => {
+    const { revision } = optionsOf(layersCommand, z.object({ revision: z.string().optional() }));
+    if (revision !== undefined) {
+      const params = { revision, ...UNPAGED };
+      await report(
+        layersCommand,
+        (context) => layersViews["layers/commit"].answer(context, params),
+        commitAsText,
+      );
+      return;
+    }
+    await report(
+      layersCommand,
+      (context) => layersViews.layers.answer(context, UNPAGED),
+      (layers, context) => layersAsText(layers, layersViews["layers/order"].answer(context, UNPAGED)),
+    );
+  });

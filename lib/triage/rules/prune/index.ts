@@ -1,3 +1,80 @@
-import type { Rule } from "@/lib/triage/rule";
+import { groupBy } from "@/lib/cluster/collections";
+import { commandLine, kubectl } from "@/lib/cluster/command";
+import { count, listInWords } from "@/lib/cluster/words";
+import { exposureOf, type Owned } from "@/lib/flux/impact/exposure";
+import { PRUNE_GUARD } from "@/lib/flux/impact/guards";
+import type { Evidence } from "@/lib/triage/finding";
+import { named } from "@/lib/triage/fixes";
+import type { Fault, Rule } from "@/lib/triage/rule";
+import type { Scene } from "@/lib/triage/scene";
 
-export const pruneRules: Rule[] = [];
+// Advice is one finding of each sort however large the estate. The Layers screen has the whole lists.
+const EXAMPLES = 10;
+
+function examplesOf<Item extends Owned>(items: Item[], say: (item: Item) => string): Evidence[] {
+  const rest = items.length - EXAMPLES;
+  return items.slice(0, EXAMPLES).map((item, index) => ({
+    ref: item.ref,
+    text:
+      index === EXAMPLES - 1 && rest > 0 ? `${say(item)} Layers lists ${rest} more, under Prune.` : say(item),
+  }));
+}
+
+function countedByKind(items: Owned[]): string {
+  const kinds = [...groupBy(items, ({ ref }) => ref.kind)];
+  return listInWords(
+    kinds.map(([kind, { length }]) =>
+      count(length, kind, `${kind.replace(/y$/, "ie").replace(/s$/, "se")}s`),
+    ),
+    4,
+  );
+}
+
+function unguardedObjects({ cluster }: Scene): Fault[] {
+  const { unguarded } = exposureOf(cluster);
+  const [first] = unguarded;
+  if (!first) return [];
+  return [
+    {
+      subject: first.ref,
+      code: "prune-unguarded",
+      title: "One commit from deletion",
+      severity: "info",
+      summary: `A prune could take ${countedByKind(unguarded)} with no guard. A commit that drops or renames one deletes it, with whatever it holds.`,
+      evidence: examplesOf(unguarded, ({ layer }) => `${named(layer)} may delete it, and it has no guard.`),
+      fix: [
+        {
+          text: "See what losing one would destroy.",
+          command: commandLine("sluice", "impact", first.id, "--drop"),
+        },
+        { text: `In Git, annotate those that must outlive a mistake with ${PRUNE_GUARD}: disabled.` },
+      ],
+    },
+  ];
+}
+
+function orphanedObjects({ cluster }: Scene): Fault[] {
+  const { orphans } = exposureOf(cluster);
+  const [first] = orphans;
+  if (!first) return [];
+  return [
+    {
+      subject: first.ref,
+      code: "prune-orphans",
+      title: "Left behind by a layer",
+      severity: "info",
+      summary: `Flux no longer manages ${countedByKind(orphans)}: the owner labels remain, but no inventory entry does. Turning prune on collects nothing that has already left the inventory.`,
+      evidence: examplesOf(
+        orphans,
+        ({ layer, layerExists }) =>
+          `It has the labels of ${named(layer)}, which ${layerExists ? "does not list it" : "no longer exists"}.`,
+      ),
+      fix: [
+        { text: "Check whether each is still in use.", command: kubectl("describe", first.ref) },
+        { text: "Put it back in Git if it is, and delete it by hand if it is not." },
+      ],
+    },
+  ];
+}
+
+export const pruneRules: Rule[] = [unguardedObjects, orphanedObjects];

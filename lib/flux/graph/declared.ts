@@ -1,0 +1,81 @@
+import type { Cluster } from "@/lib/cluster/cluster";
+import { flagAt, listAt, textAt } from "@/lib/cluster/fields";
+import type { KubeObject, Ref } from "@/lib/cluster/object";
+import { refId } from "@/lib/cluster/ref";
+import { controllerOf, impersonatedAccount, isFlagOn } from "@/lib/flux/controllers";
+import { isRemote, pruneGuardOf } from "@/lib/flux/impact/guards";
+import { isLayer } from "@/lib/flux/kinds";
+import type { FluxObject } from "@/lib/flux/model";
+import type { GraphNode, Mark } from "./node";
+
+const REF_FIELDS = ["commit", "digest", "name", "semver", "tag", "branch"];
+
+/** A source's address and what it follows there. Sources that agree on it should hold the same revision. */
+export function originOf(source: KubeObject): string | undefined {
+  const bucket = textAt(source, "spec", "bucketName");
+  const address = bucket ? `${textAt(source, "spec", "endpoint")}/${bucket}` : textAt(source, "spec", "url");
+  const follows = REF_FIELDS.map((field) => textAt(source, "spec", "ref", field)).find(Boolean);
+  const plain = address?.replace(/\/$/, "").replace(/\.git$/, "");
+  return plain && follows ? `${plain} ${follows}` : plain;
+}
+
+function refsAt(holder: KubeObject, field: string): Ref[] {
+  return listAt(holder, "spec", field).flatMap((entry) => {
+    const [kind, name] = [textAt(entry, "kind"), textAt(entry, "name")];
+    const namespace = textAt(entry, "namespace") ?? holder.metadata.namespace;
+    return kind && name ? [{ kind, namespace, name }] : [];
+  });
+}
+
+export function sourcesOf({ object, source }: FluxObject): Ref[] {
+  if (object.kind === "ArtifactGenerator") return refsAt(object, "sources");
+  return source ? [source] : [];
+}
+
+export function waitsForAll(object: KubeObject): boolean {
+  return object.kind === "Kustomization" && flagAt(object, "spec", "wait") === true;
+}
+
+/** What `spec.healthChecks` names. `wait: true` overrides the list. */
+export function healthChecksOf(object: KubeObject): Ref[] {
+  return waitsForAll(object) ? [] : refsAt(object, "healthChecks");
+}
+
+/** Lockdown covers a layer's source, but neither `dependsOn` nor what sources read. */
+function isRefused(cluster: Cluster, { object, ref, source }: FluxObject): boolean {
+  if (!source || source.namespace === ref.namespace) return false;
+  return isFlagOn(controllerOf(cluster, object), "no-cross-namespace-refs");
+}
+
+function isMadeByAnOperator({ metadata: { ownerReferences, labels = {} } }: KubeObject): boolean {
+  return Boolean(ownerReferences) || Object.keys(labels).some((key) => key.endsWith("controlplane.io/name"));
+}
+
+type Settings = Omit<GraphNode, "id" | "wave" | "dependsOn" | "reads">;
+
+/** What a node says of itself, without looking at any other. */
+export function settingsOf(cluster: Cluster, flux: FluxObject): Settings {
+  const { object, parent } = flux;
+  const interval = textAt(object, "spec", "interval");
+  if (!isLayer(object)) {
+    return { marks: pruneGuardOf(object) ? ["guarded"] : [], interval, origin: originOf(object) };
+  }
+  const marks: [Mark, boolean][] = [
+    ["hand-applied", !parent && !isMadeByAnOperator(object)],
+    ["self-applied", parent !== undefined && refId(parent) === flux.id],
+    ["wait", waitsForAll(object)],
+    ["guarded", pruneGuardOf(object) !== undefined],
+    ["remote", isRemote(object)],
+    ["refused", isRefused(cluster, flux)],
+  ];
+  return {
+    marks: marks.filter(([, applies]) => applies).map(([mark]) => mark),
+    interval,
+    identity: impersonatedAccount(cluster, object),
+    ...(object.kind === "Kustomization" && {
+      retry: textAt(object, "spec", "retryInterval") ?? interval,
+      prune: flagAt(object, "spec", "prune") === true,
+      deletionPolicy: textAt(object, "spec", "deletionPolicy"),
+    }),
+  };
+}

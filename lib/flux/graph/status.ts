@@ -1,0 +1,25 @@
+import type { FluxState } from "@/lib/flux/state";
+import type { GraphNode, Mark } from "./node";
+
+/** How a node is doing. A node that is ready, and that no finding names, has none. */
+export interface NodeStatus {
+  id: string;
+  state: FluxState;
+  /** The Ready reason, unless it is ready. */
+  reason?: string;
+  /** Set when it is the root cause of a warning or critical finding, or held up by one. It may still be green. */
+  role?: "cause" | "held";
+  /** That finding's title. */
+  finding?: string;
+}
+
+const BROKEN_STATES: readonly FluxState[] = ["stalled", "failed", "waiting"];
+const BROKEN_MARKS: readonly Mark[] = ["cycle", "deadlock", "dangling", "refused"];
+
+/** 0 for sound, then ever more worth a look: held up, wrongly declared, failing, a root cause. */
+export function troubleOf(node: GraphNode, status: NodeStatus | undefined): number {
+  if (status?.role === "cause") return 4;
+  if (status?.state === "failed" || status?.state === "stalled") return 3;
+  if (node.marks.some((mark) => BROKEN_MARKS.includes(mark))) return 2;
+  return status && (status.role === "held" || BROKEN_STATES.includes(status.state)) ? 1 : 0;
+}

@@ -1,0 +1,122 @@
+import type { Cluster } from "@/lib/cluster/cluster";
+import { append } from "@/lib/cluster/collections";
+import { textAt } from "@/lib/cluster/fields";
+import { type Kind, KINDS, kindOf } from "@/lib/cluster/kinds";
+import { memo } from "@/lib/cluster/memo";
+import type { KubeObject } from "@/lib/cluster/object";
+import { compareText, refId } from "@/lib/cluster/ref";
+import { isRemote } from "@/lib/flux/impact/guards";
+import { inventoryOf } from "@/lib/flux/inventory";
+import { isLayer } from "@/lib/flux/kinds";
+import { parentOf } from "@/lib/flux/links";
+import type { Graph } from "./build";
+import { reachableFrom, reversed } from "./components";
+import { graphObjects, graphOf } from "./graph";
+import { readyOf, startOf } from "./waves";
+
+/** One layer uses kinds whose CRDs another installs, and nothing makes it wait for that. */
+export interface UndeclaredOrder {
+  id: string;
+  user: string;
+  provider: string;
+  kinds: string[];
+  /** `never`: the provider cannot start until the user has applied, which it cannot without the CRD. */
+  converges: "by-retrying" | "never";
+  /** How long each failed try costs. A HelmRelease has none: it gives up when its retries are spent. */
+  retry?: string;
+}
+
+const CRD = KINDS.CustomResourceDefinition;
+
+// Groups without a dot are built in, and Flux's own CRDs precede every layer by necessity.
+const mayNeedCrd = ({ group }: Kind): boolean => group.includes(".") && !group.endsWith(".fluxcd.io");
+
+const contentsOf = memo((layer: KubeObject): { uses: Kind[]; installs: string[] } => {
+  const uses = new Map<string, Kind>();
+  const installs: string[] = [];
+  for (const { apiVersion = "", kind: kindName, name } of isRemote(layer) ? [] : inventoryOf(layer)) {
+    const kind = kindOf({ apiVersion, kind: kindName });
+    if (kind.id === CRD.id) installs.push(name);
+    else if (mayNeedCrd(kind)) uses.set(kind.id, kind);
+  }
+  return { uses: [...uses.values()], installs };
+});
+
+/** The CRD says which kind it defines. Unseen, only its name does: `<plural>.<group>`. */
+function defines(cluster: Cluster, crd: string, { kind }: Kind): boolean {
+  const defined = textAt(cluster.get(CRD, undefined, crd), "spec", "names", "kind");
+  if (defined) return defined === kind;
+  const singular = kind.toLowerCase();
+  const plurals = [singular, `${singular}s`, `${singular}es`, singular.replace(/y$/, "ies")];
+  return plurals.includes(crd.slice(0, crd.indexOf(".")));
+}
+
+function providerFinder(cluster: Cluster): (kind: Kind) => string[] {
+  const byGroup = new Map<string, { crd: string; layer: string }[]>();
+  const add = (crd: string, layer: string): void =>
+    append(byGroup, crd.slice(crd.indexOf(".") + 1), { crd, layer });
+  for (const { id, object } of graphObjects(cluster)) {
+    if (isLayer(object)) for (const crd of contentsOf(object).installs) add(crd, id);
+  }
+  // Before Flux 2.8 a release has no inventory, and only the labels tell.
+  for (const crd of cluster.list(CRD)) {
+    const owner = parentOf(crd);
+    if (owner?.kind === "HelmRelease") add(crd.metadata.name, refId(owner));
+  }
+  const found = new Map<string, string[]>();
+  return (kind) => {
+    const providers =
+      found.get(kind.id) ??
+      (byGroup.get(kind.group) ?? [])
+        .filter(({ crd }) => defines(cluster, crd, kind))
+        .map(({ layer }) => layer);
+    found.set(kind.id, providers);
+    return providers;
+  };
+}
+
+type Relation = "before" | "after" | "unordered";
+
+/** When a provider has its CRDs in place, relative to a user's start. Walks the graph once per provider. */
+const relationsIn = memo(({ schedule, indexOf }: Graph): ((provider: string, user: string) => Relation) => {
+  const follows = reversed(schedule.precedes);
+  const walks = new Map<string, { later: Uint8Array; earlier: Uint8Array }>();
+  return (provider, user) => {
+    const index = indexOf.get(provider) ?? -1;
+    // A Kustomization applies CRDs before all else. A release has them only once it is installed.
+    const installed = provider.startsWith("HelmRelease/") ? readyOf(index) : startOf(index);
+    const walk = walks.get(provider) ?? {
+      later: reachableFrom(schedule.precedes, installed),
+      earlier: reachableFrom(follows, startOf(index)),
+    };
+    walks.set(provider, walk);
+    const start = startOf(indexOf.get(user) ?? -1);
+    return walk.later[start] ? "before" : walk.earlier[start] ? "after" : "unordered";
+  };
+});
+
+export const undeclaredOrder = memo((cluster: Cluster): UndeclaredOrder[] => {
+  const graph = graphOf(cluster);
+  const relationOf = relationsIn(graph);
+  const providersOf = providerFinder(cluster);
+  const found = new Map<string, UndeclaredOrder>();
+  for (const { id: user, object } of graphObjects(cluster)) {
+    for (const kind of isLayer(object) ? contentsOf(object).uses : []) {
+      const providers = providersOf(kind).filter((provider) => graph.indexOf.has(provider));
+      if (providers.some((other) => other === user || relationOf(other, user) === "before")) continue;
+      const unordered = providers.find((other) => relationOf(other, user) === "unordered");
+      const provider = unordered ?? providers[0];
+      if (!provider) continue;
+      const id = `${provider} ${user}`;
+      const retry = graph.nodes[graph.indexOf.get(user) ?? -1]?.retry;
+      const converges = unordered ? "by-retrying" : "never";
+      const entry = found.get(id) ?? { id, user, provider, kinds: [], converges, retry };
+      entry.kinds.push(kind.kind);
+      found.set(id, entry);
+    }
+  }
+  const rank = ({ converges }: UndeclaredOrder): number => (converges === "never" ? 0 : 1);
+  return [...found.values()].sort(
+    (left, right) => rank(left) - rank(right) || compareText(left.id, right.id),
+  );
+});

@@ -1,0 +1,101 @@
+import { flagAt, listAt, textAt, valueAt } from "@/lib/cluster/fields";
+import { KINDS } from "@/lib/cluster/kinds";
+import type { KubeObject, Ref } from "@/lib/cluster/object";
+import { compareRefs, refName, refOf } from "@/lib/cluster/ref";
+import { listInWords } from "@/lib/cluster/words";
+import { controllerOf, fluxControllers } from "@/lib/flux/controllers";
+import { isLayer } from "@/lib/flux/kinds";
+import { type FluxObject, fluxObjects } from "@/lib/flux/model";
+import type { Cascade } from "./cascade";
+import { hasInventory, isRemote } from "./guards";
+import { accountOf, whyNothingIsDeleted } from "./layers";
+import type { Survey } from "./survey";
+import { titleOf } from "./verdict";
+
+function needsOf(survey: Survey, { object, ref, source, dependsOn }: FluxObject): Ref[] {
+  const inputs = [
+    ...listAt(object, "spec", "valuesFrom"),
+    ...listAt(object, "spec", "postBuild", "substituteFrom"),
+  ]
+    .filter((input) => !flagAt(input, "optional"))
+    .map((input) => ({
+      kind: textAt(input, "kind") ?? "",
+      namespace: ref.namespace,
+      name: textAt(input, "name") ?? "",
+    }));
+  const account = isLayer(ref) ? accountOf(survey, object) : undefined;
+  return [source, ...dependsOn, ...inputs, account].filter((needed) => needed !== undefined);
+}
+
+/** Flux objects that survive, but lose something that they need in order to reconcile. */
+export function strandedBy(survey: Survey, cascade: Cascade): { ref: Ref; reason: string }[] {
+  const isGone = (ref: Ref): boolean => cascade.outcomeOf(ref)?.fate === "deleted";
+  return fluxObjects(survey.cluster)
+    .flatMap((flux) => {
+      const lost = isGone(flux.ref) ? [] : needsOf(survey, flux).filter(isGone);
+      return lost.length > 0
+        ? [{ ref: flux.ref, reason: `It loses ${listInWords(lost.map(titleOf))}.` }]
+        : [];
+    })
+    .sort((left, right) => compareRefs(left.ref, right.ref));
+}
+
+/** What is assumed about the layers whose finalizers would run. */
+function layerCaveats(survey: Survey, layers: KubeObject[]): string[] {
+  const about = (test: (layer: KubeObject) => boolean, say: (names: string) => string): string[] => {
+    const names = layers.filter(test).map((layer) => titleOf(refOf(layer)));
+    return names.length > 0 ? [say(listInWords(names))] : [];
+  };
+  const hasUnseenAccount = (layer: KubeObject): boolean => {
+    const account = accountOf(survey, layer);
+    if (account) return survey.find(account).problem !== undefined;
+    return !isRemote(layer) && !controllerOf(survey.cluster, layer);
+  };
+  const lacksFinalizer = (layer: KubeObject): boolean =>
+    hasInventory(layer) && !layer.metadata.finalizers?.includes("finalizers.fluxcd.io");
+  return [
+    ...about(
+      isRemote,
+      (names) => `What ${names} applied to another cluster is deleted there, and is not listed.`,
+    ),
+    ...about(
+      (layer) => !isRemote(layer) && valueAt(layer, "status") === undefined,
+      (names) => `There is no status for ${names}, so only labels say what was applied.`,
+    ),
+    ...about(
+      hasUnseenAccount,
+      (names) =>
+        `Sluice could not confirm the account that acts for ${names}. If it is missing, nothing is deleted.`,
+    ),
+    ...about(
+      lacksFinalizer,
+      (names) =>
+        `Flux's finalizer is missing from ${names}. Until the controller restores it, nothing is deleted.`,
+    ),
+  ];
+}
+
+/** What the lists leave out or take on trust. */
+export function caveatsOn(survey: Survey, cascade: Cascade): string[] {
+  const going = cascade.all().filter(({ fate }) => fate !== "kept");
+  const layers = going.flatMap(({ ref, object }) =>
+    object && isLayer(ref) && !whyNothingIsDeleted(survey, object) ? [object] : [],
+  );
+  const isGone = (ref: Ref): boolean => cascade.outcomeOf(ref)?.fate === "deleted";
+  const controllers = fluxControllers(survey.cluster).filter(({ ref }) => isGone(ref));
+  const unseen = going.filter(({ ref, object }) => !object && isLayer(ref)).map(({ ref }) => titleOf(ref));
+  const namespaces = going.filter(({ ref }) => survey.kindOf(ref).id === KINDS.Namespace.id);
+  return [
+    controllers.length > 0 &&
+      `This deletes Flux itself (${listInWords(controllers.map(({ ref }) => refName(ref)))}). Finalizers that have not run by then will hang.`,
+    ...layerCaveats(survey, layers),
+    unseen.length > 0 && `What ${listInWords(unseen)} would take along cannot be seen.`,
+    namespaces.length > 0 &&
+      "Every Secret in a deleted Namespace goes too. Only those in an inventory are listed.",
+    ...(survey.onDemand
+      ? [...survey.unsearched].map(
+          ([problem, kinds]) => `Not searched, because ${problem}: ${listInWords([...kinds].sort(), 8)}.`,
+        )
+      : ["Only the kinds in this data were searched. Objects of other kinds may go too."]),
+  ].filter((caveat) => caveat !== false);
+}

@@ -1,0 +1,147 @@
+import { KINDS } from "@/lib/cluster/kinds";
+import type { KubeObject, Ref } from "@/lib/cluster/object";
+import { refName } from "@/lib/cluster/ref";
+import { isLayer } from "@/lib/flux/kinds";
+import {
+  claimsOf,
+  definedBy,
+  dependentsOf,
+  endpointsOf,
+  inNamespace,
+  isSameLife,
+  ownerRefOf,
+  volumeOf,
+} from "./kubernetes";
+import { accountOf, chartOf, contentsOf } from "./layers";
+import type { Survey } from "./survey";
+import { type Fate, titleOf, type Verdict, verdictOn } from "./verdict";
+
+/** A verdict, and its place in the chain from the first deletion. */
+export interface Outcome extends Verdict {
+  through?: Outcome;
+  /** The nearest layer in that chain, whose finalizer does the deleting. */
+  finalizer?: Outcome;
+  depth: number;
+}
+
+const WEIGHT: Record<Fate, number> = { kept: 0, unknown: 1, deleted: 2 };
+
+/** Follows one deletion to its end. When several paths reach an object, the most destructive decides. */
+export class Cascade {
+  private readonly outcomes = new Map<string, Outcome>();
+  private readonly sure: Outcome[] = [];
+  private readonly unsure: Outcome[] = [];
+
+  constructor(
+    private readonly survey: Survey,
+    first: Verdict,
+    /** Layers that may lose their account before they have finished, by `keyOf`. */
+    private readonly racing: ReadonlySet<string> = new Set(),
+  ) {
+    this.record({ ...first, depth: 0 });
+    // The queues grow while they are walked. Nothing sure follows from something unsure.
+    for (const queue of [this.sure, this.unsure]) {
+      for (const outcome of queue) if (this.outcomeOf(outcome.ref) === outcome) this.follow(outcome);
+    }
+  }
+
+  keyOf(ref: Ref): string {
+    return `${this.survey.kindOf(ref).id}/${refName(ref)}`;
+  }
+
+  outcomeOf(ref: Ref): Outcome | undefined {
+    return this.outcomes.get(this.keyOf(ref));
+  }
+
+  all(): Outcome[] {
+    return [...this.outcomes.values()];
+  }
+
+  /** Layers whose account is deleted by something that does not wait for their finalizer. */
+  races(): Set<string> {
+    const isRacing = (layer: Outcome): boolean => {
+      const account = layer.object && isLayer(layer.ref) ? accountOf(this.survey, layer.object) : undefined;
+      const lost = account && this.outcomeOf(account);
+      if (!lost || lost.fate === "kept" || lost.finalizer === layer) return false;
+      return (lost.finalizer?.depth ?? 0) <= layer.depth;
+    };
+    return new Set([...this.sure, ...this.unsure].filter(isRacing).map(({ ref }) => this.keyOf(ref)));
+  }
+
+  private record(outcome: Outcome): void {
+    const earlier = this.outcomeOf(outcome.ref);
+    if (earlier && WEIGHT[earlier.fate] >= WEIGHT[outcome.fate]) return;
+    this.outcomes.set(this.keyOf(outcome.ref), outcome);
+    if (outcome.fate !== "kept") (outcome.fate === "deleted" ? this.sure : this.unsure).push(outcome);
+  }
+
+  private follow(cause: Outcome): void {
+    const finalizer = isLayer(cause.ref) ? cause : cause.finalizer;
+    for (const verdict of [...this.consequencesOf(cause), ...this.ownedBy(cause)]) {
+      const isDoubtful = cause.fate === "unknown" && verdict.fate === "deleted";
+      const reason = `Only if ${titleOf(cause.ref)} is deleted, which cannot be known. ${verdict.reason}`;
+      this.record({
+        ...verdict,
+        ...(isDoubtful && { fate: "unknown", reason }),
+        through: cause,
+        finalizer,
+        depth: cause.depth + 1,
+      });
+    }
+  }
+
+  private consequencesOf({ ref, object }: Outcome): Verdict[] {
+    const { survey } = this;
+    switch (survey.kindOf(ref).id) {
+      case KINDS.Kustomization.id:
+        return object ? this.finalize(ref, object) : [];
+      case KINDS.HelmRelease.id:
+        return object ? [...this.finalize(ref, object), ...chartOf(survey, object)] : [];
+      case KINDS.Namespace.id:
+        return inNamespace(survey, ref.name);
+      case KINDS.CustomResourceDefinition.id:
+        return definedBy(survey, ref, object);
+      case KINDS.PersistentVolumeClaim.id:
+        return volumeOf(survey, ref, object);
+      case KINDS.StatefulSet.id:
+        return object ? claimsOf(survey, object) : [];
+      case KINDS.Service.id:
+        return object ? endpointsOf(survey, object) : [];
+      default:
+        return [];
+    }
+  }
+
+  private finalize(ref: Ref, layer: KubeObject): Verdict[] {
+    const contents = contentsOf(this.survey, layer);
+    if (!this.racing.has(this.keyOf(ref))) return contents;
+    const reason = `A race: ${titleOf(ref)} deletes it only if its own ServiceAccount, which also goes, lasts long enough.`;
+    return contents.map((verdict) =>
+      verdict.fate === "deleted" ? { ...verdict, fate: "unknown", reason } : verdict,
+    );
+  }
+
+  /** The garbage collector takes an object when the last of its owners has gone. */
+  private ownedBy(cause: Outcome): Verdict[] {
+    const { survey } = this;
+    return dependentsOf(survey, cause.ref, cause.object?.metadata.uid).map((dependent) => {
+      const judge = (fate: Fate, reason: string): Verdict => verdictOn(dependent, fate, "owner", reason);
+      if (cause.orphansDependents)
+        return judge("kept", `${titleOf(cause.ref)} is deleted without its dependents.`);
+      let doubt: Ref | undefined;
+      for (const named of dependent.metadata.ownerReferences ?? []) {
+        const owner = ownerRefOf(survey, dependent, named);
+        const outcome = this.outcomeOf(owner);
+        if (outcome === cause || outcome?.fate === "deleted") continue;
+        const { object, problem } = survey.find(owner);
+        if (outcome?.fate === "unknown" || problem) doubt = owner;
+        else if (object && isSameLife(named, object.metadata.uid)) {
+          return judge("kept", `It is also owned by ${titleOf(owner)}, which stays.`);
+        }
+      }
+      return doubt
+        ? judge("unknown", `It goes only if its other owner, ${titleOf(doubt)}, is gone too.`)
+        : judge("deleted", `Owned by ${titleOf(cause.ref)}.`);
+    });
+  }
+}

@@ -1,0 +1,121 @@
+import type { Cluster } from "@/lib/cluster/cluster";
+import { groupBy } from "@/lib/cluster/collections";
+import { flagAt, listAt, textAt } from "@/lib/cluster/fields";
+import { KINDS } from "@/lib/cluster/kinds";
+import { memo } from "@/lib/cluster/memo";
+import type { KubeObject, Ref } from "@/lib/cluster/object";
+import { compareText, refId, refOf } from "@/lib/cluster/ref";
+import { type Bucket, objectsInBucket } from "@/lib/cluster/table";
+import { parseInventoryId } from "@/lib/flux/inventory";
+import { owningKustomization, owningRelease } from "@/lib/flux/links";
+import { readFlux } from "@/lib/flux/model";
+import { hasInventory, isRemote, orphaningSettingOf, pruneGuardOf } from "./guards";
+
+/** An object, and the layer whose labels it has. */
+export interface Owned {
+  id: string;
+  ref: Ref;
+  layer: Ref;
+}
+
+export interface Orphan extends Owned {
+  layerExists: boolean;
+}
+
+export interface Exposure {
+  /** What is costly to lose and has no guard, in a Kustomization that deletes. The costliest kinds first. */
+  unguarded: Owned[];
+  /** What keeps a layer's labels but is not in its inventory, so that nothing updates or prunes it. */
+  orphans: Orphan[];
+}
+
+const COSTLY = [
+  KINDS.Namespace,
+  KINDS.CustomResourceDefinition,
+  KINDS.PersistentVolumeClaim,
+  KINDS.HelmRelease,
+];
+
+function layerOf(object: KubeObject): Ref | undefined {
+  const { ownerReferences, deletionTimestamp, annotations } = object.metadata;
+  // These are in no inventory by design: labels were copied to them, or Helm runs them as hooks.
+  const isDerived = ownerReferences ?? annotations?.["helm.sh/hook"] ?? object.kind === "Endpoints";
+  if (isDerived || deletionTimestamp) return undefined;
+  const release = owningRelease(object);
+  return object.kind === "HelmChart" && release ? undefined : (release ?? owningKustomization(object));
+}
+
+/** One layer's objects in one bucket. */
+interface Holding {
+  layer: Ref;
+  objects: KubeObject[];
+  isCostly: boolean;
+}
+
+const holdingsIn = memo((bucket: Bucket): Holding[] => {
+  const groups = groupBy(objectsInBucket(bucket), (object) => {
+    const layer = layerOf(object);
+    return layer && refId(layer);
+  });
+  return [...groups.values()].flatMap((objects) => {
+    const [first] = objects;
+    const layer = first && layerOf(first);
+    return layer ? [{ layer, objects, isCostly: COSTLY.some(({ kind }) => kind === first.kind) }] : [];
+  });
+});
+
+function inventoriedIds(layer: KubeObject, kind: string): Set<string> {
+  const ids = new Set<string>();
+  for (const entry of listAt(layer, "status", "inventory", "entries")) {
+    const id = textAt(entry, "id");
+    const ref = id?.endsWith(kind) ? parseInventoryId(id) : undefined;
+    if (ref) ids.add(refId(ref));
+  }
+  return ids;
+}
+
+function assess({ layer: ref, objects, isCostly }: Holding, layer: KubeObject | undefined): Exposure {
+  const owned = (object: KubeObject): Owned => ({ id: refId(refOf(object)), ref: refOf(object), layer: ref });
+  if (!layer)
+    return { unguarded: [], orphans: objects.map((object) => ({ ...owned(object), layerExists: false })) };
+  if (isRemote(layer)) return { unguarded: [], orphans: [] };
+  const ids = hasInventory(layer) ? inventoriedIds(layer, objects[0]?.kind ?? "") : undefined;
+  const isHeld = (object: KubeObject): boolean => ids?.has(refId(refOf(object))) ?? true;
+  const deletes =
+    ref.kind === "Kustomization" && (flagAt(layer, "spec", "prune") || !orphaningSettingOf(layer));
+  // A pass that is running or has failed may have applied objects that its inventory does not list yet.
+  const isSettled = readFlux(layer).ready?.status === "True";
+  return {
+    unguarded:
+      isCostly && deletes ? objects.filter((one) => isHeld(one) && !pruneGuardOf(one)).map(owned) : [],
+    orphans: isSettled
+      ? objects.filter((one) => !isHeld(one)).map((one) => ({ ...owned(one), layerExists: true }))
+      : [],
+  };
+}
+
+const assessed = new WeakMap<Holding, { layer: KubeObject | undefined; exposure: Exposure }>();
+
+/** Among the kinds that Sluice watches. Only holdings whose objects or layer have changed are looked at again. */
+export const exposureOf = memo((cluster: Cluster): Exposure => {
+  const all: Exposure = { unguarded: [], orphans: [] };
+  for (const { buckets } of cluster.tables.values()) {
+    for (const bucket of buckets.values()) {
+      for (const holding of holdingsIn(bucket)) {
+        const { kind, namespace, name } = holding.layer;
+        const layerKind = kind === "HelmRelease" ? KINDS.HelmRelease : KINDS.Kustomization;
+        const layer = cluster.get(layerKind, namespace, name);
+        if (!layer && !cluster.isComplete(layerKind, namespace)) continue;
+        let known = assessed.get(holding);
+        if (!known || known.layer !== layer) known = { layer, exposure: assess(holding, layer) };
+        assessed.set(holding, known);
+        for (const one of known.exposure.unguarded) all.unguarded.push(one);
+        for (const one of known.exposure.orphans) all.orphans.push(one);
+      }
+    }
+  }
+  const rank = ({ ref }: Owned): number => COSTLY.findIndex(({ kind }) => kind === ref.kind);
+  all.unguarded.sort((left, right) => rank(left) - rank(right) || compareText(left.id, right.id));
+  all.orphans.sort((left, right) => compareText(left.id, right.id));
+  return all;
+});

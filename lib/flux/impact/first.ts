@@ -1,0 +1,59 @@
+import { BadInput, NotFound } from "@/lib/cluster/errors";
+import { flagAt } from "@/lib/cluster/fields";
+import { KNOWN_KINDS } from "@/lib/cluster/kinds";
+import type { KubeObject, Ref } from "@/lib/cluster/object";
+import { refId, refOf, sameRef } from "@/lib/cluster/ref";
+import { inventoryOf } from "@/lib/flux/inventory";
+import { LAYER_KINDS } from "@/lib/flux/kinds";
+import { parentOf } from "@/lib/flux/links";
+import { hasInventory, isRemote } from "./guards";
+import { judgeEntry } from "./layers";
+import type { Survey } from "./survey";
+import { titleOf, type Verdict, verdictOn } from "./verdict";
+
+/** `delete`: as `kubectl delete` would. `drop`: it is removed from Git or its chart, and its layer reconciles. */
+export type Removal = "delete" | "drop";
+
+export function withKnownSpelling(ref: Ref): Ref {
+  const known = KNOWN_KINDS.find(({ kind }) => kind.toLowerCase() === ref.kind.toLowerCase());
+  if (known?.namespaced && !ref.namespace) {
+    throw new BadInput(`A ${known.kind} has a namespace. Write ${known.kind}/namespace/${ref.name}.`);
+  }
+  return known ? { ...ref, kind: known.kind } : ref;
+}
+
+export function firstDeleted(survey: Survey, ref: Ref): Verdict {
+  return verdictOn(survey.require(ref), "deleted", "prune", "Deleted.");
+}
+
+/** The layer whose inventory has an object. When two have it, the labels decide. */
+function holderOf(survey: Survey, ref: Ref): { layer: KubeObject; entry: Ref } {
+  const holders = LAYER_KINDS.flatMap((kind) => survey.cluster.list(kind)).flatMap((layer) => {
+    const entry = inventoryOf(layer, ref.kind).find((candidate) => sameRef(candidate, ref));
+    return entry && !isRemote(layer) ? [{ layer, entry }] : [];
+  });
+  const { object } = survey.find(holders[0]?.entry ?? ref);
+  const parent = object && parentOf(object);
+  const holder = holders.find(({ layer }) => parent && sameRef(refOf(layer), parent)) ?? holders[0];
+  if (holder) return holder;
+  const unlisted = survey.require(ref);
+  const layer = parent && survey.cluster.find(parent);
+  if (layer && !hasInventory(layer)) return { layer, entry: refOf(unlisted) };
+  throw new BadInput(
+    `${refId(ref)} is in no inventory that you can see, so dropping it from Git would delete nothing.`,
+  );
+}
+
+export function firstDropped(survey: Survey, ref: Ref): { verdict: Verdict; layer: KubeObject } {
+  const { layer, entry } = holderOf(survey, ref);
+  const [verdict] = judgeEntry(survey, layer, entry);
+  if (!verdict) throw new NotFound(`There is no ${titleOf(ref)}.`);
+  const title = titleOf(refOf(layer));
+  if (layer.kind === "HelmRelease") {
+    const reason = verdict.fate === "deleted" ? `Removed by the next upgrade of ${title}.` : verdict.reason;
+    return { layer, verdict: { ...verdict, reason, orphansDependents: false } };
+  }
+  if (flagAt(layer, "spec", "prune")) return { layer, verdict };
+  const reason = `${title} has prune: false, so it becomes an orphan that no later prune collects.`;
+  return { layer, verdict: { ...verdict, fate: "kept", reason } };
+}

@@ -1,0 +1,44 @@
+import type { KubeObject, Ref } from "@/lib/cluster/object";
+import { compareRefs, refId, refOf, sameRef } from "@/lib/cluster/ref";
+import { inventoryOf } from "@/lib/flux/inventory";
+import { owningKustomization } from "@/lib/flux/links";
+import { helmGuardOf, isRemote, pruneGuardOf } from "./guards";
+import type { Survey } from "./survey";
+import { titleOf } from "./verdict";
+
+export const PROTECTIONS = ["guarded", "moved", "unguarded", "unknown", "missing"] as const;
+export type Protection = (typeof PROTECTIONS)[number];
+
+export interface GuardStatus {
+  id: string;
+  ref: Ref;
+  protection: Protection;
+  /** The guard, the new owner, or why it is unknown. */
+  detail?: string;
+}
+
+function protectionOf(
+  survey: Survey,
+  layer: KubeObject,
+  ref: Ref,
+): Pick<GuardStatus, "protection" | "detail"> {
+  const { object, problem } = isRemote(layer) ? { problem: "it is in another cluster" } : survey.find(ref);
+  if (!object) return problem ? { protection: "unknown", detail: problem } : { protection: "missing" };
+  const guard = layer.kind === "HelmRelease" ? helmGuardOf(object) : pruneGuardOf(object);
+  if (guard) return { protection: "guarded", detail: guard };
+  const owner = owningKustomization(object);
+  if (layer.kind === "HelmRelease" || (owner && sameRef(owner, refOf(layer))))
+    return { protection: "unguarded" };
+  return {
+    protection: "moved",
+    detail: owner ? `now applied by ${titleOf(owner)}` : "its owner labels are gone",
+  };
+}
+
+/** Whether each object in a layer's inventory is safe from that layer. Guarded ones first. */
+export function guardsIn(survey: Survey, layer: KubeObject): GuardStatus[] {
+  const rank = ({ protection }: GuardStatus): number => PROTECTIONS.indexOf(protection);
+  return inventoryOf(layer)
+    .map((ref) => ({ id: `${ref.apiVersion} ${refId(ref)}`, ref, ...protectionOf(survey, layer, ref) }))
+    .sort((left, right) => rank(left) - rank(right) || compareRefs(left.ref, right.ref));
+}

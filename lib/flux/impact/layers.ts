@@ -1,0 +1,128 @@
+import { groupBy } from "@/lib/cluster/collections";
+import { flagAt, listAt, textAt, valueAt } from "@/lib/cluster/fields";
+import { KINDS } from "@/lib/cluster/kinds";
+import { memo } from "@/lib/cluster/memo";
+import type { KubeObject, Ref } from "@/lib/cluster/object";
+import { refId, refName, refOf, refTo, sameRef } from "@/lib/cluster/ref";
+import { impersonatedAccount } from "@/lib/flux/controllers";
+import { inventoryOf } from "@/lib/flux/inventory";
+import { generatedChartOf, owningKustomization, owningRelease, parentOf } from "@/lib/flux/links";
+import { hasInventory, helmGuardOf, isRemote, orphaningSettingOf, pruneGuardOf } from "./guards";
+import type { Survey } from "./survey";
+import { type Mechanism, titleOf, type Verdict, verdictOn } from "./verdict";
+
+const mechanismOf = (layer: KubeObject): Mechanism => (layer.kind === "HelmRelease" ? "uninstall" : "prune");
+
+export function accountOf({ cluster }: Survey, layer: KubeObject): Ref | undefined {
+  const name = isRemote(layer) ? undefined : impersonatedAccount(cluster, layer);
+  return name === undefined ? undefined : refTo(KINDS.ServiceAccount, layer.metadata.namespace, name);
+}
+
+function judgePruned(layer: Ref, object: KubeObject): Verdict {
+  const owner = owningKustomization(object);
+  if (!owner) return verdictOn(object, "kept", "prune", `It no longer has the labels of ${titleOf(layer)}.`);
+  if (!sameRef(owner, layer)) return verdictOn(object, "kept", "prune", `It has moved to ${titleOf(owner)}.`);
+  const guard = pruneGuardOf(object);
+  return guard
+    ? verdictOn(object, "kept", "prune", `Guarded by ${guard}.`)
+    : verdictOn(object, "deleted", "prune", `Pruned by ${titleOf(layer)}.`);
+}
+
+function judgeUninstalled(release: KubeObject, object: KubeObject): Verdict {
+  const guard = helmGuardOf(object);
+  if (guard) return verdictOn(object, "kept", "uninstall", `Helm leaves it: ${guard}.`);
+  const ignored = pruneGuardOf(object) ? " Helm ignores its Flux guard." : "";
+  return {
+    ...verdictOn(object, "deleted", "uninstall", `Uninstalled with ${titleOf(refOf(release))}.${ignored}`),
+    orphansDependents: textAt(release, "spec", "uninstall", "deletionPropagation") === "orphan",
+  };
+}
+
+/** What happens to one inventory entry when its layer does delete. Nothing, if it is gone already. */
+export function judgeEntry(survey: Survey, layer: KubeObject, ref: Ref): Verdict[] {
+  const by = mechanismOf(layer);
+  const unknown = (reason: string): Verdict[] => [{ ref, fate: "unknown", by, reason }];
+  const { object, problem } = survey.find(ref);
+  if (object) return [by === "prune" ? judgePruned(refOf(layer), object) : judgeUninstalled(layer, object)];
+  if (problem) return unknown(`Deleted unless it carries a guard, and ${problem}.`);
+  return survey.onDemand
+    ? []
+    : unknown("In the inventory, but not in the data. Deleted if it exists unguarded.");
+}
+
+const byLayer = memo((survey: Survey) =>
+  groupBy(survey.everythingIn(undefined), (object) => {
+    // Controllers copy labels to what they make. Those objects follow their owner, not the layer.
+    const layer = object.metadata.ownerReferences ? undefined : (owningRelease(object) ?? parentOf(object));
+    return layer && object.kind !== "HelmChart" && object.kind !== "Endpoints" ? refId(layer) : undefined;
+  }),
+);
+
+/** Releases before Flux 2.8 keep no inventory, and a file of manifests has no status at all. */
+function judgeByLabels(survey: Survey, layer: KubeObject): Verdict[] {
+  const by = mechanismOf(layer);
+  const hasRun = valueAt(layer, "status") !== undefined;
+  return (byLayer(survey).get(refId(refOf(layer))) ?? []).map((object) => {
+    const verdict = by === "prune" ? judgePruned(refOf(layer), object) : judgeUninstalled(layer, object);
+    const { labels, annotations } = object.metadata;
+    const isHelms =
+      annotations?.["meta.helm.sh/release-name"] !== undefined ||
+      labels?.["app.kubernetes.io/managed-by"] === "Helm";
+    if (verdict.fate === "kept" || (by === "uninstall" && isHelms)) return verdict;
+    if (by === "prune" && hasRun) {
+      return { ...verdict, fate: "kept", reason: `${titleOf(refOf(layer))} has no inventory to prune from.` };
+    }
+    const reason = `It has the labels of ${titleOf(refOf(layer))}, but there is no inventory to confirm them.`;
+    return { ...verdict, fate: "unknown", reason };
+  });
+}
+
+function wasNeverInstalled(release: KubeObject): boolean {
+  const signs = ["storageNamespace", "lastReleaseRevision", "lastAppliedRevision", "inventory"];
+  const conditions = listAt(release, "status", "conditions");
+  return (
+    valueAt(release, "status") !== undefined &&
+    signs.every((sign) => valueAt(release, "status", sign) === undefined) &&
+    listAt(release, "status", "history").length === 0 &&
+    !conditions.some(
+      (condition) => textAt(condition, "status") === "True" && textAt(condition, "type") === "Ready",
+    )
+  );
+}
+
+/** Why a deleted layer deletes nothing. In the order in which the controllers check. */
+export function whyNothingIsDeleted(survey: Survey, layer: KubeObject): string | undefined {
+  const title = titleOf(refOf(layer));
+  const setting = orphaningSettingOf(layer);
+  if (setting) return `${title} has ${setting}, so it leaves its objects behind.`;
+  if (layer.kind === "HelmRelease" && wasNeverInstalled(layer)) return `${title} was never installed.`;
+  const account = accountOf(survey, layer);
+  const { object, problem } = account ? survey.find(account) : {};
+  if (!account || object || problem) return undefined;
+  return `${title} acts as ServiceAccount ${refName(account)}, which does not exist, so it deletes nothing.`;
+}
+
+/** Its finalizer removes the generated chart even when it skips the uninstall. */
+export function chartOf(survey: Survey, release: KubeObject): Verdict[] {
+  const [namespace, name] = textAt(release, "status", "helmChart")?.split("/") ?? [];
+  const ref = name ? refTo(KINDS.HelmChart, namespace, name) : generatedChartOf(release);
+  const chart = ref && survey.find(ref).object;
+  if (!chart) return [];
+  const title = titleOf(refOf(release));
+  return flagAt(release, "spec", "suspend")
+    ? [verdictOn(chart, "kept", "uninstall", `${title} is suspended, so it leaves its chart behind.`)]
+    : [verdictOn(chart, "deleted", "uninstall", `Generated for ${title}, and removed with it.`)];
+}
+
+/** What a layer's finalizer does to the objects that it applied. */
+export function contentsOf(survey: Survey, layer: KubeObject): Verdict[] {
+  if (isRemote(layer)) return [];
+  const spared = whyNothingIsDeleted(survey, layer);
+  if (spared && hasInventory(layer)) {
+    return inventoryOf(layer).map((ref) => ({ ref, fate: "kept", by: mechanismOf(layer), reason: spared }));
+  }
+  const verdicts = hasInventory(layer)
+    ? inventoryOf(layer).flatMap((ref) => judgeEntry(survey, layer, ref))
+    : judgeByLabels(survey, layer);
+  return spared ? verdicts.map((verdict) => ({ ...verdict, fate: "kept", reason: spared })) : verdicts;
+}

@@ -1,0 +1,121 @@
+import type { Cluster } from "@/lib/cluster/cluster";
+import { groupBy } from "@/lib/cluster/collections";
+import { Forbidden, NotFound } from "@/lib/cluster/errors";
+import { type Kind, kindNamed, kindOf, knownKindOf } from "@/lib/cluster/kinds";
+import { memo } from "@/lib/cluster/memo";
+import type { KubeObject, Ref } from "@/lib/cluster/object";
+import { titleOf } from "./verdict";
+
+/** All objects of a kind in a namespace, or in the whole cluster. */
+export interface Listing {
+  kind: Kind;
+  namespace?: string;
+}
+
+export const listingId = ({ kind, namespace }: Listing): string => `${kind.id}/${namespace ?? ""}`;
+
+/** What is known of a listing. With a `problem` there may be more. */
+export interface Listed {
+  objects: readonly KubeObject[];
+  problem?: string;
+}
+
+/** What has been read from a live cluster beyond what Sluice watches. */
+export interface OnDemand {
+  served: readonly (Kind & { namespaced: boolean })[];
+  answers: ReadonlyMap<string, Listed>;
+}
+
+/** Neither an object nor a problem: it does not exist. */
+export interface Sighting {
+  object?: KubeObject;
+  problem?: string;
+}
+
+const SECRET = kindNamed("", "Secret");
+
+// Events and metrics describe objects. Nobody misses them, and there are very many.
+const isContent = ({ kind, group }: Kind): boolean =>
+  !(kind === "Event" && (group === "" || group === "events.k8s.io")) && !group.endsWith("metrics.k8s.io");
+
+const byNamespace = memo((objects: readonly KubeObject[]) =>
+  groupBy(objects, ({ metadata }) => metadata.namespace),
+);
+
+const byName = memo(
+  (objects: readonly KubeObject[]) =>
+    new Map(objects.map((object) => [`${object.metadata.namespace ?? ""}/${object.metadata.name}`, object])),
+);
+
+/**
+ * Looks objects up, and notes what it would have to read to know more. A caller with a live cluster reads those
+ * listings and asks again, which keeps the reasoning itself free of I/O.
+ */
+export class Survey {
+  readonly wanted = new Map<string, Listing>();
+  /** Kinds that a search could not cover, by the reason. */
+  readonly unsearched = new Map<string, Set<string>>();
+
+  constructor(
+    readonly cluster: Cluster,
+    readonly onDemand?: OnDemand,
+  ) {}
+
+  kindOf(ref: Ref): Kind {
+    if (ref.apiVersion !== undefined) return kindOf({ apiVersion: ref.apiVersion, kind: ref.kind });
+    const served = this.onDemand?.served.find(({ kind }) => kind === ref.kind);
+    return this.cluster.kindOf(ref) ?? served ?? kindNamed("", ref.kind);
+  }
+
+  find(ref: Ref): Sighting {
+    const { objects, problem } = this.list({ kind: this.kindOf(ref), namespace: ref.namespace });
+    const object = byName(objects).get(`${ref.namespace ?? ""}/${ref.name}`);
+    return object ? { object } : { problem };
+  }
+
+  /** The object that a question is about, or an error that says why there is no answer. */
+  require(ref: Ref): KubeObject {
+    const { object, problem } = this.find(ref);
+    if (object) return object;
+    const title = titleOf(ref);
+    if (!problem) throw new NotFound(`There is no ${title}.`);
+    if (this.cluster.presenceOf(ref) === "hidden") throw new Forbidden(`You may not list ${title}.`);
+    throw new NotFound(`${title} cannot be seen: ${problem}.`);
+  }
+
+  /** Like `list`, but a shortfall is remembered so that the answer can own up to it. */
+  search(listing: Listing): readonly KubeObject[] {
+    const { objects, problem } = this.list(listing);
+    if (problem)
+      this.unsearched.set(problem, (this.unsearched.get(problem) ?? new Set()).add(listing.kind.kind));
+    return objects;
+  }
+
+  /** Objects of every kind in a namespace, or in the whole cluster. */
+  everythingIn(namespace: string | undefined): KubeObject[] {
+    const kinds =
+      this.onDemand?.served.filter((kind) => kind.namespaced || namespace === undefined) ??
+      this.cluster.kinds().filter((kind) => !namespace || knownKindOf(kind)?.namespaced !== false);
+    return kinds.filter(isContent).flatMap((kind) => this.search({ kind, namespace }));
+  }
+
+  private list(listing: Listing): Listed {
+    const { kind, namespace } = listing;
+    const { cluster, onDemand } = this;
+    const objects = namespace ? cluster.listIn(kind, namespace) : cluster.list(kind);
+    if (cluster.isComplete(kind, namespace)) return { objects };
+    if (kind.id === SECRET.id) return { objects, problem: "Sluice never reads Secrets" };
+    if (!onDemand) {
+      const isHidden = cluster.tables.has(kind.id) && !cluster.mayList(kind, namespace);
+      return { objects, problem: isHidden ? "you may not list the kind" : "the kind was not read" };
+    }
+    const everywhere = onDemand.answers.get(listingId({ kind }));
+    if (everywhere && !everywhere.problem) {
+      return namespace ? { objects: byNamespace(everywhere.objects).get(namespace) ?? [] } : everywhere;
+    }
+    const answer = onDemand.answers.get(listingId(listing));
+    if (answer) return answer.problem ? { objects, problem: answer.problem } : answer;
+    this.wanted.set(listingId(listing), listing);
+    return { objects, problem: "the kind was not read" };
+  }
+}

@@ -1,0 +1,26 @@
+import type { KubeObject, Ref } from "@/lib/cluster/object";
+import { refOf } from "@/lib/cluster/ref";
+
+export type Fate = "deleted" | "unknown" | "kept";
+
+/** What carries a deletion from one object to the next. */
+export type Mechanism = "prune" | "uninstall" | "namespace" | "crd" | "owner" | "volume";
+
+/** What one deletion means for one other object. */
+export interface Verdict {
+  ref: Ref;
+  /** Absent when it could not be read. */
+  object?: KubeObject;
+  fate: Fate;
+  by: Mechanism;
+  reason: string;
+  /** It goes without what it owns. */
+  orphansDependents?: boolean;
+}
+
+export function verdictOn(object: KubeObject, fate: Fate, by: Mechanism, reason: string): Verdict {
+  return { ref: refOf(object), object, fate, by, reason };
+}
+
+export const titleOf = ({ kind, namespace, name }: Ref): string =>
+  `${kind} ${namespace ? `${namespace}/` : ""}${name}`;

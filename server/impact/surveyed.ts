@@ -1,0 +1,71 @@
+import type { Cluster } from "@/lib/cluster/cluster";
+import { groupBy } from "@/lib/cluster/collections";
+import { SluiceError } from "@/lib/cluster/errors";
+import { type Listed, type Listing, listingId, type OnDemand, Survey } from "@/lib/flux/impact/survey";
+import type { Gateway } from "@/server/sources/source";
+
+const CONCURRENT_LISTS = 8;
+/** Beyond this many namespaces, one cluster-wide list of a kind is cheaper. */
+const FEW_NAMESPACES = 3;
+export const MOST_LISTS = 2000;
+
+function plan(wanted: Iterable<Listing>, answers: OnDemand["answers"]): Listing[] {
+  return [...groupBy(wanted, ({ kind }) => kind.id).values()].flatMap((listings) => {
+    const [first] = listings;
+    if (!first) return [];
+    const everywhere = { kind: first.kind };
+    const isWide = listings.length > FEW_NAMESPACES || listings.some(({ namespace }) => !namespace);
+    // When that was refused, the viewer may still be allowed single namespaces.
+    return isWide && !answers.has(listingId(everywhere)) ? [everywhere] : listings;
+  });
+}
+
+async function read(
+  gateway: Gateway,
+  served: OnDemand["served"],
+  { kind, namespace }: Listing,
+): Promise<Listed> {
+  try {
+    return { objects: await gateway.listMetadata(kind, namespace) };
+  } catch (error) {
+    if (!(error instanceof SluiceError) || error.status === 401) throw error;
+    if (error.status === 403) return { objects: [], problem: "you may not list the kind" };
+    const isGone = error.status === 404 && !served.some(({ id }) => id === kind.id);
+    return isGone ? { objects: [] } : { objects: [], problem: "the API server would not list the kind" };
+  }
+}
+
+/**
+ * Answers a question that may reach kinds which Sluice does not watch. It asks, lists the metadata that the answer
+ * lacked with the viewer's own rights, and asks again until nothing is lacking. Without a gateway it asks once.
+ */
+export async function surveyed<Answer>(
+  cluster: Cluster,
+  gateway: Gateway | undefined,
+  ask: (survey: Survey) => Answer,
+  signal?: AbortSignal,
+): Promise<Answer> {
+  if (!gateway) return ask(new Survey(cluster));
+  const served = await gateway.servedKinds();
+  const answers = new Map<string, Listed>();
+  for (;;) {
+    const survey = new Survey(cluster, { served, answers });
+    const lacking = (): Listing[] =>
+      plan(survey.wanted.values(), answers).slice(0, MOST_LISTS - answers.size);
+    try {
+      const answer = ask(survey);
+      if (lacking().length === 0) return answer;
+    } catch (error) {
+      // The object in question may itself be of a kind that has yet to be read.
+      if (!(error instanceof SluiceError) || lacking().length === 0) throw error;
+    }
+    const queue = lacking().values();
+    const work = async (): Promise<void> => {
+      for (const listing of queue) {
+        signal?.throwIfAborted();
+        answers.set(listingId(listing), await read(gateway, served, listing));
+      }
+    };
+    await Promise.all(Array.from({ length: CONCURRENT_LISTS }, work));
+  }
+}
