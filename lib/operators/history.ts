@@ -1,4 +1,22 @@
-/** What this replica has seen operators do. */
+import type { Report } from "./queues/report";
+import type { Counts } from "./record/counts";
+import type { Observation, TriggerSource } from "./record/observation";
+
+/** What one operator has been seen to do. */
+export interface Ledger {
+  /** Newest first. */
+  observations: readonly Observation[];
+  /** Of everything observed, forgotten or not. */
+  counts: Readonly<Record<TriggerSource, Counts>>;
+  /** How many observations that matched something are no longer held. */
+  forgotten: number;
+}
+
+/** What this replica has seen operators do. It is not cut to any viewer's scope. */
 export interface OperatorHistory {
   since: number;
+  /** By operator id. */
+  ledgers: ReadonlyMap<string, Ledger>;
+  /** What runtimes and Flux's controllers last said of their queues, by `reportKey` or by the Deployment's id. */
+  reports: ReadonlyMap<string, Report>;
 }

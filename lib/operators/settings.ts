@@ -9,6 +9,8 @@ export interface OperatorSettings {
   semantics: Semantics;
   /** From `--katalog`: they add to, or override, those found in the cluster. */
   katalogs: readonly TextFile[];
+  /** From `--runtime-url`: `URL`, or `KATALOG=URL`. They replace the API server's Pod proxy. */
+  runtimeUrls?: readonly string[];
 }
 
 export const DEFAULT_SETTINGS: OperatorSettings = { semantics: "documented", katalogs: [] };

@@ -1,3 +1,67 @@
-import { Command } from "commander";
+import type { Command } from "commander";
+import { refName } from "@/lib/cluster/ref";
+import { count } from "@/lib/cluster/words";
+import type { Outcome } from "@/lib/operators/trace/outcome";
+import { type DecisionRow, decisionsView } from "@/lib/views/operators/decisions";
+import { UNPAGED } from "@/lib/views/params";
+import { report, reportCommand } from "@/server/cli/report";
+import { paint, type Style, table, writeText } from "@/server/cli/terminal";
 
-export const decisionsCommand: Command = new Command("decisions");
+type Reply = ReturnType<typeof decisionsView.answer>;
+
+const STYLES: Record<Outcome, Style> = {
+  reconcile: "green",
+  "dropped-at-enqueue-gate": "yellow",
+  "held-at-reconcile-gate": "yellow",
+  "no-such-object": "red",
+  unknown: "dim",
+};
+
+function whyOf({ outcomes, reason = "", difference }: DecisionRow, { semantics }: Reply): string {
+  const other = semantics === "runtime" ? "documented" : "runtime";
+  return difference ? `${paint("blue", `${other}: ${outcomes[other]}.`)} ${difference}` : reason;
+}
+
+function whyNothing({ operators, coverage }: Reply): string {
+  const needed = operators.length === 0 ? "ConfigMap" : "Event";
+  const state = coverage.find(({ kind }) => kind === needed)?.state;
+  const gap = state === "synced" ? "" : ` ${needed}s are ${state?.replace("-", " ")}.`;
+  return operators.length === 0
+    ? `No Orkestra operator was found.${gap} Give a Katalog with --katalog FILE.`
+    : `No Event led to a key in ${count(operators.length, "operator")}.${gap}`;
+}
+
+function asText(reply: Reply): string {
+  const { decisions, semantics, operators } = reply;
+  if (decisions.length === 0) return whyNothing(reply);
+  const several = operators.length > 1;
+  const rows = decisions.map((row) => [
+    refName(row.event),
+    ...(several ? [row.operator] : []),
+    row.declaration,
+    row.route,
+    row.key,
+    paint(STYLES[row.outcome], row.outcome),
+    whyOf(row, reply),
+  ]);
+  const header = ["EVENT", ...(several ? ["OPERATOR"] : []), "DECLARATION", "ROUTE", "KEY", "OUTCOME", "WHY"];
+  const reading = semantics === "runtime" ? "as its runtime behaves" : "as documented";
+  const footer = `${count(decisions.length, "decision")}, predicted: the runtime reports none. Orkestra is read ${reading}.`;
+  return `${table(header, rows)}\n\n${paint("dim", footer)}`;
+}
+
+export const decisionsCommand: Command = reportCommand(
+  "decisions",
+  "Event matches and gate decisions",
+).action(async () => {
+  const { unreadable } = await report(
+    decisionsCommand,
+    (context) => decisionsView.answer(context, UNPAGED),
+    asText,
+  );
+  for (const { origin, line, reason } of unreadable)
+    writeText(
+      process.stderr,
+      `sluice: unreadable Katalog: ${origin.name}${line ? `, line ${line}` : ""}: ${reason}`,
+    );
+});

@@ -1,0 +1,17 @@
+import { memo } from "@/lib/cluster/memo";
+import type { Operator } from "@/lib/operators/operator";
+import { closedGatesOf } from "./closed-gates";
+import type { Flaw } from "./flaw";
+import { deadEndsOf } from "./routing";
+import { rejectionsOf } from "./validator";
+
+export interface PlacedFlaw extends Flaw {
+  line?: number;
+}
+
+export const flawsOf = memo((operator: Operator): readonly PlacedFlaw[] =>
+  [...rejectionsOf(operator), ...deadEndsOf(operator), ...closedGatesOf(operator)].map((flaw) => ({
+    ...flaw,
+    line: operator.katalog.lineAt(flaw.path),
+  })),
+);

@@ -1,0 +1,85 @@
+import { groupBy } from "@/lib/cluster/collections";
+import { BadInput } from "@/lib/cluster/errors";
+import { flagAt, isList, listAt, numberAt, textAt, valueAt } from "@/lib/cluster/fields";
+import { redactText } from "@/lib/cluster/redact";
+import { compareText } from "@/lib/cluster/ref";
+import { clip } from "@/lib/cluster/words";
+import type { QueueReading } from "./report";
+
+const MOST_QUEUES = 500;
+
+function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+function readCrd(crd: unknown): QueueReading[] {
+  const name = textAt(crd, "name");
+  const depth = numberAt(crd, "queueDepth");
+  if (!name || depth === undefined) return [];
+  const gated = flagAt(crd, "gated") ?? false;
+  // The runtime never clears the reason, so it means something only beside the flag.
+  const gatedReason = gated ? textAt(crd, "gatedReason") : undefined;
+  return [
+    {
+      name: clip(name, 253),
+      depth,
+      limit: numberAt(crd, "maxDepth") ?? numberAt(crd, "maxQueueDepth"),
+      workers: numberAt(crd, "workers"),
+      errorRate: numberAt(crd, "errorRate"),
+      state: textAt(crd, "state")?.slice(0, 40),
+      gated,
+      gatedReason: gatedReason && clip(redactText(gatedReason), 300),
+    },
+  ];
+}
+
+/** The reply to `GET /katalog`. Undefined from a follower, which answers with zeros. */
+export function parseRuntimeReply(text: string): QueueReading[] | undefined {
+  const reply = parseJson(text);
+  if (!isList(valueAt(reply, "crds"))) throw new BadInput("its reply to /katalog is not the runtime's JSON");
+  const leads = flagAt(reply, "isKonductor") ?? flagAt(reply, "isLeader");
+  return leads ? listAt(reply, "crds").slice(0, MOST_QUEUES).flatMap(readCrd) : undefined;
+}
+
+const METRIC =
+  /^(workqueue_depth|controller_runtime_(?:active_workers|max_concurrent_reconciles|reconcile_total))\{(.{0,500})\} (\S+)/gm;
+
+/** The work queues in a controller-runtime program's Prometheus text. */
+export function parseWorkqueues(text: string): QueueReading[] {
+  const samples = [...text.matchAll(METRIC)].map(([, metric = "", labels = "", value]) => ({
+    metric: metric.replace("controller_runtime_", ""),
+    queue: /(?:^|,)(?:controller|name)="([^"]*)"/.exec(labels)?.[1],
+    failed: labels.includes('result="error"'),
+    value: Number(value),
+  }));
+  const queues = [...groupBy(samples, ({ queue, value }) => (Number.isFinite(value) ? queue : undefined))];
+  if (queues.length === 0) throw new BadInput("its /metrics has no work queues");
+  return queues
+    .sort(([left], [right]) => compareText(left, right))
+    .slice(0, MOST_QUEUES)
+    .map(([name, own]) => {
+      const sum = (wanted: string, among = own): number | undefined => {
+        const values = among.filter(({ metric }) => metric === wanted);
+        return values.length > 0 ? values.reduce((total, { value }) => total + value, 0) : undefined;
+      };
+      return {
+        name,
+        // A priority queue has one series for each priority, and none until its first item.
+        depth: sum("workqueue_depth") ?? 0,
+        workers: sum("max_concurrent_reconciles"),
+        busyWorkers: sum("active_workers"),
+        totals: {
+          reconciles: sum("reconcile_total") ?? 0,
+          errors:
+            sum(
+              "reconcile_total",
+              own.filter(({ failed }) => failed),
+            ) ?? 0,
+        },
+      };
+    });
+}

@@ -1,0 +1,65 @@
+import type { Cluster } from "@/lib/cluster/cluster";
+import { readEvent } from "@/lib/cluster/events";
+import { KINDS } from "@/lib/cluster/kinds";
+import { refId, refOf } from "@/lib/cluster/ref";
+import type { Declaration } from "@/lib/operators/katalog/model";
+import type { Operator } from "@/lib/operators/operator";
+import { decide, type Decision, type Load, observes } from "@/lib/operators/trace/decide";
+import { type FieldComparison, nearMiss, type Occurrence } from "@/lib/operators/trace/match";
+
+export const TRIGGER_SOURCES = ["events", "watches", "primary"] as const;
+export type TriggerSource = (typeof TRIGGER_SOURCES)[number];
+
+export interface NearMiss {
+  declaration: Declaration;
+  comparison: FieldComparison;
+}
+
+/** One occurrence, as one operator met it. It holds all that is needed to trace it again later. */
+export interface Observation {
+  /** The same on every replica. */
+  id: string;
+  operator: Operator;
+  source: TriggerSource;
+  occurrence: Occurrence;
+  /** When it happened, which for an earlier Event is not when its gates were evaluated. */
+  time: number;
+  /** It was already there when Sluice began to watch, and is evaluated against the cluster as Sluice found it. */
+  earlier: boolean;
+  decisions: readonly Decision[];
+  misses: readonly NearMiss[];
+}
+
+/** Undefined when the operator does not observe that kind at all. */
+export function observe(
+  cluster: Cluster,
+  operator: Operator,
+  occurrence: Occurrence,
+  load: Load = {},
+): Observation | undefined {
+  const { action, kind, object, at } = occurrence;
+  const decisions = decide(cluster, operator, occurrence, load);
+  const declarations = operator.declarations.filter((declaration) => observes(declaration, occurrence));
+  if (decisions.length + declarations.length === 0) return undefined;
+  const misses = declarations.flatMap((declaration) => {
+    const comparison = nearMiss(declaration, occurrence);
+    return comparison ? [{ declaration, comparison }] : [];
+  });
+  const source =
+    kind.id === KINDS.Event.id ? "events" : kind.id === operator.primary?.id ? "primary" : "watches";
+  const id = `${refId(refOf(object))}@${action}.${object.metadata.resourceVersion ?? at}`;
+  return { id, operator, source, occurrence, time: at, earlier: false, decisions, misses };
+}
+
+/** The Events that a cluster holds, newest first, each observed once as a creation. */
+export function* observeHeld(cluster: Cluster, operator: Operator, now: number): Generator<Observation> {
+  if (!operator.declarations.some(({ observes: { kind } }) => kind === "Event")) return;
+  const events = cluster
+    .list(KINDS.Event)
+    .map((object) => ({ object, time: readEvent(object).lastSeen ?? now }));
+  for (const { object, time } of events.reverse().sort((left, right) => right.time - left.time)) {
+    const observation = observe(cluster, operator, { action: "create", kind: KINDS.Event, object, at: now });
+    const id = `${refId(refOf(object))}@held`;
+    if (observation) yield { ...observation, id, time, earlier: true };
+  }
+}

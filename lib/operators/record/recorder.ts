@@ -1,0 +1,147 @@
+import type { Cluster } from "@/lib/cluster/cluster";
+import { SECOND } from "@/lib/cluster/time";
+import type { Ledger } from "@/lib/operators/history";
+import type { Operator } from "@/lib/operators/operator";
+import type { Semantics } from "@/lib/operators/settings";
+import type { Occurrence } from "@/lib/operators/trace/match";
+import { copyCounts, countInto, eachSource, noCounts } from "./counts";
+import { withMerges } from "./merges";
+import { type Observation, observe, observeHeld } from "./observation";
+
+export interface Bounds {
+  /** For all operators together. A broadcast counts once more for each `KEYS_PER_OBSERVATION` keys. */
+  observations: number;
+  /** For each operator, of near misses and again of what matched nothing. */
+  unmatched: number;
+  /** Gate evaluations a second for broadcasts, not counting those whose result is remembered. */
+  evaluations: number;
+}
+
+export const BOUNDS: Bounds = { observations: 5000, unmatched: 200, evaluations: 30_000 };
+export const UNBOUNDED: Bounds = { observations: Infinity, unmatched: Infinity, evaluations: Infinity };
+export const KEYS_PER_OBSERVATION = 100;
+
+/** Observations of one sort. When room runs out the fullest shelf loses its oldest, so a storm displaces only itself. */
+interface Shelf {
+  book: Book;
+  observations: Observation[];
+  weight: number;
+}
+
+class Book {
+  readonly observations = new Set<Observation>();
+  readonly shelves = new Map<string, Shelf>();
+  readonly counts = eachSource(noCounts);
+  readonly waiting = new Set<string>();
+  forgotten = 0;
+  published?: Ledger;
+
+  ledger(): Ledger {
+    return (this.published ??= {
+      observations: [...this.observations].reverse(),
+      counts: eachSource((source) => copyCounts(this.counts[source])),
+      forgotten: this.forgotten,
+    });
+  }
+}
+
+function weightOf({ decisions }: Observation): number {
+  return (
+    1 + Math.floor(decisions.reduce((keys, { targets }) => keys + targets.length, 0) / KEYS_PER_OBSERVATION)
+  );
+}
+
+function shelfName({ source, decisions: [first], misses }: Observation): string {
+  return `${source} ${first ? `matched ${first.declaration?.name}` : misses.length > 0 ? "near" : "unmatched"}`;
+}
+
+/** Turns occurrences into a bounded history. */
+export class Recorder {
+  private readonly books = new Map<string, Book>();
+  private readonly budget = { left: 0 };
+  private second = NaN;
+  private weight = 0;
+  private published?: ReadonlyMap<string, Ledger>;
+
+  constructor(
+    private readonly semantics: Semantics,
+    private readonly bounds: Bounds = BOUNDS,
+  ) {}
+
+  ledgers(): ReadonlyMap<string, Ledger> {
+    return (this.published ??= new Map([...this.books].map(([id, book]) => [id, book.ledger()])));
+  }
+
+  /** Starts an operator's history, if it has none, with the Events that the cluster already holds. */
+  follow(cluster: Cluster, operator: Operator, now: number): void {
+    if (this.books.has(operator.id)) return;
+    const book = new Book();
+    this.books.set(operator.id, book);
+    this.published = undefined;
+    const held: Observation[] = [];
+    let weight = 0;
+    for (const observation of observeHeld(cluster, operator, now)) {
+      held.push(withMerges(observation, new Set(), this.semantics));
+      if (observation.decisions.length > 0) weight += weightOf(observation);
+      // One more than fits, so that the history admits to being cut.
+      if (weight > this.bounds.observations) break;
+    }
+    for (const observation of held.reverse()) this.add(book, observation);
+  }
+
+  /** Forgets every operator but these. */
+  keepOnly(operators: readonly Operator[]): void {
+    const ids = new Set(operators.map(({ id }) => id));
+    for (const [id, book] of this.books) {
+      if (ids.has(id)) continue;
+      for (const shelf of book.shelves.values()) this.weight -= shelf.weight;
+      this.books.delete(id);
+      this.published = undefined;
+    }
+  }
+
+  record(cluster: Cluster, operator: Operator, occurrence: Occurrence, queueFull = false): void {
+    const book = this.books.get(operator.id);
+    if (!book) return;
+    this.advanceTo(Math.floor(occurrence.at / SECOND));
+    const observation = observe(cluster, operator, occurrence, { queueFull, budget: this.budget });
+    if (observation) this.add(book, withMerges(observation, book.waiting, this.semantics));
+  }
+
+  private advanceTo(second: number): void {
+    if (second === this.second) return;
+    this.second = second;
+    this.budget.left = this.bounds.evaluations;
+    for (const book of this.books.values()) book.waiting.clear();
+  }
+
+  private add(book: Book, observation: Observation): void {
+    const shelf = book.shelves.get(shelfName(observation)) ?? { book, observations: [], weight: 0 };
+    book.shelves.set(shelfName(observation), shelf);
+    shelf.observations.push(observation);
+    book.observations.add(observation);
+    countInto(book.counts[observation.source], observation);
+    this.weigh(shelf, weightOf(observation));
+    if (observation.decisions.length === 0 && shelf.observations.length > this.bounds.unmatched)
+      this.evict(shelf);
+    while (this.weight > this.bounds.observations) {
+      const shelves = [...this.books.values()].flatMap((each) => [...each.shelves.values()]);
+      this.evict(shelves.reduce((fullest, other) => (other.weight > fullest.weight ? other : fullest)));
+    }
+  }
+
+  private evict(shelf: Shelf): void {
+    const oldest = shelf.observations.shift();
+    if (!oldest) return;
+    shelf.book.observations.delete(oldest);
+    if (oldest.decisions.length > 0) shelf.book.forgotten++;
+    this.weigh(shelf, -weightOf(oldest));
+  }
+
+  private weigh(shelf: Shelf, change: number): void {
+    shelf.weight += change;
+    this.weight += change;
+    shelf.book.published = undefined;
+    this.published = undefined;
+  }
+}

@@ -1,0 +1,145 @@
+import { LRUCache } from "lru-cache";
+import type { Cluster } from "@/lib/cluster/cluster";
+import { KINDS } from "@/lib/cluster/kinds";
+import { memo } from "@/lib/cluster/memo";
+import type { KubeObject } from "@/lib/cluster/object";
+import { eventContext } from "@/lib/operators/gates/data";
+import type { Declaration } from "@/lib/operators/katalog/model";
+import { boxFor, type Operator } from "@/lib/operators/operator";
+import { computeSentinels, type Sentinels } from "@/lib/operators/sentinels";
+import type { Semantics } from "@/lib/operators/settings";
+import { cachedTargets, exclusionOf, lookUp, type Target, targetOf } from "./cache";
+import { inputSignature } from "./inputs";
+import { matches, type Occurrence } from "./match";
+import { type Outcome, type Result, resultOf } from "./outcome";
+import { type Route, routesTried } from "./route";
+import { admissionSteps, outcomeOf, targetSteps, type Trigger } from "./steps";
+
+/** What one trigger came to: a result for each target, in the same order. */
+export interface Decision extends Trigger {
+  route: Route;
+  targets: readonly Target[];
+  results: readonly Result[];
+}
+
+export interface Load {
+  queueFull?: boolean;
+  /** Gate evaluations that may still be spent. Once they run out, the remaining keys of a broadcast are unknown. */
+  budget?: { left: number };
+}
+
+const SIGNATURES_KEPT = 32;
+
+const rememberedFor = memo<Operator, LRUCache<string, WeakMap<KubeObject, Outcome>>>(
+  () => new LRUCache({ max: SIGNATURES_KEPT, memoMethod: () => new WeakMap() }),
+);
+
+function judge(
+  trigger: Trigger,
+  reading: Semantics,
+  budget = { left: Infinity },
+): (target: Target) => Outcome {
+  const remembered = rememberedFor(trigger.operator).memo(inputSignature(trigger, reading));
+  return (target) => {
+    const known = target.object && remembered.get(target.object);
+    if (known) return known;
+    if (budget.left-- <= 0) return "unknown";
+    const outcome = outcomeOf(targetSteps(trigger, target, reading));
+    if (target.object) remembered.set(target.object, outcome);
+    return outcome;
+  };
+}
+
+function settle(trigger: Trigger, route: Route, targets: readonly Target[], { budget }: Load): Decision {
+  const admission = admissionSteps(trigger);
+  const isDropped = admission.at(-1)?.verdict === "fail";
+  const limit = route === "broadcast" ? budget : undefined;
+  const [runtime, documented] = [judge(trigger, "runtime", limit), judge(trigger, "documented", limit)];
+  const results = targets.map((target) =>
+    isDropped
+      ? resultOf("dropped-at-enqueue-gate", "dropped-at-enqueue-gate")
+      : resultOf(outcomeOf(admission, runtime(target)), outcomeOf(admission, documented(target))),
+  );
+  return { ...trigger, route, targets, results };
+}
+
+function sentinelsOf(names: readonly string[] = [], { previous, object }: Occurrence): Sentinels | undefined {
+  return previous && names.length > 0 ? computeSentinels(names, previous, object) : undefined;
+}
+
+/** A watch on core Events observes the same objects as one on the newer API. */
+export function observes({ observes: { id } }: Declaration, { kind }: Occurrence): boolean {
+  return id === kind.id || (id === "Event" && kind.id === KINDS.Event.id);
+}
+
+function decideObserved(
+  cluster: Cluster,
+  operator: Operator,
+  occurrence: Occurrence,
+  load: Load,
+): Decision[] {
+  const matched = operator.declarations.filter(
+    (declaration) => observes(declaration, occurrence) && matches(declaration, occurrence),
+  );
+  if (matched.length === 0) return [];
+  const context = eventContext(occurrence.object);
+  const events = Object.fromEntries(
+    matched.filter(({ type }) => type === "event").map(({ name }) => [name, context]),
+  );
+  return matched.flatMap((declaration) => {
+    const step = routesTried(operator, declaration, occurrence.object).at(-1);
+    if (!step?.taken) return [];
+    const carried =
+      declaration.type === "event"
+        ? { events }
+        : { sentinels: sentinelsOf(declaration.gate?.sentinels, occurrence) };
+    const trigger = { operator, occurrence, declaration, queueFull: load.queueFull ?? false, ...carried };
+    const targets =
+      step.key === undefined ? cachedTargets(cluster, operator) : [lookUp(cluster, operator, step.key)];
+    return [settle(trigger, step.route, targets, load)];
+  });
+}
+
+/** To an informer, a CR that enters or leaves its selectors is created or deleted. */
+function asInformed(operator: Operator, occurrence: Occurrence): Occurrence | undefined {
+  const isSeen = !exclusionOf(operator, occurrence.object);
+  const wasSeen = occurrence.previous ? !exclusionOf(operator, occurrence.previous) : isSeen;
+  if (isSeen === wasSeen) return isSeen ? occurrence : undefined;
+  return { ...occurrence, action: isSeen ? "create" : "delete", previous: undefined };
+}
+
+function decidePrimary(operator: Operator, change: Occurrence, load: Load): Decision[] {
+  const occurrence = change.kind.id === operator.primary?.id ? asInformed(operator, change) : undefined;
+  if (!occurrence) return [];
+  const { key, namespace } = targetOf(occurrence.object);
+  const gone = {
+    key,
+    namespace,
+    absence: {
+      certain: true,
+      reason: "The CR has left the runtime's cache, so there is nothing to reconcile.",
+    },
+  };
+  const trigger = {
+    operator,
+    occurrence,
+    sentinels: sentinelsOf(boxFor(operator, occurrence.object).preReconcile?.sentinels, occurrence),
+    queueFull: load.queueFull ?? false,
+  };
+  return [
+    settle(trigger, "self", [occurrence.action === "delete" ? gone : targetOf(occurrence.object)], load),
+  ];
+}
+
+/** Everything that one occurrence sets off in one operator, against the cluster as it is. */
+export function decide(
+  cluster: Cluster,
+  operator: Operator,
+  occurrence: Occurrence,
+  load: Load = {},
+): Decision[] {
+  return [
+    ...decidePrimary(operator, occurrence, load),
+    ...decideObserved(cluster, operator, occurrence, load),
+  ];
+}

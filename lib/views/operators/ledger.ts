@@ -1,0 +1,73 @@
+// History is kept once for everyone. Whatever a view shows of it comes through here, cut to the viewer's scope.
+import type { Cluster } from "@/lib/cluster/cluster";
+import { NotFound } from "@/lib/cluster/errors";
+import { memo, memoAt } from "@/lib/cluster/memo";
+import type { Scope } from "@/lib/cluster/scope";
+import { discover } from "@/lib/operators/discover";
+import type { Ledger } from "@/lib/operators/history";
+import type { Operator } from "@/lib/operators/operator";
+import { countInto, eachSource, noCounts } from "@/lib/operators/record/counts";
+import type { Observation } from "@/lib/operators/record/observation";
+import { Recorder, UNBOUNDED } from "@/lib/operators/record/recorder";
+import type { OperatorSettings } from "@/lib/operators/settings";
+import type { Decision } from "@/lib/operators/trace/decide";
+import type { Scene } from "@/lib/triage/scene";
+
+const EMPTY: Ledger = { observations: [], counts: eachSource(noCounts), forgotten: 0 };
+
+/** Without a history, each Event that the cluster holds counts as observed once. */
+const replay = memo((settings: OperatorSettings) =>
+  memoAt((cluster: Cluster, now) => {
+    const recorder = new Recorder(settings.semantics, UNBOUNDED);
+    for (const operator of discover(cluster, settings).operators) recorder.follow(cluster, operator, now);
+    return recorder.ledgers();
+  }),
+);
+
+export function seesEverything(cluster: Cluster, { primary, declarations }: Operator): boolean {
+  return (
+    (!primary || cluster.mayList(primary)) && declarations.every(({ observes }) => cluster.mayList(observes))
+  );
+}
+
+export function visibleKeys(decision: Decision, scope: Scope): Decision {
+  const grant = decision.operator.primary ? scope.list(decision.operator.primary) : "all";
+  if (grant === "all") return decision;
+  const isVisible = (_: unknown, index: number): boolean =>
+    grant.has(decision.targets[index]?.namespace ?? "");
+  return {
+    ...decision,
+    targets: decision.targets.filter(isVisible),
+    results: decision.results.filter(isVisible),
+  };
+}
+
+const cutTo = memo((scope: Scope) => {
+  const cut = memo((observation: Observation): Observation => ({
+    ...observation,
+    decisions: observation.decisions.map((decision) => visibleKeys(decision, scope)),
+  }));
+  const isVisible = ({ occurrence: { kind, object } }: Observation): boolean => {
+    const grant = scope.list(kind);
+    return grant === "all" || grant.has(object.metadata.namespace ?? "");
+  };
+  // The running counts include what this viewer may not see, so theirs are taken from what is still held.
+  return memo((ledger: Ledger): Ledger => {
+    const observations = ledger.observations.filter(isVisible).map(cut);
+    const counts = eachSource(noCounts);
+    for (const observation of observations) countInto(counts[observation.source], observation);
+    return { observations, counts, forgotten: 0 };
+  });
+});
+
+export function ledgerOf({ cluster, settings, recent, now }: Scene, operator: Operator): Ledger {
+  const ledger = (recent.operators?.ledgers ?? replay(settings)(cluster, now)).get(operator.id) ?? EMPTY;
+  return seesEverything(cluster, operator) ? ledger : cutTo(cluster.scope)(ledger);
+}
+
+export function operatorNamed({ cluster, settings }: Scene, id: string): Operator {
+  const operator = discover(cluster, settings).operators.find((candidate) => candidate.id === id);
+  if (!operator)
+    throw new NotFound(`There is no operator ${id}, or you may not list its Katalog's ConfigMap.`);
+  return operator;
+}
