@@ -1,0 +1,52 @@
+import type { OutgoingHttpHeaders } from "node:http";
+import { Forbidden } from "@/lib/cluster/errors";
+import type { Identity } from "@/server/access/identity";
+import { Credentials, type Pass } from "./credentials";
+import type { Connection } from "./kubeconfig";
+
+/**
+ * The API server trims a header and ignores an empty one, which would turn one identity into another, or into
+ * Sluice's own. It reads the bytes as UTF-8, while Node writes each character as one byte.
+ */
+function headerValue(text: string): string {
+  if (text === "" || text !== text.trim() || /\p{Cc}/u.test(text)) {
+    throw new Forbidden("A user, group or token is empty, or has characters that cannot be sent.");
+  }
+  return Buffer.from(text).toString("latin1");
+}
+
+function impersonating(user: string, groups: readonly string[]): OutgoingHttpHeaders {
+  // An array is sent as one line for each group. Joined by commas, they would be read as a single group.
+  return { "impersonate-user": headerValue(user), "impersonate-group": groups.map(headerValue) };
+}
+
+/** Decides which credentials a call is made with. */
+export class Accounts {
+  readonly own: Credentials;
+  /** For users' tokens. The API server prefers a client certificate to a token, so these connections have none. */
+  readonly bare: Credentials;
+
+  constructor(
+    private readonly connection: Connection,
+    reload?: () => Connection,
+  ) {
+    this.own = new Credentials(connection, reload);
+    this.bare = new Credentials({ ...connection, user: { name: "bare" } });
+  }
+
+  async passFor(identity: Identity): Promise<Pass> {
+    if (identity.via === "token") {
+      const headers = { authorization: `Bearer ${headerValue(identity.token)}` };
+      return { agent: (await this.bare.current()).agent, headers };
+    }
+    const actingAs = this.actingAs(identity);
+    const { agent, headers } = await this.own.current();
+    return { agent, headers: { ...headers, ...actingAs } };
+  }
+
+  private actingAs(identity: Identity): OutgoingHttpHeaders {
+    if (identity.via === "impersonation") return impersonating(identity.user, identity.groups);
+    const { user, impersonatedGroups } = this.connection;
+    return user.impersonateUser ? impersonating(user.impersonateUser, impersonatedGroups) : {};
+  }
+}

@@ -1,0 +1,118 @@
+import { Agent, type OutgoingHttpHeaders } from "node:http";
+import type { RequestOptions } from "node:https";
+import { KubeConfig, type User } from "@kubernetes/client-node";
+import { messageOf } from "@/lib/cluster/errors";
+import { fieldsAt, listAt, textAt } from "@/lib/cluster/fields";
+import { redactText } from "@/lib/cluster/redact";
+import { MINUTE, SECOND } from "@/lib/cluster/time";
+import { clip } from "@/lib/cluster/words";
+import { ApiError } from "./api";
+import type { Connection } from "./kubeconfig";
+
+/** What one request needs to be let in. A client certificate is part of the agent. */
+export interface Pass {
+  agent: Agent;
+  headers: OutgoingHttpHeaders;
+}
+
+// The library reads files, and may start a plugin, whenever it is asked.
+const REUSE_FOR = MINUTE;
+// However many requests are rejected, credentials are fetched again no more often than this.
+const RENEWAL_GAP = 2 * SECOND;
+// A plugin may be waiting for someone to sign in.
+const PLUGIN_DEADLINE = 2 * MINUTE;
+
+/** Exec plugins expect this variable, which the library does not set. */
+function withExecInfo({ user, cluster }: Connection): User {
+  const exec = fieldsAt(user, "exec");
+  if (!exec) return user;
+  const target = { server: cluster.server, "certificate-authority-data": cluster.caData };
+  const spec = { interactive: false, cluster: exec.provideClusterInfo === true ? target : undefined };
+  const value = JSON.stringify({ apiVersion: exec.apiVersion, kind: "ExecCredential", spec });
+  return { ...user, exec: { ...exec, env: [...listAt(exec, "env"), { name: "KUBERNETES_EXEC_INFO", value }] } };
+}
+
+function configOf(connection: Connection): KubeConfig {
+  const config = new KubeConfig();
+  config.loadFromClusterAndUser(connection.cluster, withExecInfo(connection));
+  return config;
+}
+
+async function requestOptionsOf(config: KubeConfig): Promise<RequestOptions> {
+  const options: RequestOptions = {};
+  let timer: NodeJS.Timeout | undefined;
+  const tooLate = new Promise((_, reject) => {
+    timer = setTimeout(() => reject(new Error("the credential plugin did not finish")), PLUGIN_DEADLINE).unref();
+  });
+  await Promise.race([config.applyToHTTPSOptions(options), tooLate]).finally(() => clearTimeout(timer));
+  return options;
+}
+
+/** One account's credentials, with a connection pool that no other account shares. */
+export class Credentials {
+  private config: KubeConfig;
+  private latest?: { pass: Promise<Pass>; expires: number };
+  private renewedAt = 0;
+  private pool?: { agent: Agent; certificates: string };
+
+  constructor(
+    private connection: Connection,
+    /** Reads the configuration again, which something else may have given a new token. */
+    private readonly reload: () => Connection = () => connection,
+  ) {
+    this.config = configOf(connection);
+  }
+
+  current(): Promise<Pass> {
+    if (this.latest && Date.now() < this.latest.expires) return this.latest.pass;
+    const latest = { pass: this.obtain(), expires: Infinity };
+    latest.pass.then(
+      () => (latest.expires = Date.now() + REUSE_FOR),
+      () => (latest.expires = Date.now() + RENEWAL_GAP),
+    );
+    this.latest = latest;
+    return latest.pass;
+  }
+
+  /** After a 401: forgets every cached token, unless another request has just done so. */
+  renew(): void {
+    if (Date.now() - this.renewedAt < RENEWAL_GAP || this.latest?.expires === Infinity) return;
+    this.renewedAt = Date.now();
+    this.connection = this.reload();
+    this.config = configOf(this.connection);
+    this.latest = undefined;
+  }
+
+  /** After a silence: pooled connections may lead nowhere. */
+  closeIdle(): void {
+    for (const socket of Object.values(this.pool?.agent.freeSockets ?? {}).flat()) socket?.destroy();
+  }
+
+  close(): void {
+    this.pool?.agent.destroy();
+  }
+
+  private async obtain(): Promise<Pass> {
+    try {
+      const options = await requestOptionsOf(this.config);
+      const basic = options.auth && `Basic ${Buffer.from(options.auth).toString("base64")}`;
+      // A token file often ends in a newline.
+      const authorization = textAt(options.headers, "Authorization")?.trim() ?? basic;
+      return { agent: this.agentFor(options), headers: authorization ? { authorization } : {} };
+    } catch (error) {
+      const cause = clip(redactText(messageOf(error)).trim(), 500) || "the credential plugin failed";
+      throw new ApiError(0, `Sluice could not get credentials for "${this.connection.name}": ${cause}`);
+    }
+  }
+
+  /** The library makes a new agent each time, set up for TLS and any proxy. One is kept until a certificate changes. */
+  private agentFor({ agent, ca, cert }: RequestOptions): Agent {
+    if (!(agent instanceof Agent)) throw new Error("the client library gave no agent");
+    const certificates = [ca, cert].flat().join();
+    if (this.pool?.certificates !== certificates) {
+      this.closeIdle();
+      this.pool = { agent: Object.assign(agent, { keepAlive: true, maxFreeSockets: 16 }), certificates };
+    }
+    return this.pool.agent;
+  }
+}

@@ -1,0 +1,94 @@
+import { uniqueBy } from "@/lib/cluster/collections";
+import { messageOf } from "@/lib/cluster/errors";
+import { flagAt, listAt, textAt, textsAt, valueAt } from "@/lib/cluster/fields";
+import { type Kind, kindNamed, KNOWN_KINDS } from "@/lib/cluster/kinds";
+import { MINUTE } from "@/lib/cluster/time";
+import { OWN_ACCOUNT } from "@/server/access/identity";
+import { log } from "@/server/log";
+import { type Api, ApiError } from "./api";
+import { hasStatus } from "./failures";
+import { type Resource, versionPath } from "./paths";
+
+const GROUPS_AT_ONCE = 8;
+
+function versionsOf(group: unknown): string[] {
+  const entries = [valueAt(group, "preferredVersion"), ...listAt(group, "versions")];
+  return [...new Set(entries.flatMap((entry) => textAt(entry, "version") ?? []))];
+}
+
+/** Which kinds the API server serves, and at which versions. */
+export class Discovery {
+  private readonly replies = new Map<string, { reply: Promise<unknown>; askedAt: number }>();
+
+  constructor(private readonly api: Api) {}
+
+  /** At the version whose fields Sluice knows if that is served, else at the server's choice. */
+  async find(kind: Kind, maxAge = MINUTE): Promise<Resource | undefined> {
+    const known = KNOWN_KINDS.find(({ id }) => id === kind.id);
+    try {
+      const versions = (await this.groups(maxAge)).get(kind.group) ?? [];
+      versions.sort((left, right) => Number(right === known?.version) - Number(left === known?.version));
+      for (const version of versions) {
+        const found = (await this.resources(kind.group, version, maxAge)).find(({ id }) => id === kind.id);
+        if (found) return found;
+      }
+      return undefined;
+    } catch (error) {
+      // Some clusters close discovery to all but a few. The usual version is then the best guess.
+      if (known && hasStatus(error, 403)) return known;
+      throw error;
+    }
+  }
+
+  async all(maxAge = MINUTE): Promise<Resource[]> {
+    const pending = [...(await this.groups(maxAge))].flatMap(([group, versions]) =>
+      versions.map((version) => ({ group, version })),
+    );
+    const found: Resource[] = [];
+    while (pending.length > 0) {
+      const batch = pending.splice(0, GROUPS_AT_ONCE).map(({ group, version }) =>
+        this.resources(group, version, maxAge).catch((error: unknown) => {
+          // An aggregated API whose own server is down, most often the metrics server, must not hide the rest.
+          if (!hasStatus(error, 503)) throw error;
+          log.warn({ group, version, cause: messageOf(error) }, "An API group is unavailable");
+          return [];
+        }),
+      );
+      found.push(...(await Promise.all(batch)).flat());
+    }
+    return uniqueBy(found, ({ id }) => id);
+  }
+
+  /** For when definitions have changed. */
+  forget(): void {
+    this.replies.clear();
+  }
+
+  private async groups(maxAge: number): Promise<Map<string, string[]>> {
+    const groups = listAt(await this.read("/apis", maxAge), "groups");
+    // Otherwise a wrong address would look like a cluster with nothing installed.
+    if (groups.length === 0) throw new ApiError(502, "The server lists no API groups. Check that it is an API server.");
+    const named = groups.map((group): [string, string[]] => [textAt(group, "name") ?? "", versionsOf(group)]);
+    return new Map([["", ["v1"]], ...named]);
+  }
+
+  private async resources(group: string, version: string, maxAge: number): Promise<Resource[]> {
+    return listAt(await this.read(versionPath({ group, version }), maxAge), "resources").flatMap((entry) => {
+      const [kind, plural] = [textAt(entry, "kind"), textAt(entry, "name")];
+      if (!kind || !plural || plural.includes("/") || !textsAt(entry, "verbs").includes("list")) return [];
+      return [{ ...kindNamed(group, kind), version, plural, namespaced: flagAt(entry, "namespaced") === true }];
+    });
+  }
+
+  /** Kinds that ask at about the same time share one request. */
+  private read(path: string, maxAge: number): Promise<unknown> {
+    const held = this.replies.get(path);
+    if (held && Date.now() - held.askedAt <= maxAge) return held.reply;
+    const reply = this.api.json({ as: OWN_ACCOUNT, path }).catch((error: unknown) => {
+      this.replies.delete(path);
+      if (!hasStatus(error, 404)) throw error;
+    });
+    this.replies.set(path, { reply, askedAt: Date.now() });
+    return reply;
+  }
+}

@@ -1,0 +1,47 @@
+import type { KindStatus } from "@/lib/cluster/coverage";
+import type { Kind } from "@/lib/cluster/kinds";
+import type { KubeObject } from "@/lib/cluster/object";
+import type { Store } from "@/lib/cluster/store";
+
+/** Where a reflector writes what it learns. */
+export interface Sink {
+  /** May thin out a list that is still arriving, to bound memory. */
+  thin?(listed: KubeObject[]): KubeObject[];
+  replace(objects: KubeObject[]): void;
+  put(object: KubeObject): void;
+  remove(object: KubeObject): void;
+  /** The objects may still exist, but Sluice may no longer read them. */
+  forgetAll(): void;
+  setStatus(status: KindStatus): void;
+}
+
+export function withNotes(status: KindStatus, notes: readonly string[]): KindStatus {
+  return notes.length === 0 ? status : { ...status, reason: [status.reason, ...notes].filter(Boolean).join(" ") };
+}
+
+export class StoreSink implements Sink {
+  constructor(
+    protected readonly store: Store,
+    protected readonly kind: Kind,
+  ) {}
+
+  replace(objects: KubeObject[]): void {
+    this.store.replace(this.kind, objects);
+  }
+
+  put(object: KubeObject): void {
+    this.store.put(object);
+  }
+
+  remove(object: KubeObject): void {
+    this.store.remove(object);
+  }
+
+  forgetAll(): void {
+    for (const object of this.store.cluster().list(this.kind)) this.store.forget(object);
+  }
+
+  setStatus(status: KindStatus): void {
+    this.store.setStatus(this.kind, status);
+  }
+}

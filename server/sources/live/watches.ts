@@ -1,0 +1,110 @@
+import { type Kind, KINDS, KNOWN_KINDS, type KnownKind } from "@/lib/cluster/kinds";
+import { uniqueBy } from "@/lib/cluster/collections";
+import type { Ref } from "@/lib/cluster/object";
+import { refId } from "@/lib/cluster/ref";
+import type { Store } from "@/lib/cluster/store";
+import type { Interest } from "@/lib/operators/interest";
+import { isSecretKind } from "@/server/kube/gateway";
+import { NEVER_SECRETS } from "@/server/kube/paths";
+import { log } from "@/server/log";
+import { ConfigMapSink } from "./config-maps";
+import { EventSink } from "./events";
+import { Reflector, type Upstream } from "./reflector";
+import { type Sink, StoreSink } from "./sink";
+
+// Whoever may write a ConfigMap can name kinds and ConfigMaps, and each costs the API server a watch.
+export const MOST_EXTRA_WATCHES = 200;
+
+interface Watch {
+  reflector?: Reflector;
+  /** Removes what it put in the store. */
+  release(): void;
+}
+
+/** Every watch of a live source: one for each known kind, and those that the operators found so far call for. */
+export class Watches {
+  private readonly fixed: Reflector[] = [];
+  private readonly extra = new Map<string, Watch>();
+  private readonly configMaps: ConfigMapSink;
+  private configMapsLeftOut = 0;
+
+  constructor(
+    private readonly upstream: Upstream,
+    private readonly store: Store,
+  ) {
+    this.configMaps = new ConfigMapSink(store);
+    for (const kind of KNOWN_KINDS) {
+      this.fixed.push(new Reflector(upstream, kind, this.sinkOf(kind), { metadataOnly: kind.metadataOnly }));
+    }
+  }
+
+  all(): Reflector[] {
+    return [...this.fixed, ...[...this.extra.values()].flatMap(({ reflector }) => reflector ?? [])];
+  }
+
+  start(): void {
+    for (const reflector of this.fixed) run(reflector);
+  }
+
+  follow(interest: Interest): void {
+    const kinds = uniqueBy(interest.kinds, ({ id }) => id).filter(
+      ({ id }) => !KNOWN_KINDS.some((known) => known.id === id),
+    );
+    const configMaps = uniqueBy(interest.configMaps, refId);
+    const wanted = new Map<string, () => Watch>();
+    kinds.forEach((kind, index) => {
+      const refusal = refusalOf(kind, index);
+      if (refusal) wanted.set(`refused ${kind.id}`, () => this.leaveOut(kind, refusal));
+      else wanted.set(kind.id, () => this.watchKind(kind));
+    });
+    for (const ref of configMaps.slice(0, MOST_EXTRA_WATCHES)) wanted.set(refId(ref), () => this.watchConfigMap(ref));
+    this.noteLeftOut(Math.max(0, configMaps.length - MOST_EXTRA_WATCHES));
+
+    for (const [key, watch] of this.extra) {
+      if (wanted.has(key)) continue;
+      this.extra.delete(key);
+      watch.reflector?.stop();
+      watch.release();
+    }
+    for (const [key, begin] of wanted) if (!this.extra.has(key)) this.extra.set(key, begin());
+  }
+
+  private sinkOf(kind: KnownKind): Sink {
+    if (kind === KINDS.ConfigMap) return this.configMaps;
+    return kind === KINDS.Event ? new EventSink(this.store) : new StoreSink(this.store, kind);
+  }
+
+  private watchKind(kind: Kind): Watch {
+    const reflector = run(new Reflector(this.upstream, kind, new StoreSink(this.store, kind)));
+    return { reflector, release: () => this.store.dropKind(kind) };
+  }
+
+  private leaveOut(kind: Kind, reason: string): Watch {
+    this.store.setStatus(kind, { state: "not-included", reason });
+    return { release: () => this.store.dropKind(kind) };
+  }
+
+  private watchConfigMap(ref: Ref): Watch {
+    const sink = this.configMaps.sinkFor(ref);
+    const selection = { namespace: ref.namespace ?? "default", name: ref.name };
+    const reflector = run(new Reflector(this.upstream, KINDS.ConfigMap, sink, selection));
+    return { reflector, release: () => sink.forgetAll() };
+  }
+
+  private noteLeftOut(amount: number): void {
+    if (amount === this.configMapsLeftOut) return;
+    this.configMapsLeftOut = amount;
+    this.configMaps.setLeftOut(amount);
+    if (amount > 0) log.warn({ amount, most: MOST_EXTRA_WATCHES }, "Too many ConfigMaps may hold a Katalog");
+  }
+}
+
+function refusalOf(kind: Kind, index: number): string | undefined {
+  if (isSecretKind(kind)) return NEVER_SECRETS;
+  return index < MOST_EXTRA_WATCHES ? undefined : `Sluice watches at most ${MOST_EXTRA_WATCHES} operator kinds.`;
+}
+
+function run(reflector: Reflector): Reflector {
+  reflector.run().catch((error: unknown) => log.error({ err: error, kind: reflector.kind.id }, "A watch has stopped"));
+  return reflector;
+}
