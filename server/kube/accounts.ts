@@ -37,11 +37,11 @@ export class Accounts {
   async passFor(identity: Identity): Promise<Pass> {
     if (identity.via === "token") {
       const headers = { authorization: `Bearer ${headerValue(identity.token)}` };
-      return { agent: (await this.bare.current()).agent, headers };
+      return { agents: (await this.bare.current()).agents, headers };
     }
     const actingAs = this.actingAs(identity);
-    const { agent, headers } = await this.own.current();
-    return { agent, headers: { ...headers, ...actingAs } };
+    const { agents, headers } = await this.own.current();
+    return { agents, headers: { ...headers, ...actingAs } };
   }
 
   private actingAs(identity: Identity): OutgoingHttpHeaders {

@@ -17,6 +17,7 @@ export interface Call extends ApiRequest {
   deadline?: number;
   /** For the start of the reply, where that must come sooner. */
   firstByteDeadline?: number;
+  pool?: keyof Pass["agents"];
 }
 
 export interface Reply {
@@ -64,7 +65,10 @@ export class ApiClient implements Api {
   async json(call: Call): Promise<unknown> {
     const parsed = tryParseJson(await this.text(call));
     if (parsed !== undefined) return parsed;
-    throw new ApiError(502, `${this.server.origin} did not answer with JSON. Check that it is an API server.`);
+    throw new ApiError(
+      502,
+      `${this.server.origin} did not answer with JSON. Check that it is an API server.`,
+    );
   }
 
   async text(call: Call): Promise<string> {
@@ -121,12 +125,14 @@ export class ApiClient implements Api {
       "user-agent": "sluice",
       // On loopback, compression costs more time than it saves.
       ...(!isLoopback(url) && { "accept-encoding": "gzip" }),
-      ...(body && { "content-type": method === "PATCH" ? "application/merge-patch+json" : "application/json" }),
+      ...(body && {
+        "content-type": method === "PATCH" ? "application/merge-patch+json" : "application/json",
+      }),
     };
 
     return new Promise((resolve, reject) => {
       const send = url.protocol === "https:" ? httpsRequest : httpRequest;
-      const request = send(url, { method, headers, agent: pass.agent, signal });
+      const request = send(url, { method, headers, agent: pass.agents[call.pool ?? "shared"], signal });
       let response: IncomingMessage | undefined;
       const giveUpAfter = (wait: number): NodeJS.Timeout =>
         setTimeout(() => {

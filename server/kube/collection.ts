@@ -63,7 +63,12 @@ export class Collection {
   /** Resolves once the server has accepted the watch. The events end when the server ends it. */
   async watch(resourceVersion: string, signal: AbortSignal): Promise<AsyncIterable<WatchEvent>> {
     const seconds = Math.round(SHORTEST_WATCH_SECONDS * (1 + Math.random()));
-    const query = { watch: "true", allowWatchBookmarks: "true", resourceVersion, timeoutSeconds: String(seconds) };
+    const query = {
+      watch: "true",
+      allowWatchBookmarks: "true",
+      resourceVersion,
+      timeoutSeconds: String(seconds),
+    };
     const { body } = await this.client.open({
       ...this.request("PartialObjectMetadata", query),
       signal,

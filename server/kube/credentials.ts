@@ -9,9 +9,16 @@ import { clip } from "@/lib/cluster/words";
 import { ApiError } from "./api";
 import type { Connection } from "./kubeconfig";
 
-/** What one request needs to be let in. A client certificate is part of the agent. */
+/** A client certificate is part of an agent. */
+interface Agents {
+  shared: Agent;
+  /** Keeps one connection that no other request takes, so that it is as old as the watches' and fails with them. */
+  probe: Agent;
+}
+
+/** What one request needs to be let in. */
 export interface Pass {
-  agent: Agent;
+  agents: Agents;
   headers: OutgoingHttpHeaders;
 }
 
@@ -29,7 +36,10 @@ function withExecInfo({ user, cluster }: Connection): User {
   const target = { server: cluster.server, "certificate-authority-data": cluster.caData };
   const spec = { interactive: false, cluster: exec.provideClusterInfo === true ? target : undefined };
   const value = JSON.stringify({ apiVersion: exec.apiVersion, kind: "ExecCredential", spec });
-  return { ...user, exec: { ...exec, env: [...listAt(exec, "env"), { name: "KUBERNETES_EXEC_INFO", value }] } };
+  return {
+    ...user,
+    exec: { ...exec, env: [...listAt(exec, "env"), { name: "KUBERNETES_EXEC_INFO", value }] },
+  };
 }
 
 function configOf(connection: Connection): KubeConfig {
@@ -42,7 +52,10 @@ async function requestOptionsOf(config: KubeConfig): Promise<RequestOptions> {
   const options: RequestOptions = {};
   let timer: NodeJS.Timeout | undefined;
   const tooLate = new Promise((_, reject) => {
-    timer = setTimeout(() => reject(new Error("the credential plugin did not finish")), PLUGIN_DEADLINE).unref();
+    timer = setTimeout(
+      () => reject(new Error("the credential plugin did not finish")),
+      PLUGIN_DEADLINE,
+    ).unref();
   });
   await Promise.race([config.applyToHTTPSOptions(options), tooLate]).finally(() => clearTimeout(timer));
   return options;
@@ -53,7 +66,7 @@ export class Credentials {
   private config: KubeConfig;
   private latest?: { pass: Promise<Pass>; expires: number };
   private renewedAt = 0;
-  private pool?: { agent: Agent; certificates: string };
+  private pool?: { agents: Agents; certificates: string };
 
   constructor(
     private connection: Connection,
@@ -85,11 +98,12 @@ export class Credentials {
 
   /** After a silence: pooled connections may lead nowhere. */
   closeIdle(): void {
-    for (const socket of Object.values(this.pool?.agent.freeSockets ?? {}).flat()) socket?.destroy();
+    for (const socket of Object.values(this.pool?.agents.shared.freeSockets ?? {}).flat()) socket?.destroy();
   }
 
   close(): void {
-    this.pool?.agent.destroy();
+    this.pool?.agents.shared.destroy();
+    this.pool?.agents.probe.destroy();
   }
 
   private async obtain(): Promise<Pass> {
@@ -98,21 +112,26 @@ export class Credentials {
       const basic = options.auth && `Basic ${Buffer.from(options.auth).toString("base64")}`;
       // A token file often ends in a newline.
       const authorization = textAt(options.headers, "Authorization")?.trim() ?? basic;
-      return { agent: this.agentFor(options), headers: authorization ? { authorization } : {} };
+      return { agents: await this.agentsFor(options), headers: authorization ? { authorization } : {} };
     } catch (error) {
       const cause = clip(redactText(messageOf(error)).trim(), 500) || "the credential plugin failed";
       throw new ApiError(0, `Sluice could not get credentials for "${this.connection.name}": ${cause}`);
     }
   }
 
-  /** The library makes a new agent each time, set up for TLS and any proxy. One is kept until a certificate changes. */
-  private agentFor({ agent, ca, cert }: RequestOptions): Agent {
-    if (!(agent instanceof Agent)) throw new Error("the client library gave no agent");
-    const certificates = [ca, cert].flat().join();
+  /** The library makes a new agent each time, set up for TLS and any proxy. These last until a certificate changes. */
+  private async agentsFor(options: RequestOptions): Promise<Agents> {
+    const certificates = [options.ca, options.cert].flat().join();
     if (this.pool?.certificates !== certificates) {
+      const agents = { shared: keptAlive(options), probe: keptAlive(await requestOptionsOf(this.config)) };
       this.closeIdle();
-      this.pool = { agent: Object.assign(agent, { keepAlive: true, maxFreeSockets: 16 }), certificates };
+      this.pool = { agents, certificates };
     }
-    return this.pool.agent;
+    return this.pool.agents;
   }
+}
+
+function keptAlive({ agent }: RequestOptions): Agent {
+  if (!(agent instanceof Agent)) throw new Error("the client library gave no agent");
+  return Object.assign(agent, { keepAlive: true, maxFreeSockets: 16 });
 }

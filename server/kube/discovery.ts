@@ -67,7 +67,8 @@ export class Discovery {
   private async groups(maxAge: number): Promise<Map<string, string[]>> {
     const groups = listAt(await this.read("/apis", maxAge), "groups");
     // Otherwise a wrong address would look like a cluster with nothing installed.
-    if (groups.length === 0) throw new ApiError(502, "The server lists no API groups. Check that it is an API server.");
+    if (groups.length === 0)
+      throw new ApiError(502, "The server lists no API groups. Check that it is an API server.");
     const named = groups.map((group): [string, string[]] => [textAt(group, "name") ?? "", versionsOf(group)]);
     return new Map([["", ["v1"]], ...named]);
   }
@@ -76,7 +77,9 @@ export class Discovery {
     return listAt(await this.read(versionPath({ group, version }), maxAge), "resources").flatMap((entry) => {
       const [kind, plural] = [textAt(entry, "kind"), textAt(entry, "name")];
       if (!kind || !plural || plural.includes("/") || !textsAt(entry, "verbs").includes("list")) return [];
-      return [{ ...kindNamed(group, kind), version, plural, namespaced: flagAt(entry, "namespaced") === true }];
+      return [
+        { ...kindNamed(group, kind), version, plural, namespaced: flagAt(entry, "namespaced") === true },
+      ];
     });
   }
 

@@ -42,8 +42,10 @@ const ADVICE: [RegExp, string][] = [
 
 export function unreachable(server: URL, error: unknown): ApiError {
   const code = textAt(error, "code") ?? "";
-  const advice = ADVICE.find(([codes]) => codes.test(code))?.[1] ?? "Check its health, and the network or VPN.";
-  const cause = code === "ECONNRESET" ? "the connection was cut" : redactText(messageOf(error)).trim() || code;
+  const advice =
+    ADVICE.find(([codes]) => codes.test(code))?.[1] ?? "Check its health, and the network or VPN.";
+  const cause =
+    code === "ECONNRESET" ? "the connection was cut" : redactText(messageOf(error)).trim() || code;
   return new ApiError(0, `The API server at ${server.origin} cannot be reached (${cause}). ${advice}`);
 }
 

@@ -13,6 +13,7 @@ import type { Discovery } from "./discovery";
 import { hasStatus, refusal, tryParseJson } from "./failures";
 import { collectionPath, NEVER_SECRETS, objectPath, type Resource, segment } from "./paths";
 
+const LONGEST_LOG = 2 ** 20;
 const WRITER = { fieldManager: "sluice" };
 
 export function isSecretKind({ group, kind }: Kind): boolean {
@@ -39,8 +40,7 @@ export class ClusterGateway implements Gateway {
   }
 
   async servedKinds(): Promise<ServedKind[]> {
-    const resources = (await this.discovery.all()).filter((resource) => !isSecretKind(resource));
-    return resources.map(({ id, group, kind, namespaced }) => ({ id, group, kind, namespaced }));
+    return (await this.discovery.all()).filter((resource) => !isSecretKind(resource));
   }
 
   async listMetadata(kind: Kind, namespace?: string): Promise<KubeObject[]> {
@@ -62,7 +62,12 @@ export class ClusterGateway implements Gateway {
   async logs({ pod, container, previous, lines }: LogRequest): Promise<string> {
     const query = { tailLines: String(lines), previous: String(previous), ...(container && { container }) };
     const path = `${objectPath(KINDS.Pod, pod)}/log`;
-    return redactText(await this.client.text({ as: this.as, path, query, accept: "*/*" }));
+    const limited = { ...query, limitBytes: String(LONGEST_LOG) };
+    const text = await this.client.text({ as: this.as, path, query: limited, accept: "*/*" });
+    const isCut = Buffer.byteLength(text) >= LONGEST_LOG;
+    return (
+      redactText(text) + (isCut ? "\n[Cut at 1 MB, before the newest lines. Ask for fewer lines.]\n" : "")
+    );
   }
 
   async createEvent(event: Fields): Promise<void> {
@@ -76,7 +81,12 @@ export class ClusterGateway implements Gateway {
     if (!Number.isInteger(port) || port < 1 || port > 65_535) throw new BadInput(`${port} is not a port.`);
     const within = path.replace(/^\//, "").split("/").map(segment).join("/");
     const proxied = `${objectPath(KINDS.Pod, pod)}:${port}/proxy/${within}`;
-    const reply = await this.client.send({ as: this.as, path: proxied, accept: "*/*", deadline: 10 * SECOND });
+    const reply = await this.client.send({
+      as: this.as,
+      path: proxied,
+      accept: "*/*",
+      deadline: 10 * SECOND,
+    });
     const text = await readAll(reply);
     if (reply.status < 300) return text;
     // A degraded operator sends its report with a 503. The proxy's own failures are a `Status`.
@@ -88,7 +98,8 @@ export class ClusterGateway implements Gateway {
   private async resourceOf({ apiVersion, kind }: Ref): Promise<Resource | undefined> {
     if (isSecret({ apiVersion, kind })) throw new Forbidden(NEVER_SECRETS);
     const named =
-      knownKindOf({ apiVersion, kind }) ?? (apiVersion === undefined ? undefined : kindOf({ apiVersion, kind }));
+      knownKindOf({ apiVersion, kind }) ??
+      (apiVersion === undefined ? undefined : kindOf({ apiVersion, kind }));
     return named ? this.find(named) : (await this.discovery.all()).find((served) => served.kind === kind);
   }
 

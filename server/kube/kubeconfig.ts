@@ -40,7 +40,8 @@ function readConfig(path: string): ConfigFile {
     return { folder, parsed, raw };
   } catch (error) {
     // The parser's own message quotes the file, which holds credentials.
-    const cause = error instanceof YAMLException ? `line ${error.mark.line + 1}: ${error.reason}` : messageOf(error);
+    const cause =
+      error instanceof YAMLException ? `line ${error.mark.line + 1}: ${error.reason}` : messageOf(error);
     throw new BadInput(`The kubeconfig ${path} cannot be read: ${cause}`);
   }
 }
@@ -49,7 +50,8 @@ function configPaths(choice: ClusterChoice, env: NodeJS.ProcessEnv): string[] {
   if (choice.kubeconfig) return [choice.kubeconfig];
   const named = (env.KUBECONFIG ?? "").split(delimiter).filter(Boolean);
   if (named.length === 0) return [join(env.HOME ?? homedir(), ".kube", "config")].filter(existsSync);
-  if (!named.some(existsSync)) throw new BadInput(`KUBECONFIG names ${listInWords(named)}, which cannot be found.`);
+  if (!named.some(existsSync))
+    throw new BadInput(`KUBECONFIG names ${listInWords(named)}, which cannot be found.`);
   return named.filter(existsSync);
 }
 
@@ -78,14 +80,22 @@ function connectionIn(files: ConfigFile[], name: string): Connection {
   const contexts = files.flatMap(({ parsed }) => parsed.contexts);
   const context = contexts.find((candidate) => candidate.name === name);
   if (!context) {
-    const known = listInWords(contexts.map((other) => other.name), 8) || "none";
+    const known =
+      listInWords(
+        contexts.map((other) => other.name),
+        8,
+      ) || "none";
     throw new BadInput(`The kubeconfig has no context "${name}". It has ${known}.`);
   }
-  const cluster = files.flatMap(({ parsed }) => parsed.clusters).find((found) => found.name === context.cluster);
-  if (!cluster) throw new BadInput(`The context "${name}" names the cluster "${context.cluster}", which has no server.`);
+  const cluster = files
+    .flatMap(({ parsed }) => parsed.clusters)
+    .find((found) => found.name === context.cluster);
+  if (!cluster)
+    throw new BadInput(`The context "${name}" names the cluster "${context.cluster}", which has no server.`);
   if (!context.user) return { name, cluster, user: { name: "anonymous" }, impersonatedGroups: [] };
   const file = files.find(({ parsed }) => parsed.getUser(context.user));
-  if (!file) throw new BadInput(`The context "${name}" names the user "${context.user}", who is not defined.`);
+  if (!file)
+    throw new BadInput(`The context "${name}" names the user "${context.user}", who is not defined.`);
   return { name, cluster, ...accountIn(file, context.user) };
 }
 
@@ -110,9 +120,14 @@ function withUsableServer(connection: Connection): Connection {
   }
   const isPlain = url.protocol === "http:";
   if (isPlain && !isLoopback(url) && !skipTLSVerify) {
-    throw new BadInput(`${url.origin} is not encrypted. Use https, or set insecure-skip-tls-verify to accept that.`);
+    throw new BadInput(
+      `${url.origin} is not encrypted. Use https, or set insecure-skip-tls-verify to accept that.`,
+    );
   }
-  return { ...connection, cluster: { ...connection.cluster, server, skipTLSVerify: skipTLSVerify || isPlain } };
+  return {
+    ...connection,
+    cluster: { ...connection.cluster, server, skipTLSVerify: skipTLSVerify || isPlain },
+  };
 }
 
 /** Undefined when no cluster is configured at all. Nothing is contacted. */
@@ -123,7 +138,9 @@ export function findConnection(choice: ClusterChoice, env = process.env): Connec
   if (!choice.kubeconfig && env.KUBERNETES_SERVICE_HOST) return withUsableServer(inCluster());
   const contexts = files.flatMap(({ parsed }) => parsed.contexts.map((context) => context.name));
   if (contexts.length > 0) {
-    throw new BadInput(`The kubeconfig has no current context. Pass --context; it has ${listInWords(contexts, 8)}.`);
+    throw new BadInput(
+      `The kubeconfig has no current context. Pass --context; it has ${listInWords(contexts, 8)}.`,
+    );
   }
   if (choice.kubeconfig) throw new BadInput(`The kubeconfig ${choice.kubeconfig} has no context.`);
   return undefined;

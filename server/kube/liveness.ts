@@ -24,17 +24,17 @@ export class Liveness {
 
   constructor(private readonly client: ApiClient) {}
 
-  async run(signal: AbortSignal, changed: () => void): Promise<void> {
+  /** Calls back when an outage begins, changes or ends, and when connections may have been lost without one. */
+  async run(signal: AbortSignal, changed: (wellAt: number) => void): Promise<void> {
     while (!signal.aborted) {
-      const problem = await this.probe(signal);
+      const { problem, isDoubtful } = await this.probe(signal);
       if (signal.aborted) return;
+      const isNews = problem !== this.outage?.problem;
+      if (isNews && problem) log.warn({ problem }, "The API server is away");
+      else if (isNews) log.info("The API server is back");
+      this.outage = problem ? { since: this.wellAt, problem } : undefined;
+      if (isNews || isDoubtful) changed(this.wellAt);
       if (!problem) this.wellAt = Date.now();
-      if (problem !== this.outage?.problem) {
-        if (problem) log.warn({ problem }, "The API server is away");
-        else log.info("The API server is back");
-        this.outage = problem ? { since: this.wellAt, problem } : undefined;
-        changed();
-      }
       await pause(problem ? PROBE_GAP / 2 : PROBE_GAP, signal);
     }
   }
@@ -47,24 +47,39 @@ export class Liveness {
     );
   }
 
-  private async probe(signal: AbortSignal): Promise<string | undefined> {
+  private async probe(signal: AbortSignal): Promise<{ problem?: string; isDoubtful?: boolean }> {
     const askedAt = Date.now();
     try {
       // Any answer below 500 will do, since a gateway in front may not pass this path on.
-      const { status, text } = await this.ask("/livez", signal);
-      if (status < 500) return undefined;
+      const { status, text } = await this.ask("/livez", signal, "probe");
+      if (status < 500) return {};
       const failing = [...text.matchAll(/^\[-\](\S+)/gm)].map(([, check = ""]) => check);
       const cause = failing.length > 0 ? `failing ${listInWords(failing)}` : `it answers ${status}`;
-      return `The API server at ${this.client.server.origin} is unwell (${cause}). Check the control plane.`;
+      return {
+        problem: `The API server at ${this.client.server.origin} is unwell (${cause}). Check the control plane.`,
+      };
     } catch (error) {
       this.client.closeIdle();
-      const isOnlySlow = Date.now() - askedAt >= PROBE_DEADLINE && Date.now() - this.client.lastHeard < RECENTLY;
-      return isOnlySlow ? undefined : messageOf(error);
+      // Other connections still work, so the server is only slow, or only the older ones are dead.
+      const timedOut = Date.now() - askedAt > PROBE_DEADLINE - SECOND;
+      if (timedOut && Date.now() - this.client.lastHeard < RECENTLY) return { isDoubtful: true };
+      return { problem: messageOf(error) };
     }
   }
 
-  private async ask(path: string, signal: AbortSignal): Promise<{ status: number; text: string }> {
-    const reply = await this.client.send({ as: OWN_ACCOUNT, path, accept: "*/*", deadline: PROBE_DEADLINE, signal });
+  private async ask(
+    path: string,
+    signal: AbortSignal,
+    pool?: "probe",
+  ): Promise<{ status: number; text: string }> {
+    const reply = await this.client.send({
+      as: OWN_ACCOUNT,
+      path,
+      accept: "*/*",
+      deadline: PROBE_DEADLINE,
+      signal,
+      pool,
+    });
     return { status: reply.status, text: await readAll(reply) };
   }
 }

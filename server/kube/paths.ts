@@ -15,7 +15,8 @@ export const NEVER_SECRETS = "Sluice never reads Secrets.";
 
 /** Names come from URLs and from other people's objects, and must not be able to reach another path. */
 export function segment(name: string): string {
-  if (/^\.{0,2}$|[/\\%\p{Cc}\p{Cs}]/u.test(name)) throw new BadInput(`"${clip(name, 80)}" is not a valid name.`);
+  if (/^\.{0,2}$|[/\\%\p{Cc}\p{Cs}]/u.test(name))
+    throw new BadInput(`"${clip(name, 80)}" is not a valid name.`);
   return encodeURIComponent(name);
 }
 
@@ -35,7 +36,8 @@ export function objectPath(resource: Resource, { namespace, name }: Omit<Ref, "k
 
 /** The last check before any request leaves, whoever built its path. */
 export function checkPath(path: string): void {
-  const isPlain = /^(?:\/[\w.~!*'():@%+=,-]+)+$/.test(path) && !/\/(?:\.|%2e){1,2}(?:\/|$)|%2f|%5c|%25/i.test(path);
+  const isPlain =
+    /^(?:\/[\w.~!*'():@%+=,-]+)+$/.test(path) && !/\/(?:\.|%2e){1,2}(?:\/|$)|%2f|%5c|%25/i.test(path);
   if (!isPlain) throw new BadInput(`"${clip(path, 120)}" is not a valid API path.`);
   if (/^\/api\/v1\/(?:watch\/)?(?:namespaces\/[^/]+\/)?secrets(?:\/|$)/.test(unescape(path))) {
     throw new Forbidden(NEVER_SECRETS);

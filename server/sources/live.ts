@@ -37,7 +37,10 @@ class LiveSource implements Source {
     this.discovery = new Discovery(api);
     this.liveness = new Liveness(api);
     const { discovery, liveness } = this;
-    this.watches = new Watches({ client: api, discovery, liveness, settled: () => this.reviewIn(0) }, this.store);
+    this.watches = new Watches(
+      { client: api, discovery, liveness, settled: () => this.reviewIn(0) },
+      this.store,
+    );
   }
 
   now(): number {
@@ -62,14 +65,14 @@ class LiveSource implements Source {
       this.api.close();
     });
     this.watches.start();
-    void this.liveness.run(signal, () => this.livenessChanged());
+    void this.liveness.run(signal, (wellAt) => this.livenessChanged(wellAt));
   }
 
-  private livenessChanged(): void {
+  private livenessChanged(wellAt: number): void {
     if (!this.liveness.outage) this.discovery.forget();
     for (const reflector of this.watches.all()) {
       if (this.liveness.outage) reflector.standing.publish();
-      else reflector.reconnect();
+      else reflector.reconnect(wellAt);
     }
   }
 

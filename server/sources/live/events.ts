@@ -18,7 +18,9 @@ const writeOrder = (event: KubeObject): number => Number(event.metadata.resource
  * out only its own Events, and not the one Warning elsewhere that explains a failure.
  */
 export function surplusOf(events: readonly KubeObject[], room: number): KubeObject[] {
-  const groups = [...groupBy(events, (event) => `${event.metadata.namespace}/${textAt(event, "type")}`).values()];
+  const groups = [
+    ...groupBy(events, (event) => `${event.metadata.namespace}/${textAt(event, "type")}`).values(),
+  ];
   groups.sort((left, right) => left.length - right.length);
   let left = room;
   return groups.flatMap((group, index) => {

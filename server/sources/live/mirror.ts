@@ -80,7 +80,11 @@ export class Mirror {
 }
 
 function identityOf(item: Fields): KubeObject {
-  return { apiVersion: textAt(item, "apiVersion") ?? "", kind: textAt(item, "kind") ?? "", metadata: placeOf(item) };
+  return {
+    apiVersion: textAt(item, "apiVersion") ?? "",
+    kind: textAt(item, "kind") ?? "",
+    metadata: placeOf(item),
+  };
 }
 
 function admit(item: Fields, malformed: Map<string, string>): KubeObject | undefined {

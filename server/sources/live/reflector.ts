@@ -78,11 +78,12 @@ export class Reflector {
   }
 
   /** After an outage an open watch may lead nowhere, so it is started again. */
-  reconnect(): void {
+  reconnect(outageBegan: number): void {
     this.trouble = { since: Date.now(), message: "" };
     this.backoff.reset();
     this.nudge.abort();
-    this.standing.interrupted("Catching up with the API server.");
+    if (this.standing.holdsObjects())
+      this.standing.interrupted("Catching up with the API server.", outageBegan);
     this.standing.showGap();
   }
 
@@ -105,7 +106,9 @@ export class Reflector {
     } catch (error) {
       if (isResumed || !hasStatus(error, 403, 405)) throw error;
       mirror.resourceVersion = undefined;
-      this.standing.interrupted(`Sluice may list this kind but not watch it. ${missingRule(collection.resource)}`);
+      this.standing.interrupted(
+        `Sluice may list this kind but not watch it. ${missingRule(collection.resource)}`,
+      );
       return RELIST_WITHOUT_WATCH;
     }
     this.standing.interrupted("The watch has ended, and is being started again.");
@@ -146,7 +149,8 @@ export class Reflector {
     if (isBug || hasStatus(error, EXPIRED, 400, 504)) this.mirror.resourceVersion = undefined;
     this.refusedWhileReady = false;
     this.report(messageOf(error), isBug ? "error" : hasStatus(error, 0, EXPIRED) ? "debug" : "warn");
-    this.standing.interrupted(troubleIn(error));
+    const mayHaveAppeared = this.collection && !hasStatus(error, 0);
+    if (mayHaveAppeared || !this.standing.isUnavailable()) this.standing.interrupted(troubleIn(error));
     const patience = hasStatus(error, 429) ? PATIENCE.throttled : PATIENCE.broken;
     const failingFor = Date.now() - (this.trouble?.since ?? Date.now());
     if (failingFor > patience && !this.upstream.liveness.outage) this.standing.settle();
@@ -171,7 +175,9 @@ export class Reflector {
     this.report(status.reason ?? "", status.state === "forbidden" ? "warn" : "debug");
     this.standing.set(status);
     // Absent kinds all ask at the same moment, and so share one discovery request.
-    return this.backoff.isAtLongest() ? ABSENT_KIND_POLL - (Date.now() % ABSENT_KIND_POLL) : this.backoff.next();
+    return this.backoff.isAtLongest()
+      ? ABSENT_KIND_POLL - (Date.now() % ABSENT_KIND_POLL)
+      : this.backoff.next();
   }
 
   private report(message: string, level: "debug" | "warn" | "error"): void {

@@ -16,7 +16,9 @@ export interface Sink {
 }
 
 export function withNotes(status: KindStatus, notes: readonly string[]): KindStatus {
-  return notes.length === 0 ? status : { ...status, reason: [status.reason, ...notes].filter(Boolean).join(" ") };
+  return notes.length === 0
+    ? status
+    : { ...status, reason: [status.reason, ...notes].filter(Boolean).join(" ") };
 }
 
 export class StoreSink implements Sink {

@@ -27,6 +27,10 @@ export class Standing {
     return this.status.state === "synced" || this.status.state === "stale";
   }
 
+  isUnavailable(): boolean {
+    return this.status.state === "forbidden" || this.status.state === "not-installed";
+  }
+
   isForbidden(): boolean {
     return this.status.state === "forbidden";
   }
@@ -43,9 +47,9 @@ export class Standing {
   }
 
   /** Without a whole list a kind is never `stale`, since that would make the absence of an object mean something. */
-  interrupted(reason: string): void {
+  interrupted(reason: string, at = Date.now()): void {
     if (!this.holdsObjects()) return this.set({ state: "syncing", reason });
-    const since = Math.min(this.liveness.outage?.since ?? Infinity, this.gap?.since ?? Date.now());
+    const since = Math.min(at, this.gap?.since ?? at);
     const timer = this.gap?.timer ?? setTimeout(() => this.showGap(), UNREMARKABLE_GAP).unref();
     this.gap = { since, reason, timer };
     if (this.status.state === "stale") this.showGap();
@@ -56,10 +60,9 @@ export class Standing {
     this.set({ state: "syncing", reason: `${Math.floor((100 * read) / (read + remaining))}% read.` });
   }
 
-  /** Stale from now, for a gap of unknown length that the liveness probe has already shown. */
   showGap(): void {
-    if (!this.gap) return;
-    this.status = { state: "stale", reason: this.gap.reason, since: formatTime(this.gap.since) };
+    const { gap } = this;
+    if (gap) this.status = { state: "stale", reason: gap.reason, since: formatTime(gap.since) };
     this.publish();
   }
 

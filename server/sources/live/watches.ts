@@ -57,7 +57,8 @@ export class Watches {
       if (refusal) wanted.set(`refused ${kind.id}`, () => this.leaveOut(kind, refusal));
       else wanted.set(kind.id, () => this.watchKind(kind));
     });
-    for (const ref of configMaps.slice(0, MOST_EXTRA_WATCHES)) wanted.set(refId(ref), () => this.watchConfigMap(ref));
+    for (const ref of configMaps.slice(0, MOST_EXTRA_WATCHES))
+      wanted.set(refId(ref), () => this.watchConfigMap(ref));
     this.noteLeftOut(Math.max(0, configMaps.length - MOST_EXTRA_WATCHES));
 
     for (const [key, watch] of this.extra) {
@@ -101,10 +102,14 @@ export class Watches {
 
 function refusalOf(kind: Kind, index: number): string | undefined {
   if (isSecretKind(kind)) return NEVER_SECRETS;
-  return index < MOST_EXTRA_WATCHES ? undefined : `Sluice watches at most ${MOST_EXTRA_WATCHES} operator kinds.`;
+  return index < MOST_EXTRA_WATCHES
+    ? undefined
+    : `Sluice watches at most ${MOST_EXTRA_WATCHES} operator kinds.`;
 }
 
 function run(reflector: Reflector): Reflector {
-  reflector.run().catch((error: unknown) => log.error({ err: error, kind: reflector.kind.id }, "A watch has stopped"));
+  reflector
+    .run()
+    .catch((error: unknown) => log.error({ err: error, kind: reflector.kind.id }, "A watch has stopped"));
   return reflector;
 }
