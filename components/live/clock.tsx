@@ -1,0 +1,24 @@
+"use client";
+
+import { createContext, type ReactNode, use, useEffect, useState } from "react";
+import { parseTime, SECOND } from "@/lib/cluster/time";
+import { useSessionQuery, useSummary } from "./hooks";
+
+const ClockContext = createContext({ cluster: 0, local: 0 });
+
+/** The server's time, ticking each second; for a snapshot, when it was taken. Call it in leaves only. */
+export function useNow(local = false): number {
+  return use(ClockContext)[local ? "local" : "cluster"];
+}
+
+export function ClockProvider({ children }: { children: ReactNode }): ReactNode {
+  const [local, setLocal] = useState(Date.now);
+  const { data: session, dataUpdatedAt } = useSessionQuery();
+  const frozenAt = parseTime(useSummary()?.frozenAt);
+  useEffect(() => {
+    const timer = setInterval(() => setLocal(Date.now()), SECOND);
+    return () => clearInterval(timer);
+  }, []);
+  const skew = (parseTime(session?.now) ?? dataUpdatedAt) - dataUpdatedAt;
+  return <ClockContext value={{ cluster: frozenAt ?? local + skew, local }}>{children}</ClockContext>;
+}

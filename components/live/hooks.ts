@@ -1,0 +1,86 @@
+import { keepPreviousData, useQuery, type UseQueryResult } from "@tanstack/react-query";
+import { useEffect, useSyncExternalStore } from "react";
+import type { Ref } from "@/lib/cluster/object";
+import { addressOf, type Params } from "@/lib/views/address";
+import type { ParamsOf, ReplyOf, ViewName } from "@/lib/views/registry";
+import type { Session } from "@/lib/views/shell/session";
+import { queryKeyOf } from "./backend";
+import { useLive } from "./provider";
+import type { Link } from "./stream";
+
+export interface QueryOptions {
+  enabled?: boolean;
+  /** Keeps the last answer on screen while new parameters load, as a filter should. */
+  keepPrevious?: boolean;
+}
+
+function useAddress<Reply>(address: string, body: unknown, options: QueryOptions): UseQueryResult<Reply> {
+  return useQuery<Reply>({
+    queryKey: queryKeyOf(address, body),
+    enabled: options.enabled,
+    placeholderData: options.keepPrevious ? keepPreviousData : undefined,
+  });
+}
+
+/** A `GET` view, kept current by the stream for as long as the caller is mounted. */
+export function useView<Name extends ViewName>(
+  name: Name,
+  params: ParamsOf<Name> & Params,
+  options: QueryOptions & { live?: boolean } = {},
+): UseQueryResult<ReplyOf<Name>> {
+  const { stream } = useLive().backend;
+  const address = addressOf(name, params);
+  const follows = options.enabled !== false && options.live !== false;
+  useEffect(() => (follows ? stream?.follow(address) : undefined), [stream, address, follows]);
+  return useAddress(address, undefined, options);
+}
+
+/** A `POST` view, asked once per question. Pass undefined until there is one. */
+export function useQuestion<Name extends ViewName>(
+  name: Name,
+  question: ParamsOf<Name> | undefined,
+  options: QueryOptions = {},
+): UseQueryResult<ReplyOf<Name>> {
+  return useAddress(name, question, { ...options, enabled: question !== undefined });
+}
+
+/** A `GET` route that reads the cluster on demand, such as logs. It is not live: offer `refetch`. */
+export function useRoute<Reply>(
+  path: string,
+  params: Params,
+  options: QueryOptions = {},
+): UseQueryResult<Reply> {
+  return useAddress(addressOf(path, params), undefined, options);
+}
+
+export function useSessionQuery(): UseQueryResult<Session> {
+  return useQuery<Session>({ queryKey: queryKeyOf("session"), staleTime: Infinity });
+}
+
+export function useSession(): Session | undefined {
+  return useSessionQuery().data;
+}
+
+/** The shell follows this view, so reading it costs no request. */
+export function useSummary(): ReplyOf<"summary"> | undefined {
+  return useQuery<ReplyOf<"summary">>({ queryKey: queryKeyOf("summary"), staleTime: Infinity }).data;
+}
+
+/** Whether to offer actions on an object. The API server still has the last word. */
+export function useMayPatch(): (ref: Ref) => boolean {
+  const session = useSession();
+  const summary = useSummary();
+  return ({ kind, namespace = "" }) => {
+    const grant = session?.readOnly === false ? summary?.patchable[kind] : undefined;
+    return grant === "all" || (Array.isArray(grant) && grant.includes(namespace));
+  };
+}
+
+const NO_STREAM: Link = { state: "connecting" };
+const noStream = (): Link => NO_STREAM;
+const noChanges = () => (): void => undefined;
+
+export function useLink(): Link {
+  const { stream } = useLive().backend;
+  return useSyncExternalStore(stream?.subscribe ?? noChanges, stream?.link ?? noStream, noStream);
+}

@@ -1,0 +1,17 @@
+import type { Ref } from "@/lib/cluster/object";
+import { refId } from "@/lib/cluster/ref";
+import { addressOf, type Params } from "@/lib/views/address";
+
+/** The base path is a placeholder until Sluice starts, so it may be concatenated but never inspected. */
+export function apiUrl(address: string): string {
+  return `${process.env.BASE_PATH ?? ""}/api/v1/${address}`;
+}
+
+/** For `next/link` and the router, which add the base path themselves. Slashes stay readable in a pasted link. */
+export function pageUrl(path: string, params?: Params): string {
+  return addressOf(path, params).replaceAll("%2F", "/");
+}
+
+export function objectUrl(ref: Ref): string {
+  return pageUrl("/object", { ref: refId(ref) });
+}
