@@ -1,0 +1,56 @@
+"use client";
+
+import { clsx } from "clsx";
+import { Tabs as Radix } from "radix-ui";
+import type { ReactNode } from "react";
+import type { Choice } from "./inputs";
+
+interface TabsProps<Value extends string> {
+  label: string;
+  value: Value;
+  onChange: (value: Value) => void;
+  choices: readonly Choice<Value>[];
+  className?: string;
+  /** The content of the chosen tab. */
+  children: ReactNode;
+}
+
+export function Tabs<Value extends string>({
+  label,
+  value,
+  onChange,
+  choices,
+  className,
+  children,
+}: TabsProps<Value>): ReactNode {
+  return (
+    <Radix.Root
+      value={value}
+      onValueChange={(chosen) => onChange(choices.find((choice) => choice.value === chosen)?.value ?? value)}
+      className={clsx("flex min-h-0 min-w-0 flex-col gap-3", className)}
+    >
+      <Radix.List
+        aria-label={label}
+        className="flex shrink-0 gap-1 overflow-x-auto shadow-[inset_0_-1px_var(--color-line)]"
+      >
+        {choices.map((choice) => (
+          <Radix.Trigger
+            key={choice.value}
+            value={choice.value}
+            className="h-9 shrink-0 border-b-2 border-transparent px-2.5 font-medium text-muted -outline-offset-2 hover:text-ink aria-selected:border-accent aria-selected:text-ink"
+          >
+            {choice.label}
+            {choice.count !== undefined && (
+              <span className="ml-1.5 font-normal text-muted tabular-nums">
+                {choice.count.toLocaleString("en")}
+              </span>
+            )}
+          </Radix.Trigger>
+        ))}
+      </Radix.List>
+      <Radix.Content value={value} className="flex min-h-0 flex-1 flex-col gap-3">
+        {children}
+      </Radix.Content>
+    </Radix.Root>
+  );
+}
