@@ -1,0 +1,32 @@
+import "@fontsource-variable/inter";
+import "@fontsource-variable/jetbrains-mono";
+import "./globals.css";
+import type { Metadata } from "next";
+import { headers } from "next/headers";
+import { ThemeProvider } from "next-themes";
+import { NuqsAdapter } from "nuqs/adapters/next/app";
+import type { ReactNode } from "react";
+import { ClockProvider } from "@/components/live/clock";
+import { LiveProvider } from "@/components/live/provider";
+import { Shell } from "@/components/shell/shell";
+
+export const metadata: Metadata = { title: { template: "%s · Sluice", default: "Sluice" } };
+
+export default async function RootLayout({ children }: { children: ReactNode }): Promise<ReactNode> {
+  const nonce = (await headers()).get("x-nonce") ?? undefined;
+  return (
+    <html lang="en" suppressHydrationWarning>
+      <body>
+        <ThemeProvider attribute="class" nonce={nonce}>
+          <NuqsAdapter>
+            <LiveProvider>
+              <ClockProvider>
+                <Shell>{children}</Shell>
+              </ClockProvider>
+            </LiveProvider>
+          </NuqsAdapter>
+        </ThemeProvider>
+      </body>
+    </html>
+  );
+}

@@ -1,0 +1,134 @@
+"use client";
+
+import { clsx } from "clsx";
+import { Camera, FlaskConical, Loader, type LucideIcon, Unplug } from "lucide-react";
+import type { ReactNode } from "react";
+import { useLink, useSummary } from "@/components/live/hooks";
+import { useLive } from "@/components/live/provider";
+import { Age } from "@/components/ui/age";
+import { Button } from "@/components/ui/button";
+import { type Tone, TONES } from "@/components/ui/tone";
+import { count, listInWords } from "@/lib/cluster/words";
+import type { ReplyOf } from "@/lib/views/registry";
+
+interface BannerProps {
+  tone: Tone;
+  icon?: LucideIcon;
+  action?: ReactNode;
+  children: ReactNode;
+}
+
+function Banner({ tone, icon: Icon = TONES[tone].icon, action, children }: BannerProps): ReactNode {
+  return (
+    <div className={clsx("flex items-center gap-2 border-b px-3 py-1 text-xs sm:px-5", TONES[tone].tint)}>
+      <Icon aria-hidden className="size-3.5 shrink-0" />
+      <p className="min-w-0 flex-1 py-0.5 wrap-anywhere">{children}</p>
+      {action}
+    </div>
+  );
+}
+
+// Loading this address again makes the proxy sign the viewer in and return here. A provider may refuse to be framed.
+function signIn(): void {
+  if (window.top === window) location.reload();
+  else window.open(location.href, "_blank", "noopener");
+}
+
+function LinkBanner(): ReactNode {
+  const link = useLink();
+  if (!("lastHeard" in link)) return null;
+  const signedOut = link.state === "signed-out";
+  const action = signedOut && (
+    <Button size="small" variant="primary" onClick={signIn}>
+      Sign in again
+    </Button>
+  );
+  return (
+    <Banner tone="warning" icon={Unplug} action={action}>
+      <b>{signedOut ? "Your sign-in has expired." : "The connection to Sluice is lost; reconnecting."}</b>{" "}
+      This page was last current <Age time={link.lastHeard} local relative />.
+    </Banner>
+  );
+}
+
+function FreshnessBanner({ summary: { source, coverage } }: { summary: ReplyOf<"summary"> }): ReactNode {
+  const stale = coverage.filter(({ state }) => state === "stale");
+  const syncing = coverage.filter(({ state }) => state === "syncing");
+  if (stale.length > 0) {
+    const what = stale.length > 3 ? count(stale.length, "kind") : listInWords(stale.map(({ kind }) => kind));
+    const [since] = stale.flatMap((kind) => kind.since ?? []).sort();
+    return (
+      <Banner tone="warning">
+        <b>
+          Stale: {what}, last current <Age time={since} relative />.
+        </b>{" "}
+        {source.problem ?? stale[0]?.reason}
+      </Banner>
+    );
+  }
+  if (syncing.length === 0 || source.problem) return null;
+  const read = coverage.length - syncing.length;
+  return (
+    <Banner
+      tone="info"
+      icon={Loader}
+      action={
+        <progress aria-label="Kinds read" value={read} max={coverage.length} className="w-24 accent-info" />
+      }
+    >
+      <b>
+        Reading the cluster: {read} of {coverage.length} kinds.
+      </b>{" "}
+      Answers are incomplete until {listInWords(syncing.map(({ kind }) => kind))} arrive.
+    </Banner>
+  );
+}
+
+function SourceBanner({ summary: { source, frozenAt } }: { summary: ReplyOf<"summary"> }): ReactNode {
+  const { isDropped, closeFiles } = useLive();
+  if (source.mode === "live") return null;
+  if (source.mode === "demo") {
+    return (
+      <Banner tone="neutral" icon={FlaskConical}>
+        <b className="text-ink">Demo.</b> This cluster is simulated, and actions mend its incidents.
+        <span className="max-sm:hidden">
+          {" "}
+          Set KUBECONFIG to see your own, or drop a snapshot on this page.
+        </span>
+      </Banner>
+    );
+  }
+  const [notice, ...more] = source.notices ?? [];
+  const close = isDropped && (
+    <Button size="small" onClick={closeFiles}>
+      Close snapshot
+    </Button>
+  );
+  return (
+    <>
+      <Banner tone="neutral" icon={Camera} action={close}>
+        <b className="text-ink">Snapshot</b> of {source.name}, as of{" "}
+        {frozenAt?.replace("T", " ").replace(/(\.\d+)?Z/, " UTC")}.
+        {isDropped && " It is read in this tab, and was not uploaded."}
+      </Banner>
+      {notice && (
+        <Banner tone="warning">
+          <b>Left out:</b> {notice}{" "}
+          {more.length > 0 && "The rest are listed under the snapshot's name, above."}
+        </Banner>
+      )}
+    </>
+  );
+}
+
+/** Whatever qualifies every answer on the page. */
+export function Banners(): ReactNode {
+  const summary = useSummary();
+  return (
+    <section aria-label="About this data">
+      <LinkBanner />
+      {summary && <FreshnessBanner summary={summary} />}
+      {summary && <SourceBanner summary={summary} />}
+    </section>
+  );
+}

@@ -1,0 +1,76 @@
+"use client";
+
+import { Download, Ellipsis, FileUp, Monitor, Moon, Sun, User } from "lucide-react";
+import { useTheme } from "next-themes";
+import { type ReactNode, useRef } from "react";
+import { useSession } from "@/components/live/hooks";
+import { useLive } from "@/components/live/provider";
+import { apiUrl } from "@/components/live/urls";
+import { Button, IconButton } from "@/components/ui/button";
+import { Menu, MenuItem, MenuSeparator } from "@/components/ui/menu";
+import { listInWords } from "@/lib/cluster/words";
+import type { Session } from "@/lib/views/shell/session";
+import { SnapshotOpener } from "./snapshot-opener";
+
+const THEMES = [
+  { value: "light", label: "Light", icon: Sun },
+  { value: "dark", label: "Dark", icon: Moon },
+  { value: "system", label: "As the system", icon: Monitor },
+];
+
+function Who({ session: { user, groups, readOnly } }: { session: Session }): ReactNode {
+  const membership = groups.length > 0 ? `In ${listInWords(groups, 8)}.` : "In no group.";
+  return (
+    <div className="px-2 py-1.5 wrap-anywhere">
+      <p className="font-medium">{user ?? "No sign-in"}</p>
+      <p className="text-xs text-muted">
+        {user ? membership : "You see whatever Sluice can read."} {readOnly && "Actions are off."}
+      </p>
+    </div>
+  );
+}
+
+function downloadSnapshot(): void {
+  Object.assign(document.createElement("a"), { href: apiUrl("snapshot"), download: "" }).click();
+}
+
+export function ViewerMenu(): ReactNode {
+  const session = useSession();
+  const { isDropped } = useLive();
+  const { setTheme } = useTheme();
+  const picker = useRef<HTMLInputElement>(null);
+  const trigger = session?.user ? (
+    <Button variant="ghost" size="small" icon={User} className="relative">
+      <span className="max-w-40 truncate max-md:sr-only">{session.user}</span>
+    </Button>
+  ) : (
+    <IconButton icon={Ellipsis} label="Snapshots and theme" />
+  );
+  return (
+    <>
+      <Menu trigger={trigger}>
+        {session && <Who session={session} />}
+        <MenuSeparator />
+        {!isDropped && (
+          <MenuItem icon={Download} hint="Redacted, and only what you may see" onSelect={downloadSnapshot}>
+            Download a snapshot
+          </MenuItem>
+        )}
+        <MenuItem
+          icon={FileUp}
+          hint="Ours, or the output of kubectl get"
+          onSelect={() => picker.current?.click()}
+        >
+          Open a snapshot
+        </MenuItem>
+        <MenuSeparator />
+        {THEMES.map(({ value, label, icon }) => (
+          <MenuItem key={value} icon={icon} onSelect={() => setTheme(value)}>
+            {label}
+          </MenuItem>
+        ))}
+      </Menu>
+      <SnapshotOpener picker={picker} />
+    </>
+  );
+}
