@@ -1,0 +1,89 @@
+// Runs the built command, as a user would.
+import { spawn } from "node:child_process";
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { text } from "node:stream/consumers";
+import { freePort, Program } from "./process";
+import { ROOT } from "./tools";
+
+export const COMMAND = join(ROOT, "dist/sluice.js");
+
+/** A test must never reach the cluster that its developer happens to be signed in to. */
+export function isolatedEnv(env: Record<string, string> = {}) {
+  const inherited = Object.entries(process.env).filter(
+    ([name]) => !/^(?:SLUICE_|KUBECONFIG|KUBERNETES_)/.test(name),
+  );
+  return {
+    ...Object.fromEntries(inherited),
+    HOME: join(ROOT, ".cache/no-home"),
+    ...env,
+  } as unknown as NodeJS.ProcessEnv;
+}
+
+function requireBuild() {
+  if (!existsSync(COMMAND)) throw new Error("Sluice is not built. Run `npm run build`.");
+}
+
+export interface SluiceOptions {
+  env?: Record<string, string>;
+  port?: number;
+  /** Whether to wait for the first sync. Default: yes. */
+  ready?: boolean;
+}
+
+export class Sluice {
+  /** With the base path, and no trailing slash. */
+  url = "";
+  program!: Program;
+
+  constructor(
+    private readonly args: string[],
+    private readonly options: SluiceOptions,
+  ) {}
+
+  /** Starts it at the same address, stopping it first if it runs. */
+  async restart() {
+    await this.stop();
+    const program = new Program(
+      process.execPath,
+      [COMMAND, "serve", ...this.args],
+      isolatedEnv(this.options.env),
+    );
+    this.program = program;
+    await program.until(() =>
+      Boolean((this.url = /^Sluice is serving .* at (\S+)$/m.exec(program.output)?.[1] ?? "")),
+    );
+    if (this.options.ready !== false) await program.until(async () => (await fetch(`${this.url}/readyz`)).ok);
+  }
+
+  /** The JSON at a path under `/api/v1/`. Any status but 200 fails. */
+  async api(path: string, headers: Record<string, string> = {}) {
+    const response = await fetch(`${this.url}/api/v1/${path}`, { headers });
+    if (!response.ok) throw new Error(`${path} answered ${response.status}: ${await response.text()}`);
+    return response.json();
+  }
+
+  /** Resolves with the exit code, or the signal that ended it. */
+  async stop(signal: NodeJS.Signals = "SIGTERM") {
+    return this.program?.stop(signal);
+  }
+}
+
+/** `sluice serve` with these flags, on a free loopback port. */
+export async function startSluice(args: string[], options: SluiceOptions = {}) {
+  requireBuild();
+  const sluice = new Sluice(["--port", String(options.port ?? (await freePort())), ...args], options);
+  await sluice.restart();
+  return sluice;
+}
+
+/** Any other command, to its end. */
+export async function runSluice(args: string[], { env = {}, input = "" as string | Buffer } = {}) {
+  requireBuild();
+  const child = spawn(process.execPath, [COMMAND, ...args], { env: isolatedEnv(env) });
+  // It may exit without reading its input.
+  child.stdin.on("error", () => undefined).end(input);
+  const ended = new Promise<number | null>((resolve) => child.once("close", resolve));
+  const [stdout, stderr, code] = await Promise.all([text(child.stdout), text(child.stderr), ended]);
+  return { stdout, stderr, code };
+}
