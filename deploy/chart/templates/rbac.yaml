@@ -60,8 +60,8 @@ rules:
   - apiGroups: [rbac.authorization.k8s.io]
     resources: [rolebindings, clusterrolebindings]
     verbs: [list, watch]
-  {{- if eq .Values.auth.mode "proxy" }}
-  # To ask what a viewer may see.
+  {{- if or (eq .Values.auth.mode "proxy") .Values.operatorAccess.namespaces }}
+  # To ask what a viewer may see, and whether an operator may watch Events.
   - apiGroups: [authorization.k8s.io]
     resources: [subjectaccessreviews]
     verbs: [create]
