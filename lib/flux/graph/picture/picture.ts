@@ -1,0 +1,140 @@
+import { groupBy } from "@/lib/cluster/collections";
+import { type GraphNode, isLayerId, type LinkType } from "@/lib/flux/graph/node";
+import { layerCards, sourceCards } from "./cards";
+import { foldLayers } from "./fold";
+import type { Card, Choices } from "./items";
+import { place, type Placement, SIZE } from "./place";
+import { type Anchor, type Point, Router } from "./route";
+
+/** A line between two things that are drawn. It may stand for many edges. */
+export interface Wire {
+  id: string;
+  type: LinkType | "undeclared";
+  /** An item. */
+  from: string;
+  /** An item, or for `applies` a frame. */
+  to: string;
+  /** Drawn only when its ends are lit or in trouble. */
+  quiet?: boolean;
+}
+
+export interface Picture extends Placement {
+  wires: Wire[];
+  /** For each node, the item that is it or stands for it. */
+  itemOf: ReadonlyMap<string, string>;
+  anchors: ReadonlyMap<string, Anchor>;
+  route(wire: Wire): Point[];
+}
+
+/** Up to this many lines from sources can all be drawn. Beyond it each source points at its first reader only. */
+const FEW_READS = 12;
+
+function itemsFor(cards: Card[]): Map<string, string> {
+  const itemOf = new Map<string, string>();
+  for (const { id, fold } of cards.flatMap(({ head, rows }) => [head, ...rows])) {
+    for (const member of fold?.members ?? [id]) itemOf.set(member, id);
+  }
+  return itemOf;
+}
+
+function anchorsIn({ cards, frames }: Placement): Map<string, Anchor> {
+  const anchors = new Map<string, Anchor>();
+  for (const { head, rows, x, y, width, band } of cards) {
+    const sides = { owner: head.id, left: x, right: x + width, band };
+    anchors.set(head.id, { ...sides, y: y + SIZE.head / 2 });
+    rows.forEach(({ id }, index) =>
+      anchors.set(id, { ...sides, y: y + SIZE.head + (index + 0.5) * SIZE.row }),
+    );
+  }
+  for (const { id, x, y, width, band } of frames) {
+    anchors.set(id, { owner: id, left: x, right: x + width, y: y + SIZE.frameLabel / 2, band });
+  }
+  return anchors;
+}
+
+function wiresBetween(
+  nodes: readonly GraphNode[],
+  itemOf: Picture["itemOf"],
+  type: "dependsOn" | "source",
+): Wire[] {
+  const wires = new Map<string, Wire>();
+  for (const node of nodes) {
+    for (const first of type === "source" ? node.reads : node.dependsOn) {
+      const [from, to] = [itemOf.get(first), itemOf.get(node.id)];
+      const id = `${type} ${from} ${to}`;
+      if (from && to && (from !== to || first === node.id)) wires.set(id, { id, type, from, to });
+    }
+  }
+  return [...wires.values()];
+}
+
+/** Cards that wait come first in their frame and cards that are waited for last, each nearest to its lines. */
+function nearTheirLines(cards: Card[], waits: Wire[]): Card[] {
+  const leading = new Set([...waits.map(({ from }) => from), ...cards.map(({ parent }) => parent)]);
+  const following = new Set(waits.map(({ to }) => to));
+  const rankOf = ({ head, band }: Card): number =>
+    band < 0 ? 0 : Number(leading.has(head.id)) - Number(following.has(head.id));
+  return cards.toSorted((left, right) => rankOf(left) - rankOf(right));
+}
+
+function hushed(reads: Wire[], anchors: Picture["anchors"]): Wire[] {
+  if (reads.length <= FEW_READS) return reads;
+  const leftOf = ({ to }: Wire): number => anchors.get(to)?.left ?? 0;
+  const toHeads = reads.filter(
+    ({ from, to }) => anchors.get(from)?.owner === from && to.startsWith("Kustomization/"),
+  );
+  const firsts = new Set(
+    [...groupBy(toHeads, ({ from }) => from).values()].map((wires) =>
+      wires.reduce((first, wire) => (leftOf(wire) < leftOf(first) ? wire : first)),
+    ),
+  );
+  return reads.map((wire) => (firsts.has(wire) ? wire : { ...wire, quiet: true }));
+}
+
+/** Lays the estate out. It is given no status, so no change of status can move anything. */
+export function draw(all: readonly GraphNode[], choices: Choices): Picture {
+  const nodes = all.filter(({ id }) => choices.only?.has(id) ?? true);
+  const cards = [
+    ...sourceCards(
+      nodes.filter(({ id }) => !isLayerId(id)),
+      choices,
+    ),
+    ...layerCards(
+      foldLayers(
+        nodes.filter(({ id }) => isLayerId(id)),
+        choices,
+      ),
+    ),
+  ];
+  const itemOf = itemsFor(cards);
+  const waits = wiresBetween(nodes, itemOf, "dependsOn");
+  const placement = place(nearTheirLines(cards, waits));
+  const anchors = anchorsIn(placement);
+  const router = new Router(placement);
+  const routes = new Map<string, Point[]>();
+
+  return {
+    ...placement,
+    itemOf,
+    anchors,
+    wires: [
+      ...placement.frames.map(({ id, parent }): Wire => ({
+        id: `applies ${id}`,
+        type: "applies",
+        from: parent,
+        to: id,
+      })),
+      // A fold spans several waves, so a line to or from one says little until something is selected.
+      ...waits.map((wire) =>
+        itemOf.has(wire.from) && itemOf.has(wire.to) ? wire : { ...wire, quiet: true },
+      ),
+      ...hushed(wiresBetween(nodes, itemOf, "source"), anchors),
+    ],
+    route({ id, type, from, to }) {
+      const [start, end] = [anchors.get(from), anchors.get(to)];
+      const points = routes.get(id) ?? (start && end ? router.route(start, end, `${type} ${from}`) : []);
+      routes.set(id, points);
+      return points;
+    },
+  };
+}

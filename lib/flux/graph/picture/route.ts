@@ -1,0 +1,111 @@
+import { type Band, type Box, type Placement, SIZE } from "./place";
+
+export type Point = readonly [x: number, y: number];
+
+/** Where lines meet a card's row or a frame. */
+export interface Anchor {
+  /** The card or frame. */
+  owner: string;
+  left: number;
+  right: number;
+  y: number;
+  band: number;
+}
+
+type Span = [top: number, bottom: number];
+
+const CLEARANCE = 6;
+const TRACKS = 5;
+const TRACK_GAP = 6;
+
+function merged(spans: Span[]): Span[] {
+  const result: Span[] = [];
+  for (const [top, bottom] of spans.sort(([left], [right]) => left - right)) {
+    const last = result.at(-1);
+    if (last && top <= last[1]) last[1] = Math.max(last[1], bottom);
+    else result.push([top, bottom]);
+  }
+  return result;
+}
+
+/** Draws right-angled lines through the gaps between cards. Lines of one bundle share their tracks. */
+export class Router {
+  private readonly obstacles: Box[];
+  private readonly bands: Map<number, Band>;
+  private readonly blocked = new Map<string, Span[]>();
+  private readonly tracks = new Map<number, Map<string, number>>();
+
+  constructor({ cards, frames, bands }: Placement) {
+    this.obstacles = [...cards, ...frames.map((frame) => ({ ...frame, height: SIZE.frameLabel }))];
+    this.bands = new Map(bands.map((band) => [band.band, band]));
+  }
+
+  route(from: Anchor, to: Anchor, bundle: string): Point[] {
+    const start: Point = [from.right, from.y];
+    if (Math.abs(from.left - to.left) <= SIZE.framePadding) {
+      const side = Math.max(from.right, to.right) + (from.y < to.y ? 11 : 16);
+      return [start, [side, from.y], [side, to.y], [to.right, to.y]];
+    }
+    const track = this.trackOf(to.band, bundle);
+    const bandLeft = this.bands.get(to.band)?.x ?? 0;
+    const entry = to.left <= bandLeft ? bandLeft - 20 - track * TRACK_GAP : to.left - SIZE.columnGap / 2;
+    const exit = from.right + SIZE.columnGap / 2;
+    const lane = this.freeLane(Math.min(exit, entry), Math.max(exit, entry), from.y, to.y, track);
+    const corners: Point[] =
+      lane === from.y
+        ? [[entry, lane]]
+        : [
+            [exit, from.y],
+            [exit, lane],
+            [entry, lane],
+          ];
+    return [start, ...corners, [entry, to.y], [to.left, to.y]];
+  }
+
+  private trackOf(band: number, bundle: string): number {
+    const taken = this.tracks.get(band) ?? new Map<string, number>();
+    const track = taken.get(bundle) ?? taken.size % TRACKS;
+    this.tracks.set(band, taken.set(bundle, track));
+    return track;
+  }
+
+  /** The height at which a line can cross from `left` to `right` with the least detour. */
+  private freeLane(left: number, right: number, fromY: number, toY: number, track: number): number {
+    const key = `${left} ${right}`;
+    const spans =
+      this.blocked.get(key) ??
+      merged(
+        this.obstacles
+          .filter(({ x, width }) => x < right && x + width > left)
+          .map(({ y, height }) => [y - CLEARANCE, y + height + CLEARANCE]),
+      );
+    this.blocked.set(key, spans);
+    const isFree = (y: number): boolean => !spans.some(([top, bottom]) => y > top && y < bottom);
+    if (isFree(fromY)) return fromY;
+    if (isFree(toY)) return toY;
+    const aside = 3 + (track % 3) * 4;
+    const detour = (y: number): number => Math.abs(y - fromY) + Math.abs(y - toY);
+    return spans
+      .flatMap(([top, bottom], index) => {
+        const above = Math.max(top - aside, spans[index - 1]?.[1] ?? -Infinity);
+        return [above, Math.min(bottom + aside, spans[index + 1]?.[0] ?? Infinity)];
+      })
+      .reduce((best, y) => (detour(y) < detour(best) ? y : best));
+  }
+}
+
+/** An SVG path through the points, with rounded corners. */
+export function pathThrough(given: readonly Point[], radius = 6): string {
+  const points = given.filter(([x, y], index) => x !== given[index - 1]?.[0] || y !== given[index - 1]?.[1]);
+  return points
+    .map(([x, y], index) => {
+      const [before, after] = [points[index - 1], points[index + 1]];
+      if (!before || !after) return `${before ? "L" : "M"}${x} ${y}`;
+      const towards = ([otherX, otherY]: Point): string => {
+        const reach = Math.min(radius, (Math.abs(otherX - x) + Math.abs(otherY - y)) / 2);
+        return `${x + Math.sign(otherX - x) * reach} ${y + Math.sign(otherY - y) * reach}`;
+      };
+      return `L${towards(before)}Q${x} ${y} ${towards(after)}`;
+    })
+    .join("");
+}

@@ -1,0 +1,337 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { describe, expect, test } from "vitest";
+import { refId } from "@/lib/cluster/ref";
+import { pruneRules } from "@/lib/triage/rules/prune";
+import { layersViews } from "@/lib/views/layers";
+import { failing, helmChart, helmRelease, kustomization, ownedBy } from "@/tests/support/flux-manifests";
+import type { Manifest } from "@/tests/support/kube-client";
+import { sceneOf, sceneOfFile } from "@/tests/support/scene";
+import { after, applying, controller, crd, hr, inventory, ks, object } from "./builders";
+
+const CASES = "tests/cases/prune";
+const ids = (entries: { ref: Parameters<typeof refId>[0] }[]) => entries.map(({ ref }) => refId(ref));
+
+test.each(readdirSync(CASES).filter((file) => file.endsWith(".yaml")))("%s", (file) => {
+  const expected = JSON.parse(readFileSync(`${CASES}/${file.replace(".yaml", ".expect.json")}`, "utf8"));
+  const impact = layersViews.impact.answer(sceneOfFile(`${CASES}/${file}`), { ref: expected.delete });
+  expect(ids(impact.deleted).sort()).toEqual(expected.deleted.sort());
+  expect(impact.unknown).toEqual([]);
+});
+
+function impactOf(objects: unknown[], ref: string, drop = false) {
+  const impact = layersViews.impact.answer(sceneOf(objects), { ref, drop });
+  return {
+    ...impact,
+    fates: { deleted: ids(impact.deleted), unknown: ids(impact.unknown), kept: ids(impact.kept) },
+  };
+}
+
+const GUARD = { "kustomize.toolkit.fluxcd.io/prune": "disabled" };
+const appliedBy = (place: string, annotations = {}) => ({ labels: ownedBy(place), annotations });
+const installedBy = (place: string, annotations = {}) => ({
+  labels: ownedBy(place, "helm.toolkit.fluxcd.io"),
+  annotations: { "meta.helm.sh/release-name": "db", ...annotations },
+});
+const childOf = (...owners: Manifest[]) => ({
+  ownerReferences: owners.map(({ apiVersion, kind, metadata: { name, uid } }) => ({
+    apiVersion,
+    kind,
+    name,
+    uid,
+  })),
+});
+const settings = object("v1", "ConfigMap/a/settings", appliedBy("a/app"));
+
+describe("deleting a Kustomization", () => {
+  test.each([
+    [{ prune: true }, "deleted"],
+    [{ prune: false }, "kept"],
+    [{ prune: true, deletionPolicy: "Orphan" }, "kept"],
+    [{ prune: false, deletionPolicy: "MirrorPrune" }, "kept"],
+    [{ prune: false, deletionPolicy: "WaitForTermination" }, "deleted"],
+    [{ prune: true, deletionPolicy: "Delete", suspend: true }, "kept"],
+  ] as const)("with %j: its objects are %s", (spec, fate) => {
+    expect(impactOf([applying("a/app", [settings], { spec }), settings], ks("a/app")).fates[fate]).toEqual([
+      "ConfigMap/a/settings",
+    ]);
+  });
+
+  test("a guard counts in any case, and other values do not", () => {
+    const marked = (name: string, value: string) =>
+      object("v1", `ConfigMap/a/${name}`, appliedBy("a/app", { "kustomize.toolkit.fluxcd.io/prune": value }));
+    const objects = [marked("loud", "DISABLED"), marked("wrong", "false")];
+    expect(impactOf([applying("a/app", objects), ...objects], ks("a/app")).fates).toMatchObject({
+      kept: ["ConfigMap/a/loud"],
+      deleted: ["ConfigMap/a/wrong"],
+    });
+  });
+
+  test("what cannot be read is unknown, and so is all that would follow from it", () => {
+    const objects = [
+      applying("a/app", [object("v1", "Namespace/b"), object("v1", "Secret/a/key")]),
+      object("v1", "ConfigMap/b/notes"),
+    ];
+    expect(impactOf(objects, ks("a/app")).fates).toEqual({
+      deleted: [],
+      unknown: ["Namespace/b", "ConfigMap/b/notes", "Secret/a/key"],
+      kept: [],
+    });
+  });
+
+  test("a Secret in a deleted Namespace goes for certain", () => {
+    const namespace = object("v1", "Namespace/b", appliedBy("a/app"));
+    const objects = [applying("a/app", [object("v1", "Secret/b/key"), namespace]), namespace];
+    expect(impactOf(objects, ks("a/app")).fates.deleted).toEqual(["Namespace/b", "Secret/b/key"]);
+  });
+
+  test("a layer that applies to another cluster deletes nothing in this one", () => {
+    const spec = { kubeConfig: { secretRef: { name: "edge" } } };
+    const impact = impactOf([applying("a/app", [settings], { spec }), settings], ks("a/app"));
+    expect(impact.deleted).toEqual([]);
+    expect(impact.notes.join()).toContain("another cluster");
+  });
+
+  test("a child whose account goes at the same time is a race; a layer that deletes its own is not", () => {
+    const account = (owner: string) => object("v1", "ServiceAccount/a/deployer", appliedBy(owner));
+    const app = (...objects: Manifest[]) =>
+      applying("a/app", objects, { parent: "b/root", spec: { serviceAccountName: "deployer" } });
+    const raced = [
+      applying("b/root", [app(settings), account("b/root")]),
+      app(settings),
+      account("b/root"),
+      settings,
+    ];
+    expect(impactOf(raced, ks("b/root")).fates.unknown).toEqual(["ConfigMap/a/settings"]);
+    const own = [app(settings, account("a/app")), account("a/app"), settings];
+    expect(impactOf(own, ks("a/app")).fates.deleted).toEqual([
+      "ConfigMap/a/settings",
+      "ServiceAccount/a/deployer",
+    ]);
+  });
+
+  test("survivors that lose a dependency are named, and so is the loss of Flux itself", () => {
+    const flux = { ...controller(), metadata: { ...controller().metadata, ...appliedBy("a/app") } };
+    const impact = impactOf(
+      [applying("a/app", [flux]), flux, kustomization("a/next", { spec: after("app") })],
+      ks("a/app"),
+    );
+    expect(ids(impact.stranded)).toEqual([ks("a/next")]);
+    expect(impact.notes[0]).toContain("deletes Flux itself");
+  });
+
+  test("layers may be nested to any depth, and may apply each other", () => {
+    const SIZE = 3000;
+    const layers = Array.from({ length: SIZE }, (_, index) =>
+      applying(`a/l${index}`, [kustomization(`a/l${(index + 1) % SIZE}`)], {
+        parent: `a/l${(index + SIZE - 1) % SIZE}`,
+      }),
+    );
+    const impact = impactOf(layers, ks("a/l0"));
+    expect([impact.totals.deleted, impact.deleted.length]).toEqual([SIZE - 1, 500]);
+  });
+});
+
+describe("deleting a HelmRelease", () => {
+  const web = object("apps/v1", "Deployment/a/web", installedBy("a/db"));
+  const replicas = object("apps/v1", "ReplicaSet/a/web-1", childOf(web));
+
+  test("without an inventory, labels tell: templated CRDs go, and hooks and crds/ stay", () => {
+    const objects = [
+      crd("databases", "Database", installedBy("a/db")),
+      crd("backups", "Backup", { labels: installedBy("a/db").labels }),
+      object("db.example.com/v1", "Database/b/main"),
+      object("batch/v1", "Job/a/migrate", installedBy("a/db", { "helm.sh/hook": "pre-install" })),
+    ];
+    expect(impactOf([helmRelease("a/db"), ...objects], hr("a/db")).fates).toEqual({
+      deleted: ["CustomResourceDefinition/databases.db.example.com", "Database/b/main"],
+      unknown: [],
+      kept: ["CustomResourceDefinition/backups.db.example.com", "Job/a/migrate"],
+    });
+  });
+
+  test("suspended, it leaves even its chart", () => {
+    const release = helmRelease("a/db", { spec: { suspend: true }, status: inventory(web) });
+    expect(impactOf([release, web, helmChart("a/a-db")], hr("a/db")).fates.kept).toEqual([
+      "Deployment/a/web",
+      "HelmChart/a/a-db",
+    ]);
+  });
+
+  test("never installed, it takes only its chart", () => {
+    const release = helmRelease("a/db", {
+      status: { history: [], ...failing("ArtifactFailed", "no chart") },
+    });
+    expect(impactOf([release, web, helmChart("a/a-db")], hr("a/db")).fates.deleted).toEqual([
+      "HelmChart/a/a-db",
+    ]);
+  });
+
+  test("with orphan propagation, dependents stay", () => {
+    const release = helmRelease("a/db", {
+      spec: { uninstall: { deletionPropagation: "orphan" } },
+      status: inventory(web),
+    });
+    expect(impactOf([release, web, replicas], hr("a/db")).fates).toMatchObject({
+      deleted: ["Deployment/a/web"],
+      kept: ["ReplicaSet/a/web-1"],
+    });
+  });
+});
+
+describe("what Kubernetes takes along", () => {
+  test("an object goes when the last of its owners does", () => {
+    const second = object("v1", "ConfigMap/a/second", childOf(settings));
+    const stays = object("v1", "ConfigMap/a/stays");
+    const earlier = {
+      ...settings,
+      metadata: { ...settings.metadata, uid: "an earlier object of that name" },
+    };
+    const dependents = [
+      object("v1", "ConfigMap/a/both-go", childOf(settings, second)),
+      object("v1", "ConfigMap/a/one-stays", childOf(settings, stays)),
+      object(
+        "v1",
+        "ConfigMap/a/one-unseen",
+        childOf(settings, object("db.example.com/v1", "Database/a/main")),
+      ),
+      object("v1", "ConfigMap/a/namesake", childOf(earlier)),
+      object("v1", "ConfigMap/b/elsewhere", childOf(settings)),
+    ];
+    expect(impactOf([...dependents, settings, second, stays], "ConfigMap/a/settings").fates).toEqual({
+      deleted: ["ConfigMap/a/both-go", "ConfigMap/a/second"],
+      unknown: ["ConfigMap/a/one-unseen"],
+      kept: ["ConfigMap/a/one-stays"],
+    });
+  });
+
+  test("data loss stands first, and a retained volume is no loss", () => {
+    const claim = (name: string) =>
+      object("v1", `PersistentVolumeClaim/a/${name}`, {}, { spec: { volumeName: name } });
+    const volume = (name: string, persistentVolumeReclaimPolicy: string) =>
+      object("v1", `PersistentVolume/${name}`, {}, { spec: { persistentVolumeReclaimPolicy } });
+    const objects = [
+      object("v1", "Namespace/a"),
+      settings,
+      ...["lost", "safe", "unseen"].map(claim),
+      volume("lost", "Delete"),
+      volume("safe", "Retain"),
+    ];
+    const impact = impactOf(objects, "Namespace/a");
+    expect(impact.deleted.map(({ ref, dataLoss }) => [refId(ref), dataLoss])).toEqual([
+      ["PersistentVolume/lost", true],
+      ["PersistentVolumeClaim/a/lost", true],
+      ["PersistentVolumeClaim/a/unseen", true],
+      ["ConfigMap/a/settings", undefined],
+      ["PersistentVolumeClaim/a/safe", undefined],
+    ]);
+    expect(impact.fates).toMatchObject({
+      unknown: ["PersistentVolume/unseen"],
+      kept: ["PersistentVolume/safe"],
+    });
+  });
+
+  test("a CRD takes its own group's objects, not another's of the same kind", () => {
+    const objects = [
+      crd("databases", "Database"),
+      object("db.example.com/v1", "Database/a/ours"),
+      object("other.example.com/v1", "Database/a/theirs"),
+    ];
+    expect(impactOf(objects, "CustomResourceDefinition/databases.db.example.com").fates.deleted).toEqual([
+      "Database/a/ours",
+    ]);
+  });
+});
+
+describe("dropping an object from Git", () => {
+  const drop = (spec: object) =>
+    impactOf([applying("a/app", [settings], { spec }), settings], "ConfigMap/a/settings", true);
+
+  test("depends on prune, and not on the deletion policy", () => {
+    expect(drop({ deletionPolicy: "Orphan" }).fates.deleted).toEqual(["ConfigMap/a/settings"]);
+    expect(drop({ prune: false, deletionPolicy: "Delete" }).fates.kept).toEqual(["ConfigMap/a/settings"]);
+    expect(drop({ suspend: true }).notes[0]).toContain("until it is resumed");
+  });
+
+  test("in two inventories, the labels decide", () => {
+    const objects = [
+      applying("a/a-former", [settings], { spec: { prune: false } }),
+      applying("a/app", [settings]),
+      settings,
+    ];
+    expect(impactOf(objects, "ConfigMap/a/settings", true).deleted[0]!.reason).toBe(
+      "Pruned by Kustomization a/app.",
+    );
+  });
+});
+
+test.each([
+  ["Kustomization/a/nope", false, "There is no Kustomization a/nope"],
+  ["Kustomization/app", false, "Write Kustomization/namespace/app"],
+  ["Ingress/a/web", false, "cannot be seen"],
+  ["app", false, "not a reference"],
+  ["configmap/a/settings", true, "in no inventory"],
+])("%s is refused with the cause", (ref, drop, message) => {
+  expect(() => impactOf([applying("a/app", []), settings], ref, drop)).toThrow(message);
+});
+
+describe("prune status", () => {
+  const namespace = (name: string, annotations = {}) =>
+    object("v1", `Namespace/${name}`, appliedBy("a/app", annotations));
+  const statusOf = (objects: unknown[]) => {
+    const { unguarded, orphans } = layersViews["layers/prune"].answer(sceneOf(objects), {});
+    return { unguarded: ids(unguarded.items), orphans: ids(orphans.items) };
+  };
+
+  test("says of each inventory object whether it is guarded", () => {
+    const objects = [
+      namespace("safe", GUARD),
+      settings,
+      object("v1", "ConfigMap/a/moved", appliedBy("a/other")),
+    ];
+    const layer = applying("a/app", [
+      ...objects,
+      object("v1", "Secret/a/key"),
+      object("v1", "ConfigMap/a/gone"),
+    ]);
+    const { items } = layersViews["layers/inventory"].answer(sceneOf([layer, ...objects]), {
+      ref: ks("a/app"),
+    });
+    expect(items.map(({ ref, protection }) => `${ref.name} ${protection}`)).toEqual([
+      "safe guarded",
+      "moved moved",
+      "settings unguarded",
+      "key unknown",
+      "gone missing",
+    ]);
+  });
+
+  test("points out only what is costly, unguarded and in a layer that deletes", () => {
+    const objects = [namespace("bare"), namespace("safe", GUARD), settings];
+    expect(statusOf([applying("a/app", objects), ...objects]).unguarded).toEqual(["Namespace/bare"]);
+    expect(statusOf([applying("a/app", objects, { spec: { prune: false } }), ...objects]).unguarded).toEqual(
+      [],
+    );
+  });
+
+  test("finds orphans, but not while a pass is unfinished, nor among copies of labels", () => {
+    const copy = object("discovery.k8s.io/v1", "EndpointSlice/a/web-1", {
+      ...appliedBy("a/app"),
+      ...childOf(settings),
+    });
+    expect(statusOf([applying("a/app", []), settings, copy]).orphans).toEqual(["ConfigMap/a/settings"]);
+    expect(statusOf([kustomization("a/other"), settings]).orphans).toEqual(["ConfigMap/a/settings"]);
+    expect(
+      statusOf([applying("a/app", [], { status: failing("ReconciliationFailed", "no") }), settings]).orphans,
+    ).toEqual([]);
+    expect(statusOf([settings]).orphans).toEqual([]);
+  });
+
+  test("is two pieces of advice, however much there is to say", () => {
+    const held = Array.from({ length: 30 }, (_, index) => namespace(`n${index}`));
+    const scene = sceneOf([applying("a/app", held), ...held, settings]);
+    expect(pruneRules.flatMap((rule) => [...rule(scene)])).toMatchObject([
+      { code: "prune-unguarded", severity: "info", summary: expect.stringContaining("30 Namespaces") },
+      { code: "prune-orphans", severity: "info", summary: expect.stringContaining("1 ConfigMap") },
+    ]);
+  });
+});

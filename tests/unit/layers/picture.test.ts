@@ -1,0 +1,167 @@
+import fc from "fast-check";
+import { describe, expect, test } from "vitest";
+import { graphOf } from "@/lib/flux/graph/graph";
+import type { Choices } from "@/lib/flux/graph/picture/items";
+import { draw, type Picture } from "@/lib/flux/graph/picture/picture";
+import type { Box } from "@/lib/flux/graph/picture/place";
+import { lineageOf, matching, withAncestors, worstOf } from "@/lib/flux/graph/picture/select";
+import { layersViews } from "@/lib/views/layers";
+import { gitRepository, helmRelease, kustomization } from "@/tests/support/flux-manifests";
+import { layeredEstate } from "@/tests/support/layered-estate";
+import { sceneOf } from "@/tests/support/scene";
+import { after, hr, ks } from "./builders";
+
+const NOTHING: Choices = { revealed: new Set(), opened: new Set() };
+const nodesOf = (objects: unknown[]) => graphOf(sceneOf(objects).cluster).nodes;
+const itemsIn = ({ cards }: Picture) => cards.flatMap(({ head, rows }) => [head, ...rows]);
+const overlap = (a: Box, b: Box) =>
+  a.x < b.x + b.width && b.x < a.x + a.width && a.y < b.y + b.height && b.y < a.y + a.height;
+
+describe("any estate", () => {
+  const other = fc.nat(45);
+  const layer = fc.record({
+    isRelease: fc.boolean(),
+    parent: other,
+    waitsFor: fc.array(other, { maxLength: 2 }),
+  });
+  // Most links are turned to point backwards, or nearly every estate would be one cycle.
+  const estates = fc
+    .tuple(fc.array(layer, { minLength: 1, maxLength: 40, size: "max" }), fc.nat(3))
+    .map(([layers, tangle]) =>
+      nodesOf([
+        gitRepository("a/repo"),
+        ...layers.map(({ isRelease, parent, waitsFor }, index) => {
+          const name = (target: number) => `l${tangle === 0 ? target : index === 0 ? 99 : target % index}`;
+          const parts = { parent: `a/${name(parent % 6)}`, spec: after(...waitsFor.map(name)) };
+          return (isRelease ? helmRelease : kustomization)(`a/l${index}`, parts);
+        }),
+      ]),
+    );
+
+  test("is drawn whole, with no card on another and no line through one", () => {
+    fc.assert(
+      fc.property(estates, (nodes) => {
+        const picture = draw(nodes, NOTHING);
+        const { cards } = picture;
+        expect(
+          itemsIn(picture)
+            .map(({ id }) => id)
+            .sort(),
+        ).toEqual(nodes.map(({ id }) => id));
+        expect(cards.filter((card) => cards.some((next) => next !== card && overlap(card, next)))).toEqual(
+          [],
+        );
+        const crossing = picture.wires.filter((wire) =>
+          picture.route(wire).some(([x, y], index, points) => {
+            const [toX, toY] = points[index + 1] ?? [x, y];
+            const segment = {
+              x: Math.min(x, toX),
+              y: Math.min(y, toY),
+              width: Math.abs(toX - x),
+              height: Math.abs(toY - y),
+            };
+            return (x !== toX && y !== toY) || cards.some((card) => overlap(card, segment));
+          }),
+        );
+        expect(crossing).toEqual([]);
+      }),
+      { numRuns: 60 },
+    );
+  });
+
+  test("runs from left to right", () => {
+    fc.assert(
+      fc.property(estates, (nodes) => {
+        const { anchors } = draw(nodes, NOTHING);
+        for (const { id, wave, parent, dependsOn } of nodes) {
+          for (const first of wave === null ? [] : [...dependsOn, ...(parent ? [parent] : [])]) {
+            const [from, to] = [anchors.get(first)!, anchors.get(id)!];
+            expect(from.owner === to.owner ? from.y < to.y : from.right < to.left).toBe(true);
+          }
+        }
+      }),
+      { numRuns: 60 },
+    );
+  });
+});
+
+describe("an estate of 2,000", () => {
+  const objects = layeredEstate();
+  const { nodes, statuses: list } = layersViews["layers/graph"].answer(sceneOf(objects), {});
+  const statuses = new Map(list.map((status) => [status.id, status]));
+
+  test("folds to what can be read, and still accounts for every object", () => {
+    const picture = draw(nodes, NOTHING);
+    expect(nodes.length).toBeGreaterThan(2000);
+    expect(picture.cards.length).toBeLessThan(60);
+    expect(picture.itemOf.size).toBe(nodes.length);
+  });
+
+  test("draws what is broken, and leaves its healthy siblings folded", () => {
+    const picture = draw(nodes, { ...NOTHING, revealed: new Set(worstOf(nodes, statuses, 40)) });
+    expect(picture.itemOf.get(ks("booking/api"))).toBe(ks("booking/api"));
+    expect(picture.itemOf.get(hr("checkout/indexer"))).toBe(hr("checkout/indexer"));
+    expect(picture.itemOf.get(ks("booking/cache"))).toBe(`${ks("booking/booking")}#0`);
+  });
+
+  test("opens one fold and no other", () => {
+    const { itemOf } = draw(nodes, { ...NOTHING, opened: new Set([`${ks("ads/ads")}#0`]) });
+    expect([itemOf.get(hr("ads/web")), itemOf.get(hr("tax/web"))]).toEqual([
+      hr("ads/web"),
+      `${ks("tax/tax")}#0`,
+    ]);
+  });
+
+  test("is the same picture whatever the statuses are", () => {
+    const bare = nodesOf(objects.map((manifest) => ({ ...manifest, status: undefined })).reverse());
+    expect(draw(bare, NOTHING).cards).toEqual(draw(nodes, NOTHING).cards);
+  });
+
+  test("filters by state, namespace and text, and keeps the layers above for context", () => {
+    const broken = matching(nodes, statuses, { text: "", namespace: "checkout", broken: true })!;
+    expect([...withAncestors(nodes, broken)]).toEqual([
+      hr("checkout/indexer"),
+      ks("checkout/indexer"),
+      ks("checkout/checkout"),
+      ks("platform/root"),
+    ]);
+    expect([...matching(nodes, statuses, { text: "BOOK work", state: "waiting", broken: false })!]).toEqual([
+      ks("booking/worker"),
+    ]);
+  });
+
+  test("knows what is upstream and downstream of a layer", () => {
+    const { upstream, downstream } = lineageOf(nodes, ks("ads/api"));
+    expect([...upstream].sort()).toEqual([
+      "GitRepository/ads/repo",
+      "GitRepository/platform/repo",
+      ks("ads/ads"),
+      ks("platform/root"),
+    ]);
+    expect([...downstream].sort()).toEqual([
+      hr("ads/api"),
+      hr("ads/web"),
+      hr("ads/worker"),
+      ks("ads/web"),
+      ks("ads/worker"),
+    ]);
+  });
+});
+
+test("a thousand layers without a parent fold into alphabetical ranges", () => {
+  const nodes = nodesOf(
+    Array.from({ length: 1000 }, (_, index) => kustomization(`a/app-${String(index).padStart(3, "0")}`)),
+  );
+  const { cards } = draw(nodes, NOTHING);
+  expect(cards).toHaveLength(24);
+  expect(cards[0]!.head.fold).toMatchObject({ label: "app-000 – app-041", caption: "42 layers" });
+});
+
+test("twin sources are one card", () => {
+  const twins = ["a", "b", "c"].map((namespace) =>
+    gitRepository(`${namespace}/repo`, { spec: { url: "https://git.example.com/fleet" } }),
+  );
+  expect(draw(nodesOf(twins), NOTHING).cards).toMatchObject([
+    { head: { fold: { label: "repo", caption: "3 GitRepositories" } } },
+  ]);
+});
