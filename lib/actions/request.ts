@@ -14,18 +14,20 @@ const objectName = z
 const anyRef = z.object({
   apiVersion: z.string().max(300).optional(),
   kind: z.string().max(63),
-  namespace: objectName,
-  name: objectName,
+  namespace: z.string().max(253).optional(),
+  name: z.string().max(253),
 });
 
-const actionableRef = anyRef.transform((ref, context): Ref => {
-  const kind = knownKindOf(ref);
-  if (kind && acceptsSteps(ref)) return refTo(kind, ref.namespace, ref.name);
-  context.addIssue(
-    `Flux cannot reconcile, suspend or resume a ${[ref.apiVersion, ref.kind].join(" ").trim()}`,
-  );
-  return z.NEVER;
-});
+const actionableRef = anyRef
+  .extend({ namespace: objectName, name: objectName })
+  .transform((ref, context): Ref => {
+    const kind = knownKindOf(ref);
+    if (kind && acceptsSteps(ref)) return refTo(kind, ref.namespace, ref.name);
+    context.addIssue(
+      `Flux cannot reconcile, suspend or resume a ${[ref.apiVersion, ref.kind].join(" ").trim()}`,
+    );
+    return z.NEVER;
+  });
 
 const action = z.enum(["reconcile", "suspend", "resume"]);
 const helmOptions = { force: z.boolean().optional(), reset: z.boolean().optional() };

@@ -1,6 +1,5 @@
 import { z } from "zod";
 import { hasAttempted } from "@/lib/actions/applied";
-import { mayAct } from "@/lib/actions/rights";
 import type { Cluster, Presence } from "@/lib/cluster/cluster";
 import { kubectl } from "@/lib/cluster/command";
 import { type Condition, conditionsOf } from "@/lib/cluster/conditions";
@@ -50,9 +49,6 @@ export interface Revisions {
 export interface FluxDetails {
   isLayer: boolean;
   isInGraph: boolean;
-  hasSource: boolean;
-  hasParent: boolean;
-  mayAct: boolean;
   suspension?: Suspension;
   revisions: Revisions;
   next?: NextAttempt;
@@ -101,13 +97,10 @@ function revisionsOf(cluster: Cluster, flux: FluxObject): Revisions {
 }
 
 function fluxDetailsOf(cluster: Cluster, flux: FluxObject): FluxDetails {
-  const { ref, object, source, parent } = flux;
+  const { ref, object } = flux;
   return {
     isLayer: isLayer(ref),
     isInGraph: isLayer(ref) || isSource(ref),
-    hasSource: source !== undefined,
-    hasParent: parent !== undefined,
-    mayAct: flux.state !== "static" && mayAct(cluster, ref),
     suspension: suspensionOf(object),
     revisions: revisionsOf(cluster, flux),
     next: nextAttemptOf(cluster, flux),

@@ -1,5 +1,4 @@
 import { z } from "zod";
-import { mayAct } from "@/lib/actions/rights";
 import { memo } from "@/lib/cluster/memo";
 import type { KubeObject, Ref } from "@/lib/cluster/object";
 import { compareText } from "@/lib/cluster/ref";
@@ -22,12 +21,10 @@ export interface ObjectRow {
   id: string;
   ref: Ref;
   state: FluxState;
-  suspended: boolean;
   message: string;
   revision?: string;
   changedAt?: string;
   finding?: Mention;
-  mayAct: boolean;
 }
 
 export interface Facet<Value = string> {
@@ -92,22 +89,17 @@ function facetOf<Value extends string>(
     .sort((left, right) => compareText(left.id, right.id));
 }
 
-function rowOf(
-  scene: Scene,
-  { flux: { id, ref, state, suspended, revision, ready }, message }: Entry,
-): ObjectRow {
+function rowOf(scene: Scene, { flux: { id, ref, state, revision, ready }, message }: Entry): ObjectRow {
   const changedAt = ready?.changedAt === undefined ? undefined : formatTime(ready.changedAt);
   const finding = troubleOf(scene, ref);
   return {
     id,
     ref,
     state,
-    suspended,
     message,
     revision,
     changedAt,
     finding,
-    mayAct: mayAct(scene.cluster, ref),
   };
 }
 

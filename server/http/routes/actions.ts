@@ -1,9 +1,12 @@
+import { MOST_STEPS } from "@/lib/actions/limits";
 import { actionRequest, runRequest } from "@/lib/actions/request";
 import { parseWith } from "@/lib/input/schema";
 import { type Actor, writableGateway } from "@/server/actions/actor";
 import { streamPlan } from "@/server/actions/stream";
 import { writeStep } from "@/server/actions/write";
 import { type Call, EVENT_STREAM_HEADERS, type Route } from "@/server/http/route";
+
+const BYTES_PER_STEP = 1024;
 
 function actorOf({ runtime: { source }, identity, scope, readOnly }: Call): Actor {
   const name = identity.via === "own-account" ? "the local user" : identity.user;
@@ -34,6 +37,7 @@ const act: Route = {
 const run: Route = {
   method: "POST",
   path: "actions/run",
+  maxBodyBytes: MOST_STEPS * BYTES_PER_STEP,
   handle(call) {
     const stream = streamPlan(actorOf(call), parseWith(runRequest, call.body), call);
     return new Response(stream, { headers: EVENT_STREAM_HEADERS });

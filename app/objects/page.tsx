@@ -1,0 +1,9 @@
+import type { Metadata } from "next";
+import type { ReactNode } from "react";
+import { ObjectsScreen } from "@/components/objects/objects-screen";
+
+export const metadata: Metadata = { title: "Objects" };
+
+export default function ObjectsPage(): ReactNode {
+  return <ObjectsScreen />;
+}

@@ -1,0 +1,12 @@
+import type { Ref } from "@/lib/cluster/object";
+import type { Step } from "@/lib/flux/steps";
+import type { Finding } from "@/lib/triage/finding";
+
+/** What a button asks for. The server turns it into a plan. */
+export type Intent = { action: Step["action"]; refs: Ref[] } | { finding: Finding };
+
+export const VERBS: Record<Step["action"], string> = {
+  reconcile: "Reconcile",
+  suspend: "Suspend",
+  resume: "Resume",
+};

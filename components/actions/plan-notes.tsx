@@ -1,0 +1,74 @@
+import { Hand } from "lucide-react";
+import type { ReactNode } from "react";
+import { Callout } from "@/components/ui/callout";
+import type { Tone } from "@/components/ui/tone";
+import type { Plan } from "@/lib/actions/plan";
+import type { PlanEnd } from "@/lib/actions/progress";
+import { groupBy } from "@/lib/cluster/collections";
+import { refId } from "@/lib/cluster/ref";
+import { count, listInWords } from "@/lib/cluster/words";
+import type { Finding } from "@/lib/triage/finding";
+import type { Run } from "./use-run";
+
+export function Omissions({ plan: { leftOut, notes } }: { plan: Plan }): ReactNode {
+  if (leftOut.length + notes.length === 0) return null;
+  return (
+    <Callout tone="unknown" title="Left out">
+      {[...groupBy(leftOut, ({ reason }) => reason)].map(([reason, objects]) => (
+        <p key={reason}>
+          <span className="font-medium">{listInWords(objects.map(({ ref }) => refId(ref)))}</span>: {reason}
+        </p>
+      ))}
+      {notes.map((note) => (
+        <p key={note}>{note}</p>
+      ))}
+    </Callout>
+  );
+}
+
+/** The steps of a fix that only a person can take, and without which the rest changes nothing. */
+export function ManualSteps({ finding: { fix } }: { finding: Finding }): ReactNode {
+  const manual = fix
+    .slice(
+      0,
+      fix.findLastIndex(({ step }) => step),
+    )
+    .filter(({ step }) => !step);
+  if (manual.length === 0) return null;
+  return (
+    <Callout tone="warning" icon={Hand} title="Yours to do first">
+      {manual.map(({ text }) => (
+        <p key={text}>{text}</p>
+      ))}
+    </Callout>
+  );
+}
+
+const ENDINGS: Record<PlanEnd["outcome"], { tone: Tone; title: string }> = {
+  done: { tone: "ok", title: "Finished" },
+  failed: { tone: "critical", title: "Stopped at a failure" },
+  unconfirmed: { tone: "warning", title: "No result from Flux" },
+};
+
+export function Outcome({ run: { end, interruption, progress } }: { run: Run }): ReactNode {
+  if (interruption)
+    return (
+      <Callout tone="warning" title="Not finished">
+        {interruption}
+      </Callout>
+    );
+  if (!end) return null;
+  const { tone, title } = ENDINGS[end.outcome];
+  const failures = progress.filter((step) => step?.state === "failed").length;
+  // Success on old input is no cause for green.
+  const unmoved =
+    end.outcome === "done" && end.revisions.length > 0 && !end.revisions.some(({ moved }) => moved);
+  return (
+    <Callout
+      tone={unmoved ? "info" : tone}
+      title={failures > 1 ? `${count(failures, "step")} failed` : title}
+    >
+      {end.message}
+    </Callout>
+  );
+}

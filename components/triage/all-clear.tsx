@@ -1,0 +1,117 @@
+"use client";
+
+import type { ReactNode } from "react";
+import { useLink, useSummary } from "@/components/live/hooks";
+import { Badge } from "@/components/ui/badge";
+import { CoverageList } from "@/components/ui/coverage";
+import { Empty } from "@/components/ui/states";
+import type { Tone } from "@/components/ui/tone";
+import { groupBy } from "@/lib/cluster/collections";
+import type { Coverage } from "@/lib/cluster/coverage";
+import type { Checked, CheckedArea } from "@/lib/views/triage";
+
+const GAP_WORDS: Record<CheckedArea["gaps"][number]["state"], string> = {
+  forbidden: "No right to list",
+  stale: "Stale",
+  syncing: "Still reading",
+  "not-included": "Not in this snapshot",
+  "some-namespaces": "Only in your namespaces",
+  "not-installed": "Not installed",
+  synced: "Checked",
+};
+
+interface Verdict {
+  tone: Tone;
+  title: string;
+  text: string;
+}
+
+function verdictOn(checked: Checked, coverage: Coverage): Verdict {
+  const gaps = checked.flatMap((area) => area.gaps);
+  if (gaps.some(({ state }) => state === "syncing")) {
+    return { tone: "unknown", title: "Nothing found yet", text: "Sluice is still reading the cluster." };
+  }
+  if (gaps.length > 0) {
+    return {
+      tone: "unknown",
+      title: "Nothing is stuck in what could be checked",
+      text: "That is not the whole cluster: the gaps are below.",
+    };
+  }
+  const layers = coverage.filter(({ kind }) => kind === "Kustomization" || kind === "HelmRelease");
+  return layers.every(({ state }) => state === "not-installed")
+    ? {
+        tone: "neutral",
+        title: "Flux is not installed here",
+        text: "Sluice notices as soon as it is. Nothing else is stuck.",
+      }
+    : { tone: "ok", title: "Nothing is stuck", text: "No object is failing, blocked or silently behind." };
+}
+
+function Area({ area: { area, objects, gaps } }: { area: CheckedArea }): ReactNode {
+  return (
+    <tr>
+      <td>
+        {area}
+        {[...groupBy(gaps, ({ state }) => state)].map(([state, kinds]) => (
+          <p key={state} className="text-xs text-muted">
+            {GAP_WORDS[state]}: {kinds.map(({ kind }) => kind).join(", ")}
+          </p>
+        ))}
+      </td>
+      <td className="text-right tabular-nums">{objects.toLocaleString("en")}</td>
+      <td>
+        {gaps.length > 0 ? (
+          <Badge tone="unknown">{objects > 0 ? "In part" : "Not checked"}</Badge>
+        ) : (
+          <Badge quiet tone={objects > 0 ? "ok" : "neutral"}>
+            {objects > 0 ? "Checked" : "None exist"}
+          </Badge>
+        )}
+      </td>
+    </tr>
+  );
+}
+
+/** An empty inbox is worth only as much as what was looked at. */
+export function AllClear({ checked, coverage }: { checked: Checked; coverage: Coverage }): ReactNode {
+  const { tone, title, text } = verdictOn(checked, coverage);
+  const frozenAt = useSummary()?.frozenAt;
+  const isLost = "lastHeard" in useLink();
+  const when = frozenAt
+    ? `As of ${frozenAt}.`
+    : isLost
+      ? "As of when the connection was lost."
+      : "Checked again on every change.";
+  return (
+    <div className="mx-auto w-full max-w-xl px-3 pb-8">
+      <Empty tone={isLost ? "unknown" : tone} title={title}>
+        {text} {when}
+      </Empty>
+      <table aria-label="What was checked" className="data-table -mt-6 border-b">
+        <thead>
+          <tr>
+            <th>Looked at</th>
+            <th className="text-right">Objects</th>
+            <th>Result</th>
+          </tr>
+        </thead>
+        <tbody>
+          {checked.map((area) => (
+            <Area key={area.area} area={area} />
+          ))}
+        </tbody>
+      </table>
+      <p className="p-3 text-xs text-muted">
+        No dashboard can see a commit that no source has fetched, or an edit to a layer that is applied by
+        hand. If a change is missing, its object&apos;s page says what to edit.
+      </p>
+      <details className="px-3">
+        <summary className="text-xs text-muted">Every kind</summary>
+        <div className="pt-3">
+          <CoverageList coverage={coverage} />
+        </div>
+      </details>
+    </div>
+  );
+}

@@ -1,0 +1,91 @@
+"use client";
+
+import { clsx } from "clsx";
+import { type ReactNode, useState } from "react";
+import { Message } from "@/components/object/message";
+import { TONES } from "@/components/ui/tone";
+import type { Ref } from "@/lib/cluster/object";
+import { sameRef } from "@/lib/cluster/ref";
+import { count } from "@/lib/cluster/words";
+import type { Finding } from "@/lib/triage/finding";
+import { Subject } from "./subject";
+
+interface Link {
+  ref: Ref;
+  texts: string[];
+}
+
+const HEAD = 2;
+const TAIL = 4;
+
+function linksOf({ evidence, subject }: Finding): Link[] {
+  const links: Link[] = [];
+  for (const { ref, text } of evidence) {
+    const last = links.at(-1);
+    if (last && sameRef(last.ref, ref)) last.texts.push(text);
+    else links.push({ ref, texts: [text] });
+  }
+  // A missing object says nothing, and is the cause all the same.
+  return links.some(({ ref }) => sameRef(ref, subject)) ? links : [...links, { ref: subject, texts: [] }];
+}
+
+function Stop({ marker, children }: { marker: ReactNode; children: ReactNode }): ReactNode {
+  return (
+    <li className="group flex gap-2.5">
+      <div aria-hidden className="flex w-4 shrink-0 flex-col items-center">
+        {marker}
+        <span className="w-px flex-1 bg-line-strong group-last:hidden" />
+      </div>
+      <div className="min-w-0 flex-1 pb-3 group-last:pb-0">{children}</div>
+    </li>
+  );
+}
+
+const DOT = <span className="my-1.5 size-2 shrink-0 rounded-full border-[1.5px] border-faint" />;
+
+export function Chain({ finding }: { finding: Finding }): ReactNode {
+  const [open, setOpen] = useState(false);
+  const links = linksOf(finding);
+  const cause = links.findLastIndex(({ ref }) => sameRef(ref, finding.subject));
+  const foldEnd = Math.min(cause, links.length - TAIL);
+  const folded = !open && foldEnd - HEAD > 1 ? foldEnd - HEAD : 0;
+  const { icon: Icon, text, tint, border } = TONES[finding.severity];
+  return (
+    <ol aria-label="From symptom to cause">
+      {links.map(({ ref, texts }, index) => {
+        if (folded > 0 && index >= HEAD && index < foldEnd) {
+          return (
+            index === HEAD && (
+              <Stop key={index} marker={DOT}>
+                <button type="button" className="link" onClick={() => setOpen(true)}>
+                  Show {count(folded, "more link")}
+                </button>
+              </Stop>
+            )
+          );
+        }
+        const isCause = index === cause;
+        return (
+          <Stop
+            key={index}
+            marker={isCause ? <Icon className={clsx("mt-2.5 mb-1 size-4 shrink-0", text)} /> : DOT}
+          >
+            <div className={clsx(isCause && ["rounded-lg border px-3 py-2", tint, border])}>
+              <div className="flex flex-wrap items-baseline justify-between gap-x-3">
+                <Subject to={ref} className="text-ink" />
+                {isCause && <span className="text-xs font-semibold">Root cause</span>}
+              </div>
+              {texts.map((said) => (
+                <Message
+                  key={said}
+                  text={said}
+                  className={clsx("mt-1", isCause ? "text-ink" : "text-muted")}
+                />
+              ))}
+            </div>
+          </Stop>
+        );
+      })}
+    </ol>
+  );
+}

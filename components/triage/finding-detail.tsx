@@ -1,0 +1,114 @@
+"use client";
+
+import { type ReactNode, useState } from "react";
+import { useSummary, useView } from "@/components/live/hooks";
+import { LayersLinks } from "@/components/object/layers-links";
+import { Age } from "@/components/ui/age";
+import { SeverityBadge } from "@/components/ui/badge";
+import { Button } from "@/components/ui/button";
+import { CopyButton } from "@/components/ui/copy";
+import { Section } from "@/components/ui/panel";
+import { Empty, Loaded, Skeleton } from "@/components/ui/states";
+import { count } from "@/lib/cluster/words";
+import { isLayer, isSource } from "@/lib/flux/kinds";
+import type { Finding } from "@/lib/triage/finding";
+import type { FindingRow } from "@/lib/views/triage";
+import { Chain } from "./chain";
+import { Fix } from "./fix";
+import { findingAsMarkdown } from "./markdown";
+import { Subject } from "./subject";
+import { Victims, VICTIMS_PER_PAGE } from "./victims";
+
+function linkTo({ id }: Finding): string {
+  return `${location.origin}${location.pathname}?${new URLSearchParams({ finding: id }).toString()}`;
+}
+
+function Heading({ finding }: { finding: FindingRow }): ReactNode {
+  const { severity, title, subject, summary, since, blocked, blockedTotal } = finding;
+  const cluster = useSummary()?.source.name;
+  const inGraph = [subject, ...blocked].find((ref) => isLayer(ref) || isSource(ref));
+  return (
+    <header className="flex flex-col gap-2 border-b p-4 sm:px-5">
+      <div className="flex flex-wrap items-center gap-x-2.5 gap-y-2">
+        <SeverityBadge severity={severity} />
+        <h2 className="mr-auto min-w-0 text-lg font-semibold tracking-tight wrap-anywhere">{title}</h2>
+        <div className="flex flex-wrap gap-2">
+          {inGraph && <LayersLinks to={inGraph} size="small" />}
+          <CopyButton
+            worded
+            label="Copy as Markdown"
+            text={() => findingAsMarkdown(finding, { cluster, link: linkTo(finding) })}
+          />
+        </div>
+      </div>
+      <p className="max-w-[100ch] text-base wrap-anywhere">{summary}</p>
+      <div className="flex flex-wrap items-baseline gap-x-4 gap-y-1 text-muted">
+        <Subject to={subject} className="text-ink" />
+        {since && (
+          <span>
+            Began <Age time={since} relative />
+          </span>
+        )}
+        {blockedTotal > 0 && <span>Blocks {count(blockedTotal, "object")}</span>}
+      </div>
+    </header>
+  );
+}
+
+interface FindingDetailProps {
+  id: string;
+  onRun: (finding: Finding) => void;
+  onLeave: () => void;
+}
+
+function Gone({ isSettled, onLeave }: { isSettled: boolean; onLeave: () => void }): ReactNode {
+  return (
+    <Empty
+      tone={isSettled ? "ok" : "unknown"}
+      title={isSettled ? "This cause is gone" : "This finding is not in view"}
+      action={<Button onClick={onLeave}>Back to the inbox</Button>}
+    >
+      {isSettled
+        ? "Sluice no longer finds it. If its object is still in trouble, that is in the inbox under another cause."
+        : "It may be mended, or rest on something that you may not list or that Sluice has not read."}
+    </Empty>
+  );
+}
+
+export function FindingDetail({ id, onRun, onLeave }: FindingDetailProps): ReactNode {
+  const [offset, setOffset] = useState(0);
+  const query = useView("finding", { id, offset, limit: VICTIMS_PER_PAGE }, { keepPrevious: true });
+  const skeleton = (
+    <div className="p-5">
+      <Skeleton rows={3} className="h-24" />
+    </div>
+  );
+  return (
+    <Loaded query={query} skeleton={skeleton}>
+      {({ finding, victims, coverage }) =>
+        finding ? (
+          <article aria-label={finding.title} className="@container">
+            <Heading finding={finding} />
+            <div className="flex flex-col gap-6 p-4 sm:px-5">
+              <div className="grid gap-x-8 gap-y-6 @3xl:grid-cols-2">
+                <Section title="From symptom to cause">
+                  <Chain finding={finding} />
+                </Section>
+                <Fix finding={finding} onRun={() => onRun(finding)} />
+              </div>
+              <Victims victims={victims} onPage={setOffset} />
+            </div>
+          </article>
+        ) : (
+          <Gone
+            isSettled={coverage.every(
+              ({ state, namespaces }) =>
+                (state === "synced" && namespaces === undefined) || state === "not-installed",
+            )}
+            onLeave={onLeave}
+          />
+        )
+      }
+    </Loaded>
+  );
+}

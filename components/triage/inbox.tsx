@@ -1,0 +1,96 @@
+"use client";
+
+import { clsx } from "clsx";
+import type { KeyboardEvent, ReactNode } from "react";
+import { Age } from "@/components/ui/age";
+import { RefName } from "@/components/ui/ref";
+import { TONES } from "@/components/ui/tone";
+import type { FindingRow } from "@/lib/views/triage";
+
+const MOVES = new Map([
+  ["ArrowDown", 1],
+  ["j", 1],
+  ["ArrowUp", -1],
+  ["k", -1],
+]);
+
+interface RowProps {
+  finding: FindingRow;
+  isShown: boolean;
+  isTabStop: boolean;
+  onSelect: () => void;
+}
+
+function Row({ finding, isShown, isTabStop, onSelect }: RowProps): ReactNode {
+  const { severity, title, subject, summary, since, blockedTotal } = finding;
+  const { icon: Icon, text, tint } = TONES[severity];
+  return (
+    <button
+      type="button"
+      aria-current={isShown}
+      tabIndex={isTabStop ? 0 : -1}
+      onClick={onSelect}
+      className={clsx(
+        "relative flex w-full gap-2.5 px-3 py-2.5 text-left -outline-offset-2 hover:bg-sunken",
+        isShown && "lg:bg-accent-tint lg:shadow-[inset_3px_0_var(--color-accent)] lg:hover:bg-accent-tint",
+      )}
+    >
+      <Icon aria-hidden className={clsx("mt-0.5 size-4 shrink-0", text)} />
+      <span className="flex min-w-0 flex-1 flex-col gap-1">
+        <span className="flex items-baseline gap-2">
+          <span className="sr-only">{severity}:</span>
+          <span className="mr-auto min-w-0 font-semibold wrap-anywhere">{title}</span>
+          {blockedTotal > 0 && (
+            <span className={clsx("rounded px-1.5 text-xs leading-5 font-medium whitespace-nowrap", tint)}>
+              blocks {blockedTotal.toLocaleString("en")}
+            </span>
+          )}
+          {since && <Age time={since} className="text-xs text-muted" />}
+        </span>
+        <RefName to={subject} />
+        {severity !== "info" && (
+          <span className="line-clamp-2 text-xs wrap-anywhere text-muted">{summary}</span>
+        )}
+      </span>
+    </button>
+  );
+}
+
+interface InboxProps {
+  findings: readonly FindingRow[];
+  shown?: string;
+  onSelect: (id: string, how: "click" | "key") => void;
+}
+
+/** One tab stop, so that Tab leads on to the finding. The arrows, or j and k, move within it. */
+export function Inbox({ findings, shown, onSelect }: InboxProps): ReactNode {
+  const position = Math.max(
+    0,
+    findings.findIndex(({ id }) => id === shown),
+  );
+  const onKeyDown = (event: KeyboardEvent<HTMLUListElement>): void => {
+    const move = event.ctrlKey || event.metaKey || event.altKey ? undefined : MOVES.get(event.key);
+    if (!move) return;
+    event.preventDefault();
+    const rows = [...event.currentTarget.querySelectorAll("button")];
+    const index = rows.findIndex((row) => row === event.target) + move;
+    const next = findings[index];
+    rows[index]?.focus();
+    // On a phone the finding replaces the list, so there only Enter opens it.
+    if (next && matchMedia("(min-width: 64rem)").matches) onSelect(next.id, "key");
+  };
+  return (
+    <ul aria-label="Root causes" onKeyDown={onKeyDown} className="divide-y border-b">
+      {findings.map((finding, index) => (
+        <li key={finding.id}>
+          <Row
+            finding={finding}
+            isShown={finding.id === shown}
+            isTabStop={index === position}
+            onSelect={() => onSelect(finding.id, "click")}
+          />
+        </li>
+      ))}
+    </ul>
+  );
+}

@@ -1,0 +1,175 @@
+"use client";
+
+import { clsx } from "clsx";
+import { ChevronLeft, SearchX } from "lucide-react";
+import { parseAsInteger, parseAsString, parseAsStringLiteral, useQueryStates } from "nuqs";
+import type { ReactNode } from "react";
+import { usePlanDialog } from "@/components/actions/plan-dialog";
+import { useView } from "@/components/live/hooks";
+import { Button } from "@/components/ui/button";
+import { SearchInput, Segmented, Select, useSettled } from "@/components/ui/inputs";
+import { Pager } from "@/components/ui/list";
+import { Page } from "@/components/ui/page";
+import { Empty, Loaded, Skeleton } from "@/components/ui/states";
+import { count } from "@/lib/cluster/words";
+import { type Finding, SEVERITIES } from "@/lib/triage/finding";
+import type { SeverityCounts } from "@/lib/views/triage";
+import { AllClear } from "./all-clear";
+import { FindingDetail } from "./finding-detail";
+import { Inbox } from "./inbox";
+
+const PER_PAGE = 100;
+
+const PARAMS = {
+  finding: parseAsString,
+  severity: parseAsStringLiteral(["all", ...SEVERITIES]).withDefault("all"),
+  namespace: parseAsString.withDefault(""),
+  q: parseAsString.withDefault(""),
+  offset: parseAsInteger.withDefault(0),
+};
+
+const NO_FILTERS = { severity: null, namespace: null, q: null, offset: null };
+
+const PANES = "grid min-h-0 flex-1 grid-cols-1 grid-rows-1 gap-3";
+const TWO_PANES = "lg:grid-cols-[22rem_minmax(0,1fr)] xl:grid-cols-[26rem_minmax(0,1fr)]";
+const PANE = "relative min-w-0 overflow-y-auto rounded-lg border bg-surface";
+
+const SKELETON = (
+  <div className={clsx(PANES, TWO_PANES)}>
+    <div className={clsx(PANE, "p-3")}>
+      <Skeleton className="h-20" />
+    </div>
+    <div className={clsx(PANE, "max-lg:hidden")} />
+  </div>
+);
+
+function leadOf({ critical, warning }: SeverityCounts): string | undefined {
+  if (critical + warning === 0) return undefined;
+  return `${count(critical + warning, "root cause")}${critical > 0 ? `, ${critical.toLocaleString("en")} critical` : ""}`;
+}
+
+export function TriageScreen(): ReactNode {
+  const [{ finding: chosen, severity, namespace, q, offset }, setParams] = useQueryStates(PARAMS);
+  const words = useSettled(q);
+  const filters = {
+    severity: severity === "all" ? undefined : severity,
+    namespace: namespace || undefined,
+    q: words || undefined,
+  };
+  const query = useView("findings", { ...filters, cap: 0, offset, limit: PER_PAGE }, { keepPrevious: true });
+  const { dialog, openPlan } = usePlanDialog();
+  const { counts, namespaces = [], total: found = 0 } = query.data ?? {};
+  const isFiltered = Object.values(filters).some(Boolean) || offset > 0;
+
+  const filter = (change: Parameters<typeof setParams>[0] & object): void =>
+    void setParams({ ...change, offset: null, finding: null });
+  const leave = (): void => void setParams({ finding: null });
+  const run = (finding: Finding): void => {
+    // Otherwise the next finding would take its place as soon as the fix works.
+    void setParams({ finding: finding.id });
+    openPlan({ finding });
+  };
+
+  const controls = counts && (found > 0 || isFiltered || q) && (
+    <div className={clsx("flex flex-wrap gap-2", chosen && "max-lg:hidden")}>
+      <Segmented
+        label="Severity"
+        value={severity}
+        onChange={(value) => filter({ severity: value })}
+        choices={[
+          { value: "all", label: "All" },
+          { value: "critical", label: "Critical", count: counts.critical },
+          { value: "warning", label: "Warning", count: counts.warning },
+          { value: "info", label: "Info", count: counts.info },
+        ]}
+      />
+      <Select
+        label="Namespace"
+        value={namespace}
+        onChange={(value) => filter({ namespace: value })}
+        choices={[
+          { value: "", label: "All namespaces" },
+          ...namespaces.map((name) => ({ value: name, label: name })),
+        ]}
+        className="w-40"
+      />
+      <SearchInput
+        label="Filter findings"
+        value={q}
+        onChange={(value) => filter({ q: value })}
+        className="w-44 grow sm:w-56"
+      />
+    </div>
+  );
+
+  return (
+    <Page fill title="Triage" lead={counts && leadOf(counts)} actions={controls}>
+      <Loaded query={query} skeleton={SKELETON}>
+        {({ findings, total, checked, coverage }) => {
+          const [first] = findings;
+          const isCalm = !isFiltered && (first?.severity ?? "info") === "info";
+          const shown = chosen ?? (isCalm ? undefined : first?.id);
+          const hasList = total > 0 || isFiltered;
+          return (
+            <div
+              className={clsx(
+                PANES,
+                hasList && TWO_PANES,
+                isCalm && !chosen && "max-lg:flex max-lg:flex-none max-lg:flex-col-reverse",
+              )}
+            >
+              {hasList && (
+                <section aria-label="Inbox" className={clsx(PANE, chosen && "max-lg:hidden")}>
+                  {first ? (
+                    <Inbox
+                      findings={findings}
+                      shown={shown}
+                      onSelect={(id, how) =>
+                        void setParams({ finding: id }, { history: how === "click" ? "push" : "replace" })
+                      }
+                    />
+                  ) : (
+                    <Empty
+                      icon={SearchX}
+                      title="No finding matches"
+                      action={<Button onClick={() => void setParams(NO_FILTERS)}>Clear the filters</Button>}
+                    />
+                  )}
+                  <Pager
+                    offset={offset}
+                    limit={PER_PAGE}
+                    total={total}
+                    onChange={(to) => void setParams({ offset: to })}
+                  />
+                </section>
+              )}
+              <section
+                key={shown}
+                aria-label="Details"
+                className={clsx(PANE, !chosen && !isCalm && "max-lg:hidden")}
+              >
+                {chosen && (
+                  <Button
+                    variant="ghost"
+                    size="small"
+                    icon={ChevronLeft}
+                    onClick={leave}
+                    className="mt-2 ml-2 lg:hidden"
+                  >
+                    Inbox
+                  </Button>
+                )}
+                {shown ? (
+                  <FindingDetail id={shown} onRun={run} onLeave={leave} />
+                ) : (
+                  isCalm && <AllClear checked={checked} coverage={coverage} />
+                )}
+              </section>
+            </div>
+          );
+        }}
+      </Loaded>
+      {dialog}
+    </Page>
+  );
+}
