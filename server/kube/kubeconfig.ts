@@ -1,6 +1,7 @@
 // Chooses the cluster as kubectl does. The client library's own loader differs: it refuses names that repeat across
 // files, lets the last file win, ignores `tokenFile` and `as-groups`, and falls back to a guessed address.
 import { existsSync, readFileSync } from "node:fs";
+import { isIPv6 } from "node:net";
 import { homedir } from "node:os";
 import { delimiter, dirname, join, resolve } from "node:path";
 import { type Cluster, KubeConfig, type User } from "@kubernetes/client-node";
@@ -55,6 +56,11 @@ function configPaths(choice: ClusterChoice, env: NodeJS.ProcessEnv): string[] {
   return named.filter(existsSync);
 }
 
+/** The library's way to say that a token is in a file, and is to be read again from time to time. */
+function tokenFrom(tokenFile: string): Partial<User> {
+  return { token: undefined, authProvider: { name: "tokenFile", config: { tokenFile } } };
+}
+
 function accountIn({ folder, parsed, raw }: ConfigFile, name: string): Omit<Connection, "name" | "cluster"> {
   const entry = fieldsAt(
     listAt(raw, "users").find((candidate) => textAt(candidate, "name") === name),
@@ -66,10 +72,7 @@ function accountIn({ folder, parsed, raw }: ConfigFile, name: string): Omit<Conn
     ...fieldsAt(entry, "exec"),
     command: /[\\/]/.test(command) ? resolve(folder, command) : command,
   };
-  const rotating = tokenFile && {
-    token: undefined,
-    authProvider: { name: "tokenFile", config: { tokenFile: resolve(folder, tokenFile) } },
-  };
+  const rotating = tokenFile && tokenFrom(resolve(folder, tokenFile));
   return {
     user: { ...parsed.getUser(name), name, ...(exec && { exec }), ...rotating },
     impersonatedGroups: textsAt(entry, "as-groups"),
@@ -99,12 +102,17 @@ function connectionIn(files: ConfigFile[], name: string): Connection {
   return { name, cluster, ...accountIn(file, context.user) };
 }
 
-function inCluster(): Connection {
-  const parsed = new KubeConfig();
-  parsed.loadFromCluster();
-  const [cluster, user] = [parsed.getCurrentCluster(), parsed.getCurrentUser()];
-  if (!cluster || !user) throw new BadInput("The in-cluster configuration is incomplete.");
-  return { name: "in-cluster", cluster, user, impersonatedGroups: [] };
+const SERVICE_ACCOUNT = "/var/run/secrets/kubernetes.io/serviceaccount";
+
+function inCluster(host: string, port = "443"): Connection {
+  const name = "in-cluster";
+  const server = `https://${isIPv6(host) ? `[${host}]` : host}:${port}`;
+  return {
+    name,
+    cluster: { name, server, caFile: `${SERVICE_ACCOUNT}/ca.crt`, skipTLSVerify: false },
+    user: { name, ...tokenFrom(`${SERVICE_ACCOUNT}/token`) },
+    impersonatedGroups: [],
+  };
 }
 
 export function isLoopback({ hostname }: URL): boolean {
@@ -135,7 +143,8 @@ export function findConnection(choice: ClusterChoice, env = process.env): Connec
   const files = configPaths(choice, env).map(readConfig);
   const name = choice.context || files.map(({ parsed }) => parsed.currentContext).find(Boolean);
   if (name) return withUsableServer(connectionIn(files, name));
-  if (!choice.kubeconfig && env.KUBERNETES_SERVICE_HOST) return withUsableServer(inCluster());
+  const { KUBERNETES_SERVICE_HOST: host, KUBERNETES_SERVICE_PORT: port } = env;
+  if (!choice.kubeconfig && host) return withUsableServer(inCluster(host, port));
   const contexts = files.flatMap(({ parsed }) => parsed.contexts.map((context) => context.name));
   if (contexts.length > 0) {
     throw new BadInput(
