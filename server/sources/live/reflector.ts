@@ -31,7 +31,7 @@ const ABSENT_KIND_POLL = 10 * SECOND;
 const RELIST_WITHOUT_WATCH = 30 * SECOND;
 const LONGEST_RETRY_AFTER = 5 * MINUTE;
 // One broken kind, such as one whose conversion webhook is down, must not keep Sluice from answering about the rest.
-const PATIENCE = { broken: 5 * SECOND, throttled: MINUTE };
+const PATIENCE = { broken: 3 * SECOND, throttled: 30 * SECOND };
 
 /** Keeps a sink equal to one collection on the API server: list, watch from there, and start over when need be. */
 export class Reflector {

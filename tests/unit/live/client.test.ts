@@ -137,7 +137,8 @@ test("any name is refused or stays one path segment", () => {
       try {
         checkPath((path = objectPath(KINDS.Pod, { namespace: "ops", name: given })));
       } catch (error) {
-        return expect(error).toMatchObject({ code: "bad-input" });
+        expect(error).toMatchObject({ code: "bad-input" });
+        return;
       }
       const segments = new URL(path, "https://api.example.com").pathname.split("/").map(decodeURIComponent);
       expect(segments).toEqual(["", "api", "v1", "namespaces", "ops", "pods", given]);
