@@ -33,7 +33,9 @@ function whenChanged(stamp, inputs, work) {
 
 process.chdir(join(import.meta.dirname, ".."));
 whenChanged("node_modules/.sluice-install", ["package-lock.json"], () => {
-  const justInstalled = process.env.npm_lifecycle_event === "prepare" && existsSync("node_modules/next");
-  if (!justInstalled) npm("ci", "--ignore-scripts", "--include=dev");
+  const hasTools = ["next", "tsx"].every((name) => existsSync(join("node_modules", name)));
+  if (process.env.npm_lifecycle_event === "prepare" && hasTools) return;
+  // `npm install --global` of a git URL passes its settings down to here, where they would install nothing.
+  npm("ci", "--ignore-scripts", "--include=dev", "--global=false", "--location=project", "--prefix=.");
 });
 whenChanged("dist/.sluice-build", ["package-lock.json", ...BUILD_INPUTS], () => npm("run", "build"));
