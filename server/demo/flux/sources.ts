@@ -1,0 +1,45 @@
+import { textAt } from "@/lib/cluster/fields";
+import type { FluxObject } from "@/lib/flux/model";
+import { hashOf, type World } from "@/server/demo/world";
+import type { Pass } from "./controller";
+import { record, setStatus } from "./status";
+
+export interface Commit {
+  revision: string;
+  subject: string;
+}
+
+function upstreamOf(
+  { object }: FluxObject,
+  head: Commit,
+): { revision: string; reason: string; message: string } {
+  if (object.kind === "HelmChart") {
+    const revision = textAt(object, "spec", "version") ?? "";
+    const message = `pulled '${textAt(object, "spec", "chart")}' chart with version '${revision}'`;
+    return { revision, reason: "ChartPullSucceeded", message };
+  }
+  const revision = object.kind === "GitRepository" ? head.revision : `sha256:${hashOf("index", 64)}`;
+  return { revision, reason: "Succeeded", message: `stored artifact for revision '${revision}'` };
+}
+
+export function sourcePass(head: () => Commit): Pass {
+  return function* (world: World, source) {
+    yield 600;
+    const { revision, reason, message } = upstreamOf(source, head());
+    const isNew = revision !== source.revision;
+    setStatus(
+      world,
+      source.ref,
+      { Ready: ["True", reason, message], ArtifactInStorage: ["True", reason, message] },
+      {
+        observedGeneration: source.object.metadata.generation,
+        artifact: isNew ? { revision, lastUpdateTime: world.stamp } : undefined,
+      },
+    );
+    if (isNew && source.ref.kind === "GitRepository") {
+      record(world, source.ref, "Normal", "NewArtifact", `stored artifact for commit '${head().subject}'`);
+    }
+    // Each polls at its own pace, so a commit spreads through the estate instead of landing at once.
+    return (source.interval ?? 0) * (0.9 + parseInt(hashOf(source.id, 2), 16) / 1280);
+  };
+}

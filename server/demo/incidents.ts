@@ -1,0 +1,105 @@
+// What goes wrong in the demo, and what mends it. Each function plants one incident at the present moment.
+import { KINDS } from "@/lib/cluster/kinds";
+import { refOf, refTo, sameRef } from "@/lib/cluster/ref";
+import { MINUTE } from "@/lib/cluster/time";
+import type { FluxObject } from "@/lib/flux/model";
+import { patchFor } from "@/lib/flux/requests";
+import { CURRENT_CA, EXPIRED_CA } from "./estate/certificates";
+import { app } from "./estate/operator";
+import { STATIC_WEBHOOKS, staticWebhooks } from "./estate/tenancy";
+import { AVAILABLE, podNameOf, RUNNING } from "./estate/workloads";
+import type { Request } from "./flux/controller";
+import { record } from "./flux/status";
+import type { World } from "./world";
+
+export interface Incident {
+  /** Why a Helm upgrade would fail. */
+  failure?(release: FluxObject): string | undefined;
+  /** Told of every apply and Helm pass, any of which may be the mend. */
+  onPass?(layer: FluxObject, request: Request): void;
+}
+
+/** One root, many victims. The cause passes, but the retries are spent, so only a reset helps. */
+export function spentRetries(world: World): Incident {
+  const ref = refTo(KINDS.HelmRelease, "platform-data", "postgres-operator");
+  const passesAt = world.now + 5 * MINUTE;
+  world.patch(ref, { spec: { chart: { spec: { version: "1.15.0" } } } });
+  const cause =
+    "pre-upgrade hooks failed: 1 error occurred: job postgres-operator-migrate failed: BackoffLimitExceeded";
+  return { failure: (release) => (sameRef(release.ref, ref) && world.now < passesAt ? cause : undefined) };
+}
+
+/** Green but stale: the app keeps applying the last commit that its suspended source fetched. */
+export function forgottenSuspend(world: World): Incident {
+  const ref = refTo(KINDS.GitRepository, "shop-storefront", "fleet");
+  world.patch(
+    ref,
+    patchFor({ action: "suspend", ref }, "", {
+      by: "shop-on-call",
+      reason: "Freeze for the flash sale",
+      at: world.stamp,
+    }),
+  );
+  return {};
+}
+
+/** Two webhooks trust an expired CA, and fail open. Running their release again injects the current one. */
+export function failingOpen(world: World): Incident {
+  const ref = refTo(KINDS.ValidatingWebhookConfiguration, undefined, STATIC_WEBHOOKS);
+  world.patch(ref, { webhooks: staticWebhooks(EXPIRED_CA) });
+  return {
+    onPass(layer, request) {
+      if (request.reconcile && layer.ref.name === "multi-tenant-operator")
+        world.patch(ref, { webhooks: staticWebhooks(CURRENT_CA) });
+    },
+  };
+}
+
+/** A health check that times out on a Pod that is out of memory. Reconciling stands for pushing a higher limit. */
+export function outOfMemory(world: World): Incident {
+  const deployment = refTo(KINDS.Deployment, "data-search", "search");
+  const pod = refTo(KINDS.Pod, "data-search", podNameOf("search"));
+  const notReady = { status: "False", lastTransitionTime: world.stamp };
+  let mended = false;
+  const crash = (round: number): void => {
+    if (mended) return;
+    const state = {
+      waiting: { reason: "CrashLoopBackOff", message: "back-off 5m0s restarting failed container=manager" },
+    };
+    const lastState = { terminated: { reason: "OOMKilled", exitCode: 137, finishedAt: world.stamp } };
+    const containerStatuses = [{ name: "manager", ready: false, restartCount: round + 4, state, lastState }];
+    world.patch(pod, {
+      status: {
+        conditions: [{ type: "Ready", reason: "ContainersNotReady", ...notReady }],
+        containerStatuses,
+      },
+    });
+    record(world, pod, "Warning", "BackOff", "Back-off restarting failed container manager");
+  };
+  world.every(5 * MINUTE, crash, 0);
+  const conditions = [{ type: "Available", reason: "MinimumReplicasUnavailable", ...notReady }];
+  world.patch(deployment, {
+    status: { readyReplicas: null, availableReplicas: null, unavailableReplicas: 1, conditions },
+  });
+  return {
+    onPass(layer, request) {
+      if (!request.reconcile || layer.ref.name !== "data-search") return;
+      mended = true;
+      world.patch(pod, { status: RUNNING });
+      world.patch(deployment, { status: { ...AVAILABLE, unavailableReplicas: null } });
+    },
+  };
+}
+
+/** An App is held at its gate for maintenance. The commit that ends it waits behind `spentRetries`. */
+export function heldAtGate(world: World): Incident {
+  const ref = refOf(app("catalog"));
+  world.patch(ref, { spec: { maintenance: true } });
+  return {
+    onPass(layer) {
+      if (layer.ref.name !== "shop-catalog") return;
+      const { generation } = world.patch(ref, { spec: { maintenance: false } }).metadata;
+      world.patch(ref, { status: { observedGeneration: generation } });
+    },
+  };
+}
