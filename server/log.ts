@@ -1,4 +1,18 @@
 import { pino } from "pino";
+import { messageOf } from "@/lib/cluster/errors";
+import { redactText } from "@/lib/cluster/redact";
 
 /** JSON lines on standard error, since standard output belongs to reports. Never log a header. */
-export const log = pino({ level: process.env.SLUICE_LOG_LEVEL ?? "info", base: undefined }, process.stderr);
+export const log = pino(
+  {
+    level: process.env.SLUICE_LOG_LEVEL ?? "info",
+    base: undefined,
+    timestamp: pino.stdTimeFunctions.isoTime,
+    formatters: { level: (level) => ({ level }) },
+    // An error's other fields can hold a request, with its credentials.
+    serializers: {
+      err: (error: unknown) => redactText((error instanceof Error && error.stack) || messageOf(error)),
+    },
+  },
+  process.stderr,
+);

@@ -10,7 +10,7 @@ const CREDENTIALS: [RegExp, string][] = [
   [/\b(Bearer|Basic) (?=[\w.~+/-]{0,64}[\d=])[\w.~+/=-]{12,}/g, `$1 ${REDACTED}`],
   [/(authorization["']?: ?\[?["']?(?:bearer|basic|token) )[\w.~+/=-]+/gi, `$1${REDACTED}`],
   [
-    /((?:token|passw(?:or)?d|secret|api[_-]?key|access[_-]?key|signature|credential|\bsig)=)[^\s&"',;]+/gi,
+    /((?:token|passw(?:or)?d|secret|api[_-]?key|access[_-]?key|signature|credential|\bsig)=)(?!\[redacted\])[^\s&"',;]*[^\s&"',;}\]]/gi,
     `$1${REDACTED}`,
   ],
   [/((?:token|passw(?:or)?d|client[_-]?secret|api[_-]?key)\\?": ?\\?")[^"\\]+/gi, `$1${REDACTED}`],

@@ -4,7 +4,7 @@ import { clip } from "@/lib/cluster/words";
 import { countLines, type TextFile, Unreadable } from "./file";
 import { ALIAS_ALLOWANCE, MEGABYTE, MOST_ALIAS_GROWTH, MOST_DEPTH } from "./limits";
 import { type Chunk, splitDocuments } from "./split";
-import { expandedSize, locatorOf, parseYaml, type Path } from "./yaml";
+import { expandedSize, locatorOf, parseYaml, type Path, type ReadOptions } from "./yaml";
 
 export interface Document {
   value: unknown;
@@ -15,7 +15,7 @@ export interface Document {
 // Past this, parsing twice to place one odd object would hold up all the others.
 const MOST_LOCATED = 16 * MEGABYTE;
 
-function parseChunk(name: string, { text, line, json }: Chunk): unknown {
+function parseChunk(name: string, { text, line, json }: Chunk, options: ReadOptions): unknown {
   if (json && json.depth > MOST_DEPTH)
     throw new Unreadable(name, line, `it nests deeper than the limit of ${MOST_DEPTH}.`);
   if (json && !json.closed) {
@@ -27,12 +27,12 @@ function parseChunk(name: string, { text, line, json }: Chunk): unknown {
     );
   }
   try {
-    if (json) return JSON.parse(text);
+    if (json && !options.scalarsAsText) return JSON.parse(text);
   } catch {
     // It may be YAML in flow style; if not, the YAML parser names the line, which JSON.parse does not.
   }
   try {
-    return parseYaml(text);
+    return parseYaml(text, options);
   } catch (error) {
     if (!(error instanceof YAMLException)) throw error;
     const reason = /maxDepth/.test(error.reason)
@@ -58,13 +58,13 @@ function documentOf(value: unknown, { text, line }: Chunk): Document {
 }
 
 /** Every YAML or JSON document in a file, however they were joined. Empty ones are left out. Throws `Unreadable`. */
-export function readDocuments(file: TextFile): Document[] {
+export function readDocuments(file: TextFile, options: ReadOptions = {}): Document[] {
   // Appending files leaves byte order marks in mid-text.
   const text = file.text.replace(/\r\n?/g, "\n").replace(/(?<=^|\n|\})\uFEFF/g, "");
   const documents: Document[] = [];
   let room = text.length * MOST_ALIAS_GROWTH + ALIAS_ALLOWANCE;
   for (const chunk of splitDocuments(text)) {
-    const value = parseChunk(file.name, chunk);
+    const value = parseChunk(file.name, chunk, options);
     if (chunk.text.includes("&") && chunk.text.includes("*")) room -= expandedSize(value, room);
     if (room < 0) {
       throw new Unreadable(

@@ -1,4 +1,4 @@
-import { CORE_SCHEMA, load, type LoadOptions, Type } from "js-yaml";
+import { CORE_SCHEMA, FAILSAFE_SCHEMA, load, type LoadOptions, Type } from "js-yaml";
 import { isFields, isList } from "@/lib/cluster/fields";
 import { MOST_DEPTH } from "./limits";
 
@@ -7,8 +7,28 @@ const MERGE_KEY = new Type("tag:yaml.org,2002:merge", { kind: "scalar", resolve:
 // The core schema leaves timestamps and a key named `on` as text.
 const OPTIONS = { schema: CORE_SCHEMA.extend({ implicit: [MERGE_KEY] }), maxDepth: MOST_DEPTH };
 
-export function parseYaml(text: string, listener?: LoadOptions["listener"]): unknown {
-  return load(text, { ...OPTIONS, listener });
+const NULL = new Type("tag:yaml.org,2002:null", {
+  kind: "scalar",
+  resolve: (text: string | null) => text === null || /^(?:~|null|Null|NULL)$/.test(text),
+  construct: () => null,
+});
+
+const TEXT_SCHEMA = FAILSAFE_SCHEMA.extend({
+  implicit: [NULL, MERGE_KEY],
+  explicit: ["bool", "int", "float"].map((tag) => new Type(`tag:yaml.org,2002:${tag}`, { kind: "scalar" })),
+});
+
+export interface ReadOptions {
+  /** Keeps `1.10` and `true` as written, as Go does when it reads YAML into a string field. */
+  scalarsAsText?: boolean;
+}
+
+export function parseYaml(
+  text: string,
+  { scalarsAsText }: ReadOptions,
+  listener?: LoadOptions["listener"],
+): unknown {
+  return load(text, { ...OPTIONS, ...(scalarsAsText && { schema: TEXT_SCHEMA }), listener });
 }
 
 /** Roughly how long a value is with its aliases written out. Infinity once past `most`, or too deep. */
@@ -29,7 +49,7 @@ export type Path = readonly (string | number)[];
 export function locatorOf(text: string): (path: Path) => number {
   const lines = new Map<unknown, number>();
   const opened: number[] = [];
-  const root = parseYaml(text, (event, state) => {
+  const root = parseYaml(text, {}, (event, state) => {
     if (event === "open") opened.push(state.line);
     else lines.set(state.result, opened.pop() ?? 0);
   });

@@ -24,6 +24,7 @@ const sourceOptions = z.object({
     .optional(),
   semantics: z.enum(SEMANTICS).default("documented"),
   katalog: listOption,
+  runtimeUrl: listOption,
 });
 
 type SourceOptions = z.output<typeof sourceOptions>;
@@ -39,7 +40,12 @@ export function withSourceFlags(command: Command): Command {
       "--semantics <reading>",
       "read Orkestra as documented (default) or as its runtime behaves: documented|runtime",
     )
-    .option("--katalog <file>", "add or override an Orkestra Katalog; repeatable", repeated);
+    .option("--katalog <file>", "add or override an Orkestra Katalog; repeatable", repeated)
+    .option(
+      "--runtime-url <[katalog=]url>",
+      "read an Orkestra runtime's queues here, not through the Pod proxy; repeatable",
+      repeated,
+    );
 }
 
 // The demo and the Kubernetes client load only when chosen: the client alone takes a second.
@@ -64,7 +70,11 @@ export interface Opened {
 /** The source that a command's flags name. With no cluster configured at all, only `serve` falls back to the demo. */
 export async function openSource(command: Command, withoutCluster: "demo" | "fail"): Promise<Opened> {
   const options = optionsOf(command, sourceOptions);
-  const settings = { semantics: options.semantics, katalogs: await readFiles(options.katalog) };
+  const settings = {
+    semantics: options.semantics,
+    katalogs: await readFiles(options.katalog),
+    runtimeUrls: options.runtimeUrl,
+  };
   const source = await choose(options, settings);
   if (source) return { source, settings };
   if (withoutCluster === "demo") return { source: await openDemo(), settings };

@@ -1,6 +1,6 @@
 import { fieldsAt } from "@/lib/cluster/fields";
 import { type Kind, KINDS } from "@/lib/cluster/kinds";
-import { redactText } from "@/lib/cluster/redact";
+import { REDACTED, redactText } from "@/lib/cluster/redact";
 import { FLUX_OBJECT } from "./flux";
 import type { FieldShapes, Shape } from "./shape";
 import { POD, REPLICA_SET, WORKLOAD } from "./workloads";
@@ -8,12 +8,17 @@ import { POD, REPLICA_SET, WORKLOAD } from "./workloads";
 const KATALOG_KEY = /^(?:katalog|blueprint|catalog)\.ya?ml$/i;
 const KATALOG_TEXT = /apiVersion["']?\s*:\s*["']?(?:orkestra\.orkspace\.io|inrun\.dev)\//;
 
+/** The usual mask's square brackets would break flow-style YAML. */
+function redactKatalog(text: string): string {
+  return redactText(text).replaceAll(REDACTED, "REDACTED");
+}
+
 /** Of a ConfigMap's data only Katalogs are kept: the rest is often Helm values or substitutions. */
 const katalogsOnly: Shape = (data) => {
   const katalogs = Object.entries(fieldsAt(data) ?? {}).flatMap(([key, text]): [string, string][] => {
     if (typeof text !== "string") return [];
     const named = KATALOG_KEY.test(key) && (/^katalog/i.test(key) || /\bcrds\b/.test(text));
-    return named || KATALOG_TEXT.test(text) ? [[key, redactText(text)]] : [];
+    return named || KATALOG_TEXT.test(text) ? [[key, redactKatalog(text)]] : [];
   });
   return katalogs.length > 0 ? Object.fromEntries(katalogs) : undefined;
 };
