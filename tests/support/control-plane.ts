@@ -18,6 +18,8 @@ export interface ControlPlaneOptions {
   /** Whether to install Flux's definitions. Default: yes. */
   flux?: boolean;
   crds?: Manifest[];
+  /** A folder for etcd's data that outlives this control plane. */
+  data?: string;
 }
 
 interface Parts {
@@ -108,12 +110,12 @@ export class ControlPlane extends KubeClient {
   }
 }
 
-async function startEtcd(folder: string) {
+async function startEtcd(data: string) {
   const file = await findTool("etcd");
   const [etcdUrl, peerUrl] = [`http://127.0.0.1:${await freePort()}`, `http://127.0.0.1:${await freePort()}`];
   const isOld = /Version: 3\.[0-5]\./.test(execFileSync(file, ["--version"]).toString());
   const etcd = new Program(file, [
-    `--data-dir=${join(folder, "etcd")}`,
+    `--data-dir=${data}`,
     `--listen-client-urls=${etcdUrl}`,
     `--advertise-client-urls=${etcdUrl}`,
     `--listen-peer-urls=${peerUrl}`,
@@ -132,6 +134,7 @@ export async function startControlPlane({
   flags = [],
   flux = true,
   crds = [],
+  data,
 }: ControlPlaneOptions = {}) {
   const apiServerFile = await findTool("kube-apiserver");
   const folder = mkdtempSync(join(tmpdir(), "sluice-control-plane-"));
@@ -143,7 +146,7 @@ export async function startControlPlane({
   );
   writeFileSync(join(folder, "tokens.csv"), rows.join("\n"));
 
-  const { etcd, etcdUrl } = await startEtcd(folder);
+  const { etcd, etcdUrl } = await startEtcd(data ?? join(folder, "etcd"));
   const port = await freePort();
   const startApiServer = () =>
     new Program(apiServerFile, [

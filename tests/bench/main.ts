@@ -1,0 +1,57 @@
+// `npm run bench`: measures the built Sluice against a real API server, and prints a Markdown table.
+import { cpus, loadavg, totalmem } from "node:os";
+import { Argument, Command, InvalidArgumentError } from "commander";
+import { startChurn } from "./churn";
+import { FLUX_PER_TEAM } from "./estate";
+import { number, type Row, say, tableOf } from "./figures";
+import { type Lab, startLab } from "./lab";
+import { answers } from "./parts/answers";
+import { pages } from "./parts/pages";
+import { snapshot } from "./parts/snapshot";
+import { viewers } from "./parts/viewers";
+
+const PARTS = ["answers", "pages", "viewers", "snapshot"];
+
+const multipleOf = (step: number) => (text: string) => {
+  if (Number(text) > 0 && Number(text) % step === 0) return Number(text);
+  throw new InvalidArgumentError(`Expected a multiple of ${step}.`);
+};
+
+const command = new Command("npm run bench --")
+  .addArgument(new Argument("[parts...]", "what to measure").choices(PARTS).default(PARTS, "all"))
+  .option("--size <number>", "Flux objects; everything else scales with them", multipleOf(1000), 10_000)
+  .option("--soak <seconds>", "how long the viewers stay", multipleOf(10), 600)
+  .parse();
+const chosen: string[] = command.processedArgs[0];
+const { size, soak } = command.opts<{ size: number; soak: number }>();
+
+const onCluster = Object.entries({ answers, pages, viewers: (lab: Lab) => viewers(lab, soak) }).filter(
+  ([name]) => chosen.includes(name),
+);
+const rows: Row[] = [];
+const conditions = [
+  `${cpus().length} × ${cpus()[0]?.model}, ${number(totalmem() / 2 ** 30)} GB, Node ${process.version}.`,
+  `Load average at the start: ${loadavg()[0]?.toFixed(1)}.`,
+];
+
+async function measure(name: string, part: () => Promise<Row[]>) {
+  say(`Measuring ${name}`);
+  const measured = await part();
+  for (const row of measured) say(`${row.measure}: ${row.measured}`);
+  rows.push(...measured);
+}
+
+// Each part has a fresh API server, so none meets the Events that another has left.
+for (const [name, part] of onCluster) {
+  const lab = await startLab(size / FLUX_PER_TEAM);
+  const churn = startChurn(lab.plane, lab.teams);
+  try {
+    await measure(name, () => part(lab));
+  } finally {
+    conditions.push(`During ${name}: ${number(size)} Flux objects, ${churn.stop()}.`);
+    await lab.stop();
+  }
+}
+if (chosen.includes("snapshot")) await measure("snapshot", () => snapshot(size));
+
+console.log(`${tableOf(rows)}\n\n${conditions.join("\n")}`);

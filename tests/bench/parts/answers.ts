@@ -1,0 +1,83 @@
+import { execFile } from "node:child_process";
+import { setTimeout as sleep } from "node:timers/promises";
+import { promisify } from "node:util";
+import { isFailing, times } from "@/tests/bench/estate";
+import { duration, median, number, percentile, repeat, type Row, say, timed } from "@/tests/bench/figures";
+import { EVERYTHING, type Lab } from "@/tests/bench/lab";
+import { isolatedEnv, type Sluice } from "@/tests/support/sluice";
+import { findTool } from "@/tests/support/tools";
+
+const RUNS = 3;
+
+async function fluxGetAll({ plane, teams }: Lab) {
+  const args = ["get", "all", "-A", "--kubeconfig", plane.kubeconfig];
+  const options = { env: isolatedEnv({ HOME: plane.folder }), maxBuffer: 2 ** 28 };
+  const { stdout } = await promisify(execFile)(await findTool("flux"), args, options);
+  if (stdout.split("\n").length < teams * 50) throw new Error("flux did not list the whole estate.");
+}
+
+/** A fast answer counts only if it is whole and right. */
+async function wholeFindings(sluice: Sluice, { teams }: Lab) {
+  const { findings, coverage } = await sluice.api("findings", EVERYTHING);
+  const chains = findings.filter(
+    ({ subject }: { subject: { name: string } }) => subject.name === "app-0",
+  ).length;
+  const expected = times(teams, isFailing).filter(Boolean).length;
+  if (chains !== expected) throw new Error(`Sluice found ${chains} of ${expected} failing chains.`);
+  if (coverage.some(({ state }: { state: string }) => state === "syncing"))
+    throw new Error("Sluice is not synced.");
+}
+
+async function coldStart(lab: Lab) {
+  const started = performance.now();
+  const sluice = await lab.startSluice({ ready: false });
+  try {
+    const { coverage } = await sluice.api("summary", EVERYTHING);
+    const showsProgress = coverage.some(({ state }: { state: string }) => state === "syncing");
+    const progress = showsProgress ? performance.now() - started : undefined;
+    await sluice.program.until(async () => (await fetch(`${sluice.url}/readyz`)).ok);
+    await wholeFindings(sluice, lab);
+    return { progress, complete: performance.now() - started };
+  } finally {
+    await sluice.stop();
+  }
+}
+
+/** The two rows whose baseline is `flux get all -A`. The runs alternate, so both meet the same conditions. */
+export async function answers(lab: Lab): Promise<Row[]> {
+  await fluxGetAll(lab);
+  const runs = await repeat(RUNS, async () => {
+    const run = { flux: await timed(() => fluxGetAll(lab)), ...(await coldStart(lab)) };
+    say(`flux get all -A ${duration(run.flux)}, start ${duration(run.complete)}`);
+    return run;
+  });
+  const flux = median(runs.map((run) => run.flux));
+  const start = median(runs.map((run) => run.complete));
+  const progress = runs.flatMap((run) => run.progress ?? []);
+
+  const sluice = await lab.startSluice();
+  // The cluster changes between requests, so each is computed anew.
+  const requests = await repeat(40, () =>
+    sleep(300).then(() => timed(() => wholeFindings(sluice, lab))),
+  ).finally(() => sluice.stop());
+  const findings = median(requests);
+  const baseline = `\`flux get all -A\` ${duration(flux)}`;
+  return [
+    {
+      measure: "Findings from a running Sluice",
+      target: "100 times faster",
+      measured: `${duration(findings)} (p95 ${duration(percentile(requests, 0.95))}): ${number(flux / findings)} times faster`,
+      baseline,
+      met: flux / findings >= 100,
+    },
+    {
+      measure: "Start to first complete answer",
+      target: "at most 1.5 times as long",
+      measured:
+        `${duration(start)}: ${(start / flux).toFixed(2)} times as long` +
+        (progress.length > 0 ? `; progress served from ${duration(median(progress))}` : ""),
+      baseline,
+      met: start / flux <= 1.5,
+    },
+  ];
+}

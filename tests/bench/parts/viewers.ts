@@ -1,0 +1,160 @@
+// The three rows that need a crowd: latency, load on the API server, and memory.
+import { execFile } from "node:child_process";
+import { get, type IncomingMessage } from "node:http";
+import { setTimeout as sleep } from "node:timers/promises";
+import { promisify } from "node:util";
+import type { Page } from "@playwright/test";
+import pLimit from "p-limit";
+import { buildFailure, PROBE, times } from "@/tests/bench/estate";
+import { duration, median, number, percentile, type Row, say } from "@/tests/bench/figures";
+import { EVERYTHING, type Lab, SCOPES, viewerHeaders } from "@/tests/bench/lab";
+import { Listener } from "@/tests/bench/listener";
+import { INBOX_ROW, openTab, whenPainted, withBrowser } from "@/tests/bench/tab";
+import type { Sluice } from "@/tests/support/sluice";
+
+const VIEWERS = 200;
+const LOST_AFTER = 60_000;
+
+async function residentMegabytes({ program }: Sluice) {
+  const { stdout } = await promisify(execFile)("ps", ["-o", "rss=", "-p", String(program.child.pid)]);
+  return Number(stdout) / 1024;
+}
+
+/** A watch that ends is started again, so those open at once are what compares. */
+function loadSince(lab: Lab, start: number) {
+  const entries = lab.audit().slice(start);
+  const ended = entries.filter(({ stage }) => stage === "ResponseComplete");
+  const endedIds = new Set(ended.map(({ auditID }) => auditID));
+  return {
+    lists: ended.filter(({ verb }) => verb === "list").length,
+    watches: entries.filter(({ verb, auditID }) => verb === "watch" && !endedIds.has(auditID)).length,
+    reviews: ended.filter(({ objectRef }) => objectRef?.resource.endsWith("reviews")).length,
+  };
+}
+
+/** The other viewers are each a different user, and follow exactly the stream that the real tab does. */
+function crowdOn(url: string) {
+  return pLimit(8).map(
+    times(VIEWERS - 1, (index) => index + 1),
+    async (index) => {
+      const headers = viewerHeaders(`scope-${index % SCOPES}`, `viewer-${index}`);
+      const stream = await new Promise<IncomingMessage>((resolve, reject) =>
+        get(url, { headers }, resolve).on("error", reject),
+      );
+      return new Listener(stream);
+    },
+  );
+}
+
+async function bareWatch({ plane }: Lab) {
+  const { resourceVersion } = (await plane.patchStatus(PROBE, buildFailure("a new start"))).metadata;
+  const path = await plane.collectionPath(PROBE);
+  return new Listener(
+    await plane.open("GET", `${path}?watch=true&timeoutSeconds=86400&resourceVersion=${resourceVersion}`),
+  );
+}
+
+async function probe(lab: Lab, page: Page, bare: Listener, crowd: Listener[], text: string) {
+  const painted = whenPainted(page, INBOX_ROW, text).then(({ at }) => at);
+  // Once this has been answered, the page is watching.
+  await page.evaluate("0");
+  const arrivals = Promise.all([painted, bare.hears(text), ...crowd.map((viewer) => viewer.hears(text))]);
+  const written = Date.now();
+  await lab.plane.patchStatus(PROBE, buildFailure(text));
+  const heard = await Promise.race([arrivals, sleep(LOST_AFTER, undefined, { ref: false })]);
+  if (!heard) throw new Error("A change did not reach every viewer.");
+  const [pixel, watch, ...streams] = heard.map((at) => at - written);
+  return { pixel: pixel!, watch: watch!, streams };
+}
+
+function latencyRow(probes: Awaited<ReturnType<typeof probe>>[]): Row {
+  const spread = (values: number[]) =>
+    `p50 ${duration(median(values))}, p95 ${duration(percentile(values, 0.95))}`;
+  const [pixels, watches] = [probes.map(({ pixel }) => pixel), probes.map(({ watch }) => watch)];
+  const streams = probes.flatMap((one) => one.streams);
+  return {
+    measure: `Status write to changed pixel, ${VIEWERS} viewers in ${SCOPES} scopes`,
+    target: "p95 within 250 ms of a bare watch",
+    measured: `${spread(pixels)}; to the other streams ${spread(streams)} (${number(probes.length)} writes)`,
+    baseline: `bare watch ${spread(watches)}`,
+    met: Math.max(percentile(pixels, 0.95), percentile(streams, 0.95)) - percentile(watches, 0.95) <= 250,
+  };
+}
+
+function memoryRow(samples: number[], seconds: number): Row {
+  const fifth = (which: number) =>
+    median(
+      samples.slice(Math.floor((samples.length * (which - 1)) / 5), Math.ceil((samples.length * which) / 5)),
+    );
+  const peak = Math.max(...samples);
+  return {
+    measure: `Server memory over ${number(seconds)} s`,
+    target: "under 400 MB, and flat",
+    measured: `peak ${number(peak)} MB resident; medians of each fifth ${times(5, (index) => number(fifth(index + 1))).join(", ")} MB`,
+    // The first fifth is left out, since Events are still filling their allowance.
+    met: peak < 400 && fifth(5) <= 1.05 * fifth(2),
+  };
+}
+
+export async function viewers(lab: Lab, seconds: number): Promise<Row[]> {
+  const auditStart = lab.audit().length;
+  const sluice = await lab.startSluice();
+  const memory: number[] = [];
+  const listeners: Listener[] = [];
+  let sampler: NodeJS.Timeout | undefined;
+  try {
+    return await withBrowser(async (browser) => {
+      const page = await openTab(browser, EVERYTHING);
+      let streamUrl = "";
+      page.on(
+        "request",
+        (request) => request.url().includes("/api/v1/stream") && (streamUrl = request.url()),
+      );
+      await page.goto(sluice.url);
+      await whenPainted(page, INBOX_ROW);
+      await sleep(5000);
+      const alone = loadSince(lab, auditStart);
+
+      const crowd = await crowdOn(streamUrl);
+      const bare = await bareWatch(lab);
+      listeners.push(bare, ...crowd);
+      await sleep(3000);
+      const joined = loadSince(lab, auditStart);
+      const received = () => crowd.reduce((sum, { bytes }) => sum + bytes, 0);
+      const receivedBefore = received();
+      say(`${VIEWERS} viewers are connected; soaking for ${seconds} s`);
+      sampler = setInterval(() => void residentMegabytes(sluice).then((size) => memory.push(size)), 1000);
+      const probes = [];
+      for (
+        const end = Date.now() + seconds * 1000;
+        Date.now() < end;
+        await sleep(250 + Math.random() * 500)
+      ) {
+        probes.push(await probe(lab, page, bare, crowd, `probe-${probes.length}-end`));
+      }
+
+      const crowded = loadSince(lab, auditStart);
+      const perSecond = (amount: number) => (amount / seconds).toFixed(1);
+      return [
+        latencyRow(probes),
+        {
+          measure: `Requests to the API server, ${VIEWERS} viewers`,
+          target: "the same lists and watches as with one",
+          measured: `${crowded.lists} lists since the start, ${crowded.watches} open watches; ${number(joined.reviews - alone.reviews)} access reviews to join, then ${perSecond(crowded.reviews - joined.reviews)} a second`,
+          baseline: `one viewer: ${alone.lists} lists, ${alone.watches} watches, ${alone.reviews} reviews`,
+          met: crowded.lists === alone.lists && crowded.watches <= alone.watches,
+        },
+        {
+          measure: "Sent to each viewer",
+          target: "",
+          measured: `${perSecond((received() - receivedBefore) / crowd.length / 1024)} KB a second`,
+        },
+        memoryRow(memory, seconds),
+      ];
+    });
+  } finally {
+    clearInterval(sampler);
+    for (const listener of listeners) listener.close();
+    await sluice.stop();
+  }
+}
