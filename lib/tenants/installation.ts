@@ -1,12 +1,10 @@
 import type { Cluster } from "@/lib/cluster/cluster";
-import { textsAt } from "@/lib/cluster/fields";
 import { KINDS } from "@/lib/cluster/kinds";
 import { memo } from "@/lib/cluster/memo";
 import type { KubeObject } from "@/lib/cluster/object";
 import { compareText } from "@/lib/cluster/ref";
 import { objectsInBucket, type Bucket } from "@/lib/cluster/table";
 import { type Definition, DEFINITIONS, STATIC_CONFIGURATION, TENANCY_GROUP } from "./catalog";
-import { readPattern } from "./pattern";
 import type { Check } from "./webhooks/check";
 import { registeredWebhooks, type Webhook } from "./webhooks/registered";
 import { podLabelsOf, readWorkload, variableOf, type Workload, workloadBehind } from "./webhooks/workload";
@@ -164,16 +162,4 @@ export function checkSwitches({ ref, object }: Workload): Check {
   return unseen
     ? { name, ref, result: "unknown", text: `${unseen.variable} has no literal value on the container.` }
     : { name, ref, result: "ok", text: `${SWITCHES.join(" and ")} are "true".` };
-}
-
-const privilegedPatterns = memo((settings: KubeObject) =>
-  textsAt(settings, "spec", "accessControl", "privileged", "namespaces").map(readPattern),
-);
-
-/** Whether an IntegrationConfig tells the operator to leave this namespace alone. */
-export function isPrivilegedNamespace(cluster: Cluster, namespace: string): boolean {
-  return cluster
-    .list(KINDS.IntegrationConfig)
-    .flatMap(privilegedPatterns)
-    .some((pattern) => !pattern.error && pattern.finds(namespace));
 }

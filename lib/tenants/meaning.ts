@@ -11,7 +11,7 @@ function guardedBy({ definition, live }: Registration): string[] {
 export function changesGuardedBy(registrations: readonly Registration[]): string {
   const guarded = [...new Set(registrations.flatMap(guardedBy))];
   if (guarded.length > 0 && registrations.every(({ definition }) => definition))
-    return `${listInWords(guarded)} changes`;
+    return `${listInWords(guarded, Infinity)} changes`;
   const named = guarded.filter((resource) => !resource.startsWith("*"));
   if (named.length > 0 && named.length === guarded.length) return `Changes to ${listInWords(named)}`;
   const groups = [

@@ -2,11 +2,18 @@ import { count } from "@/lib/cluster/words";
 import { registrationsOf } from "@/lib/tenants/registration";
 import type { Tally } from "@/lib/views/tally";
 import type { ViewContext } from "@/lib/views/view";
+import { admitView, namespacesView } from "./admit";
 import { countTenantsWithGaps, matrixView } from "./matrix";
 import { tenantView } from "./tenant";
 import { webhooksView } from "./webhooks";
 
-export const tenantsViews = { webhooks: webhooksView, tenants: matrixView, tenant: tenantView };
+export const tenantsViews = {
+  webhooks: webhooksView,
+  tenants: matrixView,
+  tenant: tenantView,
+  admit: admitView,
+  "admit-namespaces": namespacesView,
+};
 
 export function tenantsTally(context: ViewContext): Tally | undefined {
   const broken = registrationsOf(context.cluster, context.now).filter(({ state }) =>

@@ -8,8 +8,8 @@ import { refId, refTo } from "@/lib/cluster/ref";
 import { parentOf } from "@/lib/flux/links";
 import { RULES } from "@/lib/tenants/catalog";
 import { type Control, CONTROLS, enforcementOf } from "@/lib/tenants/enforcement";
-import { isPrivilegedNamespace } from "@/lib/tenants/installation";
 import type { PatternError } from "@/lib/tenants/pattern";
+import { isPrivilegedNamespace } from "@/lib/tenants/privileged";
 import { refusalsOf } from "@/lib/tenants/refusals";
 import {
   claimedNamespacesOf,

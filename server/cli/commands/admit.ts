@@ -1,3 +1,96 @@
-import { Command } from "commander";
+import type { Command } from "commander";
+import { z } from "zod";
+import { BadInput } from "@/lib/cluster/errors";
+import { refId } from "@/lib/cluster/ref";
+import type { Call, Verdict } from "@/lib/tenants/admit/call";
+import type { Objection } from "@/lib/tenants/admit/objection";
+import type { Prediction } from "@/lib/tenants/admit/predict";
+import { showValue } from "@/lib/tenants/tenant";
+import type { ReplyOf } from "@/lib/views/registry";
+import { admitView, questionParams } from "@/lib/views/tenants/admit";
+import { listOption, optionsOf, repeated, switchOption } from "@/server/cli/options";
+import { report, reportCommand } from "@/server/cli/report";
+import { paint, type Style } from "@/server/cli/terminal";
+import { readFiles } from "@/server/sources/files";
 
-export const admitCommand: Command = new Command("admit");
+const options = z.object({
+  ...questionParams,
+  filename: listOption,
+  group: listOption,
+  snapshot: listOption,
+  failIfRefused: switchOption,
+});
+
+const STYLES: Record<Verdict, Style> = {
+  denied: "red",
+  "refused-by-outage": "red",
+  unknown: "bold",
+  "admitted-unchecked": "yellow",
+  bypassed: "yellow",
+  admitted: "green",
+};
+const CALLED = { yes: "called", no: "not called", maybe: "may be called" };
+
+const painted = (verdict: Verdict): string => paint(STYLES[verdict], verdict.replaceAll("-", " "));
+
+function objectionLines({ text, rule, field, allowed, denied }: Objection): string[] {
+  const listed = (label: string, values?: string[]): string[] =>
+    values ? [`      ${label}${values.map(showValue).join(", ") || "nothing"}`] : [];
+  return [
+    `    ${text}`,
+    `      rule:    ${rule}`,
+    `      field:   ${field}`,
+    ...listed("allowed: ", allowed),
+    ...listed("denied:  ", denied),
+  ];
+}
+
+function callLines({ name, called, verdict, reason, objections }: Call): string[] {
+  const isRepeated = objections.some(({ text }) => text === reason);
+  return [
+    `  ${name} (${CALLED[called]})${verdict ? `: ${painted(verdict)}` : ""}`,
+    ...(isRepeated || verdict === "admitted" ? [] : [`    ${reason}`]),
+    ...objections.flatMap(objectionLines),
+  ];
+}
+
+function predictionText({ ref, file, line, verdict, summary, webhooks, notes }: Prediction): string {
+  return [
+    `${paint("bold", refId(ref))}: ${painted(verdict)} ${paint("dim", `(${file}:${line})`)}`,
+    ...(webhooks.some((call) => call.verdict === verdict) ? [] : [`  ${summary}`]),
+    ...webhooks.flatMap(callLines),
+    ...notes.map((note) => `  Note: ${note}`),
+  ].join("\n");
+}
+
+function asText({ operation, results }: ReplyOf<"admit">): string {
+  const label = paint(
+    "dim",
+    `A prediction for ${operation}, from webhooks alone. Nothing was sent to them, and nothing was written.`,
+  );
+  return [...results.map(predictionText), label].join("\n\n");
+}
+
+export const admitCommand: Command = reportCommand("admit", "predict whether manifests would be admitted")
+  .argument("[files...]", "manifests: files, folders, or - for standard input")
+  .option("-f, --filename <file>", "the same, as kubectl takes it; repeatable", repeated)
+  .option("-n, --namespace <name>", "for manifests that name none (default: default)")
+  .option("--operation <operation>", "create (default), update or delete")
+  .option("--group <name>", "a group of the caller; repeatable", repeated)
+  .option("--user <name>", "the caller's name")
+  .option("--fail-if-refused", "exit 1 if a manifest would be denied, or refused by an outage")
+  .action(async (files: string[]) => {
+    const { filename, group, snapshot, failIfRefused, ...question } = optionsOf(admitCommand, options);
+    const paths = [...files, ...filename];
+    if (paths.length === 0)
+      throw new BadInput("Name the manifests to check: a file, a folder, or - for standard input.");
+    if (paths.includes("-") && snapshot.includes("-"))
+      throw new BadInput("Standard input can hold the manifests or the snapshot, not both.");
+    const manifests = await readFiles(paths);
+    const { verdict } = await report(
+      admitCommand,
+      (context) => admitView.answer(context, { ...question, groups: group, manifests }),
+      asText,
+    );
+    if (failIfRefused && (verdict === "denied" || verdict === "refused-by-outage")) process.exitCode = 1;
+  });

@@ -45,11 +45,19 @@ function isStarting(
   return failure.obstacle === "no-endpoints" && !isAiling && now - Date.parse(created ?? "") < START_UP;
 }
 
+/** No call confirms it, and a snapshot whose bundles were scrubbed looks just the same. */
+function isUnconfirmed({ failure, registrations, calls }: Outage): boolean {
+  return (
+    failure.obstacle === "ca-not-pem" &&
+    calls.length === 0 &&
+    !registrations.some(({ definition }) => definition)
+  );
+}
+
 function severityOf(cluster: Cluster, outage: Outage, now: number): Severity {
   const isOperators = outage.registrations.some(({ definition }) => definition);
   if (isStarting(cluster, outage, now)) return "info";
-  // Nothing confirms it, and a scrubbed snapshot looks just the same.
-  if (outage.failure.obstacle === "ca-not-pem" && !isOperators && outage.calls.length === 0) return "info";
+  if (isUnconfirmed(outage)) return "info";
   // Without its product, a webhook that fails open is litter rather than a control that is off.
   if (outage.failure.obstacle === "service-missing" && !isOperators) return "warning";
   return failsOpen(outage) ? "critical" : "warning";
@@ -115,30 +123,38 @@ function sinceOf({ backend, failure, calls }: Outage): number | undefined {
   return calls.flatMap(({ at }) => at ?? []).sort((left, right) => left - right)[0];
 }
 
+function effectOf({ registrations, calls }: Outage): string {
+  const sentences = outageSentences(registrations).join(" ");
+  return sentences || (calls.length > 0 ? "The changes that it intercepts are being refused." : "");
+}
+
+function summaryOf(outage: Outage, isLocked: boolean): string {
+  if (isUnconfirmed(outage))
+    return `${webhooksOf(outage)} has no readable certificate in its caBundle. Unless that was scrubbed from a snapshot, every call fails.`;
+  const effect = clip(effectOf(outage), 190);
+  const cause = isLocked ? "it is down and refuses its own Pods." : causeOf(outage);
+  return `${clip(`${webhooksOf(outage)} cannot answer: ${cause}`, 299 - effect.length)} ${effect}`.trim();
+}
+
 function* signalsOf(cluster: Cluster, outage: Outage, now: number): Iterable<Signal> {
   const subject = subjectOf(outage);
-  const effect =
-    outageSentences(outage.registrations).join(" ") ||
-    (outage.calls.length > 0 ? "The changes that it intercepts are being refused." : "");
   const { workload } = outage.backend;
   const isLocked = breakDeadlock(outage).length > 0;
   // Why a Pod does not run is for the workload rules to say.
   const isSymptom =
     outage.failure.obstacle === "no-endpoints" && workload?.ailment?.kind !== "scaled-to-zero" && !isLocked;
-  const cause = isLocked ? "it is down and refuses its own Pods." : causeOf(outage);
   yield {
     ...kindOfOutage(outage),
     subject,
     aspect: outage.service && serviceKey(outage.service),
     severity: severityOf(cluster, outage, now),
-    summary:
-      `${clip(`${webhooksOf(outage)} cannot answer: ${cause}`, 299 - Math.min(effect.length, 150))} ${clip(effect, 150)}`.trim(),
+    summary: summaryOf(outage, isLocked),
     evidence: evidenceOf(outage),
     fix: remediesFor(cluster, outage),
     since: sinceOf(outage),
     depth: isSymptom ? "symptom" : "cause",
     blocking: outage.calls.length > 0 || undefined,
-    consequence: `Its webhook is down: ${effect.replace(/^(?:Changes|The) /, (word) => word.toLowerCase())}`,
+    consequence: `Its webhook is down: ${effectOf(outage).replace(/^(?:Changes|The) /, (word) => word.toLowerCase())}`,
   };
   for (const { reporter, text } of outage.calls)
     if (!sameRef(reporter, subject)) yield { victim: reporter, by: subject, text };

@@ -1,0 +1,143 @@
+import type { Cluster } from "@/lib/cluster/cluster";
+import { listAt, textAt, textsAt } from "@/lib/cluster/fields";
+import { KINDS } from "@/lib/cluster/kinds";
+import { memo } from "@/lib/cluster/memo";
+import { append } from "@/lib/cluster/collections";
+import { listInWords } from "@/lib/cluster/words";
+import { isPrivilegedNamespace, isPrivilegedUser } from "@/lib/tenants/privileged";
+import {
+  findTenant,
+  type Tenant,
+  TENANT_LABEL,
+  tenantLabelOf,
+  tenantNameOf,
+  tenantsOf,
+} from "@/lib/tenants/tenant";
+import { whyUnseen } from "@/lib/tenants/unseen";
+import type { Judge, Objection } from "./objection";
+
+export const judgeNamespace: Judge = (cluster, request) => {
+  const { manifest, stored, operation } = request;
+  const { name } = manifest.metadata;
+  if (operation === "DELETE" || isPrivilegedNamespace(cluster, name)) return [];
+  const wanted = tenantLabelOf(manifest);
+  const owner = stored && tenantLabelOf(stored);
+  const about = {
+    rule: "A namespace stays with its tenant",
+    field: `metadata.labels["${TENANT_LABEL}"]`,
+    value: wanted,
+  };
+  const unsure = (text: string): Objection[] => [{ ...about, text, certain: false }];
+
+  if (owner && wanted && owner !== wanted)
+    return [
+      {
+        ...about,
+        allowed: [owner],
+        text: `It would move ${name} from tenant ${owner} to ${wanted}.`,
+        certain: true,
+      },
+    ];
+  if (owner && !wanted)
+    return unsure(
+      `It would take ${name} out of tenant ${owner}. Whether that counts as a move is not documented.`,
+    );
+  if (!stored && !cluster.isComplete(KINDS.Namespace))
+    return unsure(`Whose it is now is unknown. ${whyUnseen(cluster, KINDS.Namespace)}`);
+  if (wanted && !findTenant(cluster, wanted) && cluster.isComplete(KINDS.Tenant))
+    return unsure(`There is no tenant ${wanted}. What the operator does then is not documented.`);
+  if (!wanted && !stored && !isPrivilegedUser(cluster, request))
+    return unsure(`Only privileged users may create a namespace without the label ${TENANT_LABEL}.`);
+  return [];
+};
+
+const membershipsOf = memo((tenants: readonly Tenant[]) => {
+  const memberships = new Map<string, string[]>();
+  for (const { name, object } of tenants) {
+    for (const role of ["owners", "editors", "viewers"]) {
+      for (const user of textsAt(object, "spec", "accessControl", role, "users"))
+        append(memberships, `User ${user}`, name);
+      for (const group of textsAt(object, "spec", "accessControl", role, "groups"))
+        append(memberships, `Group ${group}`, name);
+    }
+  }
+  return memberships;
+});
+
+function judgeSubject(
+  cluster: Cluster,
+  subject: unknown,
+  home: string,
+  tenant: string,
+): Pick<Objection, "value" | "text" | "certain">[] {
+  const kind = textAt(subject, "kind") ?? "";
+  const name = textAt(subject, "name") ?? "";
+  const namespace =
+    kind === "ServiceAccount"
+      ? (textAt(subject, "namespace") ?? home)
+      : /^system:serviceaccounts?:([^:]+)/.exec(name)?.[1];
+  if (namespace !== undefined) {
+    const value = kind === "ServiceAccount" ? `${namespace}/${name}` : name;
+    const owner = tenantNameOf(cluster, namespace);
+    if (owner === tenant) return [];
+    if (owner)
+      return [
+        {
+          value,
+          text: `${kind} ${value} belongs to tenant ${owner}, and the binding to ${tenant}.`,
+          certain: true,
+        },
+      ];
+    if (isPrivilegedNamespace(cluster, namespace)) return [];
+    return [
+      {
+        value,
+        text: `${kind} ${value} is in no known tenant. Whether that is allowed is not documented.`,
+        certain: false,
+      },
+    ];
+  }
+  const memberOf = [...new Set(membershipsOf(tenantsOf(cluster)).get(`${kind} ${name}`))];
+  if (memberOf.includes(tenant)) return [];
+  return memberOf.length > 0
+    ? [
+        {
+          value: name,
+          text: `${kind} ${name} belongs to tenant ${listInWords(memberOf)}, and the binding to ${tenant}.`,
+          certain: true,
+        },
+      ]
+    : [
+        {
+          value: name,
+          text: `${kind} ${name} is not a known member of ${tenant}. Whether that is allowed is not documented.`,
+          certain: false,
+        },
+      ];
+}
+
+export const judgeRoleBinding: Judge = (cluster, { manifest, operation, namespace = "" }) => {
+  if (operation === "DELETE") return [];
+  const rule = "A RoleBinding may not grant access across tenants";
+  const tenant = tenantNameOf(cluster, namespace);
+  if (!tenant) {
+    return cluster.isComplete(KINDS.Namespace)
+      ? []
+      : [
+          {
+            rule,
+            field: "metadata.namespace",
+            value: namespace,
+            text: `Its tenant is unknown. ${whyUnseen(cluster, KINDS.Namespace)}`,
+            certain: false,
+          },
+        ];
+  }
+  return listAt(manifest, "subjects").flatMap((subject, index) =>
+    judgeSubject(cluster, subject, namespace, tenant).map((finding) => ({
+      rule,
+      field: `subjects[${index}]`,
+      ...finding,
+    })),
+  );
+};

@@ -1,0 +1,148 @@
+import { Cluster } from "@/lib/cluster/cluster";
+import { listAt, textAt } from "@/lib/cluster/fields";
+import { kindOf, KINDS } from "@/lib/cluster/kinds";
+import type { Ref } from "@/lib/cluster/object";
+import { refOf } from "@/lib/cluster/ref";
+import { listInWords } from "@/lib/cluster/words";
+import { installationOf } from "@/lib/tenants/installation";
+import { registrationsOf } from "@/lib/tenants/registration";
+import { findTenant, showValue, tenantNameOf } from "@/lib/tenants/tenant";
+import { whyUnseen } from "@/lib/tenants/unseen";
+import { type Call, callOf, type Verdict, VERDICTS } from "./call";
+import { type AdmissionRequest, type Question, requestFor, type Submitted } from "./request";
+
+export interface Prediction {
+  ref: Ref;
+  file: string;
+  line: number;
+  tenant?: string;
+  verdict: Verdict;
+  summary: string;
+  /** Those that decide come first. */
+  webhooks: Call[];
+  /** What else is worth knowing before applying it. */
+  notes: string[];
+}
+
+// What one manifest of a set can change for the next.
+const CONSULTED = new Set(
+  [
+    KINDS.Namespace,
+    KINDS.Tenant,
+    KINDS.Quota,
+    KINDS.PersistentVolume,
+    KINDS.StorageClass,
+    KINDS.CustomResourceDefinition,
+  ].map(({ id }) => id),
+);
+
+function afterApplying(cluster: Cluster, { manifest, operation }: AdmissionRequest): Cluster {
+  const kind = kindOf(manifest);
+  if (!CONSULTED.has(kind.id)) return cluster;
+  const objects = new Map(cluster.tables.get(kind.id)?.buckets.get(""));
+  if (operation === "DELETE") objects.delete(manifest.metadata.name);
+  else objects.set(manifest.metadata.name, manifest);
+  const table = { kind, status: cluster.statusOf(kind), buckets: new Map([["", objects]]) };
+  return new Cluster(new Map(cluster.tables).set(kind.id, table), cluster.scope);
+}
+
+/** A StatefulSet is admitted whatever its claims ask for. They are refused later, where nobody is looking. */
+function laterClaims(cluster: Cluster, { manifest, namespace = "", operation }: AdmissionRequest): string[] {
+  const allowed = findTenant(cluster, tenantNameOf(cluster, namespace))?.rules.storageClasses?.values ?? [];
+  if (manifest.kind !== "StatefulSet" || operation === "DELETE" || allowed.length === 0) return [];
+  return listAt(manifest, "spec", "volumeClaimTemplates")
+    .flatMap((template) => textAt(template, "spec", "storageClassName") ?? [])
+    .filter((name) => !allowed.includes(name))
+    .map(
+      (name) =>
+        `Its claims will be refused later: the tenant allows ${listInWords(allowed.map(showValue), 6)}, not ${showValue(name)}.`,
+    );
+}
+
+function notesOn(cluster: Cluster, request: AdmissionRequest, chosenNamespace: string | undefined): string[] {
+  const { manifest, namespace, operation, resource, stored } = request;
+  const notes = laterClaims(cluster, request);
+  if (resource.guessed)
+    notes.push(
+      `No definition of ${manifest.kind} was found, so its resource name (${resource.name}) and scope are a guess.`,
+    );
+  if (namespace && chosenNamespace && namespace !== chosenNamespace)
+    notes.push(`The manifest names its own namespace, ${namespace}.`);
+  if (operation === "CREATE" && stored) notes.push("It exists already, so applying it would be an UPDATE.");
+  if (operation !== "CREATE" && cluster.presenceOf(refOf(manifest)) === "absent")
+    notes.push(`It does not exist, so there is nothing to ${operation.toLowerCase()}.`);
+  return notes;
+}
+
+/** Reasons for which no list of webhooks can settle the answer. */
+function blindSpots(cluster: Cluster, { namespace }: AdmissionRequest): string[] {
+  const unlisted = [KINDS.ValidatingWebhookConfiguration, KINDS.MutatingWebhookConfiguration].filter(
+    (kind) => !cluster.isComplete(kind),
+  );
+  // A snapshot with validating configurations only is far more likely to have had no others than to hide some.
+  const isPartialSnapshot =
+    unlisted.length === 1 &&
+    unlisted.every(
+      (kind) => cluster.statusOf(kind).state === "not-included" && kind.kind.startsWith("Mutating"),
+    );
+  const isNowhere =
+    namespace !== undefined && cluster.presenceOf({ kind: "Namespace", name: namespace }) === "absent";
+  return [
+    ...(isNowhere
+      ? [`Namespace ${namespace} does not exist. The API server refuses the object until it does.`]
+      : []),
+    ...(isPartialSnapshot ? [] : unlisted.map((kind) => whyUnseen(cluster, kind))),
+  ];
+}
+
+function summarise(verdict: Verdict, calls: Call[], blind: string[]): string {
+  const deciding = calls.filter((call) => call.verdict === verdict);
+  const names = listInWords(deciding.map(({ name }) => name));
+  const [first] = deciding;
+  if (verdict === "admitted")
+    return first ? `${names} would be called, with no objection.` : "No admission webhook would be called.";
+  if (!first) return blind.join(" ");
+  const passed =
+    verdict === "unknown" &&
+    deciding.every(({ objections }) => objections.length === 0) &&
+    calls.some((call) => call.verdict === "admitted");
+  const reason = deciding.every((call) => call.reason === first.reason)
+    ? `${names}: ${first.reason}`
+    : `${first.name}: ${first.reason}`;
+  return passed ? `No tenant rule objects. ${reason}` : reason;
+}
+
+const rankOf = ({ verdict }: { verdict?: Verdict }): number =>
+  verdict ? VERDICTS.indexOf(verdict) : VERDICTS.length;
+
+export function worstOf(items: readonly { verdict?: Verdict }[]): Verdict {
+  return VERDICTS.find((verdict) => items.some((item) => item.verdict === verdict)) ?? "admitted";
+}
+
+/** Takes the manifests in order, so that a Quota or Namespace counts for those that follow it. Writes nothing. */
+export function predict(
+  cluster: Cluster,
+  now: number,
+  submitted: readonly Submitted[],
+  question: Question,
+): Prediction[] {
+  const registrations = registrationsOf(cluster, now);
+  const installation = installationOf(cluster);
+  let world = cluster;
+  return submitted.map(({ object, file, line }) => {
+    const request = requestFor(world, object, question);
+    const webhooks = registrations
+      .flatMap((registration) => callOf(world, installation, registration, request) ?? [])
+      .sort((left, right) => rankOf(left) - rankOf(right));
+    const blind = blindSpots(world, request);
+    const verdict = worstOf(blind.length > 0 ? [...webhooks, { verdict: "unknown" }] : webhooks);
+    const summary = summarise(verdict, webhooks, blind);
+    const notes = [
+      ...blind.filter((note) => !summary.includes(note)),
+      ...notesOn(world, request, question.namespace),
+    ];
+    const tenant = request.namespace && tenantNameOf(world, request.namespace);
+    if (verdict !== "denied" && verdict !== "refused-by-outage") world = afterApplying(world, request);
+    return { ref: refOf(request.manifest), file, line, tenant, verdict, summary, webhooks, notes };
+  });
+}

@@ -1,0 +1,92 @@
+import type { Cluster } from "@/lib/cluster/cluster";
+import { fieldsAt, isFields, textAt, textMapAt } from "@/lib/cluster/fields";
+import { isKind, KINDS } from "@/lib/cluster/kinds";
+import type { KubeObject } from "@/lib/cluster/object";
+import { refOf } from "@/lib/cluster/ref";
+import { BadInput } from "@/lib/cluster/errors";
+import { readDocuments } from "@/lib/input/documents";
+import { type TextFile, Unreadable } from "@/lib/input/file";
+import { type Manifest, manifestsIn } from "@/lib/input/manifests";
+import { type Resource, resourceOf } from "./resource";
+
+export const OPERATIONS = ["CREATE", "UPDATE", "DELETE"] as const;
+export type Operation = (typeof OPERATIONS)[number];
+
+export interface Question {
+  operation: Operation;
+  /** For manifests that name none. */
+  namespace?: string;
+  user?: string;
+  groups: string[];
+}
+
+export interface Submitted {
+  /** Whole: nothing is trimmed, since a rule may read any field. */
+  object: KubeObject;
+  file: string;
+  line: number;
+}
+
+/** What the API server would put to its webhooks. */
+export interface AdmissionRequest extends Question {
+  resource: Resource;
+  manifest: KubeObject;
+  /** As Sluice holds it, which is trimmed. */
+  stored?: KubeObject;
+}
+
+const MOST_MANIFESTS = 1000;
+
+function readManifest(file: string, manifest: Manifest): Submitted {
+  const { value } = manifest;
+  const refuse = (reason: string): never => {
+    throw new Unreadable(file, manifest.lineAt(), reason);
+  };
+  if (!isFields(value)) return refuse("it is not a Kubernetes object.");
+  const kind = textAt(value, "kind") || refuse("this manifest has no kind.");
+  const apiVersion = textAt(value, "apiVersion") || refuse(`this ${kind} has no apiVersion.`);
+  const name =
+    textAt(value, "metadata", "name") ||
+    textAt(value, "metadata", "generateName") ||
+    refuse(`this ${kind} has no metadata.name.`);
+  const metadata = {
+    ...fieldsAt(value, "metadata"),
+    name,
+    namespace: textAt(value, "metadata", "namespace") || undefined,
+    labels: fieldsAt(value, "metadata", "labels") && textMapAt(value, "metadata", "labels"),
+    managedFields: undefined,
+    creationTimestamp: undefined,
+  };
+  return { object: { ...value, apiVersion, kind, metadata }, file, line: manifest.lineAt() };
+}
+
+/** Throws `Unreadable`, with the line, for the first manifest that is not one. */
+export function readSubmitted(files: readonly TextFile[]): Submitted[] {
+  const submitted: Submitted[] = [];
+  for (const file of files) {
+    for (const document of readDocuments(file)) {
+      for (const manifest of manifestsIn(document)) {
+        if (submitted.length === MOST_MANIFESTS)
+          throw new BadInput(`There are more than ${MOST_MANIFESTS} manifests. Send them in parts.`);
+        submitted.push(readManifest(file.name, manifest));
+      }
+    }
+  }
+  if (submitted.length === 0) throw new BadInput("There is no manifest in the input.");
+  return submitted;
+}
+
+export function requestFor(cluster: Cluster, object: KubeObject, question: Question): AdmissionRequest {
+  const resource = resourceOf(cluster, object);
+  const { name, labels } = object.metadata;
+  const namespace = resource.namespaced
+    ? (object.metadata.namespace ?? question.namespace ?? "default")
+    : undefined;
+  // The API server labels every Namespace with its name before admission sees it.
+  const allLabels = isKind(object, KINDS.Namespace)
+    ? { ...labels, "kubernetes.io/metadata.name": name }
+    : labels;
+  const manifest = { ...object, metadata: { ...object.metadata, namespace, labels: allLabels } };
+  const groups = [...new Set([...question.groups, "system:authenticated"])];
+  return { ...question, groups, namespace, resource, manifest, stored: cluster.find(refOf(manifest)) };
+}
