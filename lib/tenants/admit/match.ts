@@ -79,7 +79,7 @@ function byObject({ objectSelector }: Webhook, { manifest, stored, operation }: 
     versions.some((object) => object && matchesSelector(objectSelector, object.metadata.labels))
   )
     return YES;
-  return versions.includes(undefined)
+  return operation === "UPDATE" && !stored
     ? {
         called: "maybe",
         reason: `Its objectSelector (${selector}) may match the stored object, which Sluice does not hold.`,
