@@ -85,6 +85,7 @@ function check(test: TimeTest, now: number | undefined): Check {
     wanted,
     actual: now === undefined ? undefined : rule.show(now),
     verdict: verdictOf(holds),
+    readsClock: true,
     remark: flaw,
   };
 }

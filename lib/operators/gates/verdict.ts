@@ -26,6 +26,7 @@ export interface Check {
   actual?: string;
   verdict: Verdict;
   negate?: boolean;
+  readsClock?: boolean;
   /** Why it is unknown, or fails whatever the value. */
   remark?: string;
 }

@@ -89,15 +89,10 @@ export class Recorder {
     for (const observation of held.reverse()) this.add(book, observation);
   }
 
-  /** Forgets every operator but these. */
-  keepOnly(operators: readonly Operator[]): void {
-    const ids = new Set(operators.map(({ id }) => id));
-    for (const [id, book] of this.books) {
-      if (ids.has(id)) continue;
-      for (const shelf of book.shelves.values()) this.weight -= shelf.weight;
-      this.books.delete(id);
-      this.published = undefined;
-    }
+  forget(operatorId: string): void {
+    for (const shelf of this.books.get(operatorId)?.shelves.values() ?? []) this.weight -= shelf.weight;
+    this.books.delete(operatorId);
+    this.published = undefined;
   }
 
   record(cluster: Cluster, operator: Operator, occurrence: Occurrence, queueFull = false): void {

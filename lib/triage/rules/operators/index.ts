@@ -1,3 +1,18 @@
 import type { Rule } from "@/lib/triage/rule";
+import { flawedKatalogs, unreadableKatalogs } from "./katalogs";
+import { stuckPrimaries } from "./primaries";
+import { stuckControllerQueues, stuckOperatorQueues } from "./queues";
+import { blindRuntimes, leaderlessRuntimes } from "./runtimes";
 
-export const operatorRules: Rule[] = [];
+export const operatorRules: Rule[] = [
+  unreadableKatalogs,
+  flawedKatalogs,
+  blindRuntimes,
+  leaderlessRuntimes,
+  stuckPrimaries,
+  stuckOperatorQueues,
+  stuckControllerQueues,
+];
+
+/** Matches the code of every fault that these rules give. */
+export const OPERATOR_CODES = /^(?:katalog|declaration|gate|runtime|primary|queue)-/;

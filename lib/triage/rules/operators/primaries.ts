@@ -1,0 +1,111 @@
+import { kubectl } from "@/lib/cluster/command";
+import { knownKindOf } from "@/lib/cluster/kinds";
+import type { KubeObject } from "@/lib/cluster/object";
+import { refOf } from "@/lib/cluster/ref";
+import { clip } from "@/lib/cluster/words";
+import { discover } from "@/lib/operators/discover";
+import { flawsOf } from "@/lib/operators/flaws";
+import { decidingChecks, explainGate } from "@/lib/operators/gates/explain";
+import type { Operator } from "@/lib/operators/operator";
+import { gateHolding, progressOf } from "@/lib/operators/primary";
+import { runtimeFor } from "@/lib/operators/runtimes";
+import { cachedTargets } from "@/lib/operators/trace/cache";
+import { describe, named } from "@/lib/triage/fixes";
+import { inspectEach, type Signal } from "@/lib/triage/rule";
+import type { Scene } from "@/lib/triage/scene";
+import { readLogs } from "./fixes";
+import { flawAspect } from "./katalogs";
+
+function* failing({ cluster }: Scene, operator: Operator, object: KubeObject): Generator<Signal> {
+  const { failure } = progressOf(object);
+  if (!failure) return;
+  const ref = refOf(object);
+  const runtime = runtimeFor(cluster, operator.deployedIn);
+  const isInvalid = /valid/i.test(failure.reason);
+  const effect = isInvalid
+    ? "fails its operator's validation"
+    : "fails to reconcile, and is retried with a growing delay";
+  yield {
+    subject: ref,
+    code: "primary-failing",
+    title: "CR is failing",
+    severity: "warning",
+    depth: "symptom",
+    summary: clip(`${named(ref)} ${effect}: ${failure.message || failure.reason}`, 300),
+    evidence: [{ ref, text: `${failure.reason}: ${failure.message}` }],
+    since: failure.since,
+    fix: [
+      describe(
+        ref,
+        isInvalid
+          ? "Correct the field that the message names."
+          : "Read its conditions and Events, and mend what they name.",
+      ),
+      ...(runtime && !isInvalid ? [readLogs(runtime.ref, 'Look for "reconcile failed" with its key.')] : []),
+    ],
+  };
+}
+
+function* held({ now }: Scene, operator: Operator, object: KubeObject): Generator<Signal> {
+  const gate = gateHolding(operator, object, now);
+  if (!gate) return;
+  const ref = refOf(object);
+  const { lag, generation, observedGeneration, changedAt } = progressOf(object);
+  const waiting =
+    lag === "never"
+      ? "has never been reconciled"
+      : `is at generation ${generation}, but only ${observedGeneration} was reconciled`;
+  const text = `It ${waiting}.`;
+  if (flawsOf(operator).some(({ type, place }) => type === "never-passes" && place === gate.name)) {
+    yield {
+      victim: ref,
+      by: operator.origin.ref,
+      code: "gate-never-passes",
+      aspect: flawAspect(operator, gate.name),
+      text,
+    };
+    return;
+  }
+  const waitsForTime = decidingChecks(gate).every(({ readsClock }) => readsClock);
+  yield {
+    subject: ref,
+    code: "primary-held-at-gate",
+    title: "CR held at a gate",
+    severity: waitsForTime ? "info" : "warning",
+    blocking: true,
+    summary: clip(
+      `${named(ref)} ${waiting}. ${explainGate(gate)} A gate leaves no error, status or Event.`,
+      300,
+    ),
+    evidence: [
+      { ref, text },
+      { ref: operator.origin.ref, text: `Predicted: ${explainGate(gate)}` },
+    ],
+    since: changedAt,
+    fix: [
+      waitsForTime
+        ? { text: "Wait for the gate's time window. The next resync then reconciles it." }
+        : {
+            text: `If the hold is not meant, change the CR so that it meets ${gate.name}, or change the gate.`,
+            command: kubectl("get", ref, "-o", "yaml"),
+          },
+    ],
+  };
+}
+
+export function stuckPrimaries(scene: Scene): Signal[] {
+  const { cluster, settings } = scene;
+  // The status of a built-in kind is not the operator's to write, and has rules of its own.
+  const operators = discover(cluster, settings).operators.filter(
+    ({ primary }) => primary && !knownKindOf(primary),
+  );
+  return operators.flatMap((operator) => {
+    const troubled = cachedTargets(cluster, operator).flatMap(({ object }) =>
+      object && (progressOf(object).lag ?? progressOf(object).failure) ? [object] : [],
+    );
+    return inspectEach(troubled, (object) => [
+      ...failing(scene, operator, object),
+      ...held(scene, operator, object),
+    ]);
+  });
+}

@@ -1,0 +1,88 @@
+import type { Ref } from "@/lib/cluster/object";
+import { refId, refName } from "@/lib/cluster/ref";
+import { count } from "@/lib/cluster/words";
+import { fluxControllers } from "@/lib/flux/controllers";
+import { discover } from "@/lib/operators/discover";
+import {
+  isFull,
+  notDrainingSince,
+  queueOf,
+  type QueueSeries,
+  type Report,
+  reportKey,
+} from "@/lib/operators/queues/report";
+import { runtimeFor } from "@/lib/operators/runtimes";
+import type { Fault } from "@/lib/triage/rule";
+import type { Scene } from "@/lib/triage/scene";
+import { mayReadQueue, readableQueues } from "@/lib/operators/queues/access";
+import { readLogs } from "./fixes";
+
+interface Owner {
+  ref: Ref;
+  report: Report;
+  /** The percentage of the limit at which items are dropped. */
+  threshold?: number;
+  moreWorkers: string;
+}
+
+function* inspect(queue: QueueSeries, { ref, report, threshold, moreWorkers }: Owner): Generator<Fault> {
+  const latest = queue.samples.at(-1);
+  const since = notDrainingSince(queue);
+  const full = isFull(queue, threshold);
+  if (report.problem || !latest || (!full && since === undefined)) return;
+  const { depth, workers, errorRate } = latest;
+  const figures = [
+    `depth ${depth}${queue.limit ? ` of ${queue.limit}` : ""}`,
+    workers !== undefined && count(workers, "worker"),
+    errorRate !== undefined && `${errorRate.toFixed(1)}% errors`,
+  ];
+  const name = `The ${queue.name} queue of ${refName(ref)}`;
+  yield {
+    ...(full
+      ? {
+          code: "queue-full",
+          title: "Queue is full",
+          summary: `${name} is at its limit, so new triggers may be dropped until the next resync.`,
+        }
+      : {
+          code: "queue-not-draining",
+          title: "Queue is not draining",
+          summary: `${name} has neither emptied nor shrunk for five minutes, so every reconcile waits its turn.`,
+        }),
+    subject: ref,
+    aspect: queue.name,
+    severity: "warning",
+    blocking: false,
+    since,
+    evidence: [{ ref, text: `Reported by ${report.from}: ${figures.filter(Boolean).join(", ")}.` }],
+    fix: [
+      ...(ref.kind === "Deployment" ? [readLogs(ref, "Look for reconciles that hang or keep failing.")] : []),
+      { text: moreWorkers },
+    ],
+  };
+}
+
+export function* stuckOperatorQueues({ cluster, settings, recent }: Scene): Generator<Fault> {
+  for (const operator of discover(cluster, settings).operators) {
+    const report = recent.operators?.reports.get(reportKey(operator));
+    const queue = queueOf(report, operator);
+    if (!report || !queue || !mayReadQueue(cluster, operator)) continue;
+    yield* inspect(queue, {
+      ref: runtimeFor(cluster, operator.deployedIn)?.ref ?? operator.origin.ref,
+      report,
+      threshold: operator.queue.threshold,
+      moreWorkers: `If they are merely many, narrow the broadcasts or raise workers for ${operator.name} in the Katalog.`,
+    });
+  }
+}
+
+export function* stuckControllerQueues({ cluster, recent }: Scene): Generator<Fault> {
+  for (const { ref, kinds } of fluxControllers(cluster)) {
+    const report = recent.operators?.reports.get(refId(ref));
+    if (!report) continue;
+    const moreWorkers =
+      "If they are merely many, raise the controller's --concurrent, lengthen intervals, or shard it.";
+    for (const queue of readableQueues(cluster, report, kinds))
+      yield* inspect(queue, { ref, report, moreWorkers });
+  }
+}

@@ -1,0 +1,151 @@
+import type { Cluster } from "@/lib/cluster/cluster";
+import { commandLine, kubectl } from "@/lib/cluster/command";
+import { numberAt } from "@/lib/cluster/fields";
+import { KINDS } from "@/lib/cluster/kinds";
+import { refName, refOf } from "@/lib/cluster/ref";
+import { formatTime, MINUTE, parseTime } from "@/lib/cluster/time";
+import { clip, count, listInWords } from "@/lib/cluster/words";
+import { discover } from "@/lib/operators/discover";
+import { rolesAllowWatchingEvents } from "@/lib/operators/event-access";
+import type { Operator } from "@/lib/operators/operator";
+import { progressOf } from "@/lib/operators/primary";
+import { reportKey } from "@/lib/operators/queues/report";
+import { leadershipOf, type Runtime, runtimeFor, runtimesOf } from "@/lib/operators/runtimes";
+import { cachedTargets } from "@/lib/operators/trace/cache";
+import type { Evidence } from "@/lib/triage/finding";
+import type { Fault, Signal } from "@/lib/triage/rule";
+import type { Scene } from "@/lib/triage/scene";
+import { readLogs, restart } from "./fixes";
+
+/** Longer than an election takes, and than clocks are likely to differ. */
+const ELECTION_PATIENCE = 2 * MINUTE;
+
+function operatorsOf({ cluster, settings }: Scene, runtime: Runtime): Operator[] {
+  return discover(cluster, settings).operators.filter(
+    ({ deployedIn }) => runtimeFor(cluster, deployedIn) === runtime,
+  );
+}
+
+export function* blindRuntimes(scene: Scene): Generator<Fault> {
+  const { cluster, recent } = scene;
+  for (const runtime of runtimesOf(cluster)) {
+    const operators = operatorsOf(scene, runtime);
+    const names = operators.flatMap(({ declarations }) =>
+      declarations.filter(({ type }) => type === "event").map(({ name }) => name),
+    );
+    const { ref, serviceAccount } = runtime;
+    const reviewed = operators[0] && recent.operators?.reports.get(reportKey(operators[0]))?.mayWatchEvents;
+    if (names.length === 0 || (reviewed ?? rolesAllowWatchingEvents(cluster, serviceAccount)) !== false)
+      continue;
+    const account = `${serviceAccount.namespace}:${serviceAccount.name}`;
+    const role = `${serviceAccount.name}-watch-events`;
+    const source = reviewed === false ? "An access review refuses it" : "None of its ClusterRoles grants";
+    yield {
+      subject: ref,
+      code: "runtime-cannot-watch-events",
+      title: "Runtime may not watch Events",
+      severity: "warning",
+      blocking: false,
+      summary: clip(
+        `The runtime ${refName(ref)} may not list and watch events.k8s.io Events, so ${count(names.length, "declaration")} can never fire: ${listInWords(names)}. Orkestra's generated RBAC leaves this permission out.`,
+        300,
+      ),
+      evidence: [
+        { ref: serviceAccount, text: `${source} list and watch on events.events.k8s.io in all namespaces.` },
+      ],
+      fix: [
+        {
+          text: "Create a role for it, and keep it in Git.",
+          command: commandLine(
+            "kubectl",
+            "create",
+            "clusterrole",
+            role,
+            "--verb=get,list,watch",
+            "--resource=events.events.k8s.io",
+          ),
+        },
+        {
+          text: "Bind it to the runtime's ServiceAccount.",
+          command: commandLine(
+            "kubectl",
+            "create",
+            "clusterrolebinding",
+            role,
+            `--clusterrole=${role}`,
+            `--serviceaccount=${account}`,
+          ),
+        },
+      ],
+    };
+  }
+}
+
+function vacancyOf(
+  cluster: Cluster,
+  runtime: Runtime,
+  now: number,
+): (Evidence & { since?: number }) | undefined {
+  const { ref, deployment } = runtime;
+  if (numberAt(deployment, "spec", "replicas") === 0) return { ref, text: "It is scaled to zero." };
+  const createdAt = parseTime(deployment.metadata.creationTimestamp) ?? 0;
+  // A stale Lease looks expired although it is not.
+  if (cluster.statusOf(KINDS.Lease).state !== "synced" || now - createdAt < ELECTION_PATIENCE)
+    return undefined;
+  const leadership = leadershipOf(cluster, runtime);
+  if (!leadership) {
+    const isUnready = deployment.status !== undefined && !numberAt(deployment, "status", "availableReplicas");
+    return isUnready && cluster.isComplete(KINDS.Lease, ref.namespace)
+      ? { ref, text: "No Pod is available, and there is no leader's Lease." }
+      : undefined;
+  }
+  const { lease, holder, expiresAt } = leadership;
+  if (!holder) return { ref: lease, text: "Nobody holds the Lease.", since: expiresAt };
+  if (expiresAt === undefined || now - expiresAt < ELECTION_PATIENCE) return undefined;
+  return {
+    ref: lease,
+    text: `${holder} stopped renewing the Lease, which ran out at ${formatTime(expiresAt)}.`,
+    since: expiresAt,
+  };
+}
+
+export function* leaderlessRuntimes(scene: Scene): Generator<Signal> {
+  const { cluster, now } = scene;
+  for (const runtime of runtimesOf(cluster)) {
+    const vacancy = vacancyOf(cluster, runtime, now);
+    if (!vacancy) continue;
+    const { ref } = runtime;
+    const operators = operatorsOf(scene, runtime);
+    const kinds = listInWords(operators.map(({ primary, name }) => primary?.kind ?? name)) || "CR";
+    const isOff = numberAt(runtime.deployment, "spec", "replicas") === 0;
+    yield {
+      subject: ref,
+      code: "runtime-no-leader",
+      title: "Runtime has no leader",
+      severity: "critical",
+      summary: clip(
+        `The runtime ${refName(ref)} has no leader${isOff ? ", as it is scaled to zero" : ""}, so no ${kinds} is reconciled. Events that arrive meanwhile are lost: a new leader skips them.`,
+        300,
+      ),
+      evidence: [{ ref: vacancy.ref, text: vacancy.text }],
+      since: vacancy.since,
+      depth: isOff ? "cause" : "symptom",
+      consequence: `The runtime has no leader, so no ${clip(kinds, 60)} is reconciled.`,
+      fix: isOff
+        ? [
+            {
+              text: "Scale it up, in Git too if Flux applies it.",
+              command: kubectl("scale", ref, "--replicas=2"),
+            },
+          ]
+        : [
+            readLogs(ref, "Find why no Pod takes the Lease."),
+            restart(ref, "Restart the runtime once that is mended."),
+          ],
+    };
+    for (const { object } of operators.flatMap((operator) => cachedTargets(cluster, operator))) {
+      if (object && progressOf(object).lag)
+        yield { victim: refOf(object), by: ref, text: "Its latest change waits for a leader." };
+    }
+  }
+}

@@ -1,0 +1,31 @@
+import { flagAt } from "@/lib/cluster/fields";
+import { KINDS } from "@/lib/cluster/kinds";
+import type { Ref } from "@/lib/cluster/object";
+import { OWN_ACCOUNT } from "@/server/access/identity";
+import type { Api } from "@/server/kube/api";
+
+/** Whether a ServiceAccount may run a cluster-wide informer on Events. Undefined if Sluice may not ask. */
+export async function mayWatchEvents(
+  api: Api,
+  { namespace, name }: Ref,
+  signal: AbortSignal,
+): Promise<boolean | undefined> {
+  const review = (verb: string): Promise<unknown> =>
+    api.json({
+      as: OWN_ACCOUNT,
+      method: "POST",
+      path: "/apis/authorization.k8s.io/v1/subjectaccessreviews",
+      signal,
+      body: {
+        apiVersion: "authorization.k8s.io/v1",
+        kind: "SubjectAccessReview",
+        spec: {
+          user: `system:serviceaccount:${namespace}:${name}`,
+          groups: ["system:serviceaccounts", `system:serviceaccounts:${namespace}`, "system:authenticated"],
+          resourceAttributes: { verb, group: KINDS.Event.group, resource: KINDS.Event.plural },
+        },
+      },
+    });
+  const reviews = await Promise.all(["list", "watch"].map(review)).catch(() => undefined);
+  return reviews?.every((result) => flagAt(result, "status", "allowed"));
+}
