@@ -61,8 +61,7 @@ export function Outcome({ run: { end, interruption, progress } }: { run: Run }):
   const { tone, title } = ENDINGS[end.outcome];
   const failures = progress.filter((step) => step?.state === "failed").length;
   // Success on old input is no cause for green.
-  const unmoved =
-    end.outcome === "done" && end.revisions.length > 0 && !end.revisions.some(({ moved }) => moved);
+  const unmoved = end.outcome === "done" && end.revisions.length > 0 && !end.moved;
   return (
     <Callout
       tone={unmoved ? "info" : tone}

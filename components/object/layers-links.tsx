@@ -1,4 +1,4 @@
-import { Bomb, Layers } from "lucide-react";
+import { Layers, Radar } from "lucide-react";
 import Link from "next/link";
 import type { ReactNode } from "react";
 import { pageUrl } from "@/components/live/urls";
@@ -25,7 +25,7 @@ export function LayersLinks({ to, withImpact, size }: LayersLinksProps): ReactNo
           prefetch={false}
           className={buttonClass({ size })}
         >
-          <Bomb aria-hidden /> If deleted
+          <Radar aria-hidden /> Deletion impact
         </Link>
       )}
     </>

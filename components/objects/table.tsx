@@ -2,8 +2,10 @@
 
 import { clsx } from "clsx";
 import { ArrowDown, ArrowUp } from "lucide-react";
+import Link from "next/link";
 import type { ReactNode } from "react";
 import { useMayPatch } from "@/components/live/hooks";
+import { objectUrl } from "@/components/live/urls";
 import { Revision } from "@/components/object/revision";
 import { MentionLink } from "@/components/object/standing";
 import { Age } from "@/components/ui/age";
@@ -11,12 +13,13 @@ import { StateBadge } from "@/components/ui/badge";
 import { Checkbox } from "@/components/ui/inputs";
 import { VirtualList } from "@/components/ui/list";
 import { RefLink } from "@/components/ui/ref";
+import { refId } from "@/lib/cluster/ref";
 import { acceptsSteps } from "@/lib/flux/steps";
 import type { ObjectRow, ObjectSort } from "@/lib/views/objects";
 import type { Selection } from "./use-selection";
 
 const COLUMNS =
-  "grid min-w-0 flex-1 grid-cols-[6.5rem_minmax(0,1fr)] items-center gap-x-3 gap-y-1 lg:grid-cols-[6.5rem_minmax(0,4fr)_minmax(0,5fr)_8.5rem_4.5rem]";
+  "grid min-w-0 flex-1 grid-cols-[6.5rem_minmax(0,1fr)] items-center gap-x-3 gap-y-1 xl:grid-cols-[6.5rem_7.5rem_minmax(0,2fr)_minmax(0,3fr)_minmax(0,7fr)_8rem_4.5rem]";
 const ROW = "flex items-center gap-3 border-b px-3";
 
 export interface Sorting {
@@ -41,15 +44,29 @@ function Cells({
       <span className="flex">
         <StateBadge state={state} />
       </span>
-      <RefLink to={ref} truncate className="justify-self-start max-lg:order-first max-lg:col-span-2" />
+      <span title={ref.kind} className="truncate text-muted max-xl:hidden">
+        {ref.kind}
+      </span>
+      <span title={ref.namespace} className="truncate text-muted max-xl:hidden">
+        {ref.namespace}
+      </span>
+      <Link
+        href={objectUrl(ref)}
+        prefetch={false}
+        title={refId(ref)}
+        className="max-w-full justify-self-start truncate rounded font-medium hover:underline max-xl:hidden"
+      >
+        {ref.name}
+      </Link>
+      <RefLink to={ref} className="order-first col-span-2 justify-self-start xl:hidden" />
       <span className="flex min-w-0 items-center gap-2">
         {finding && <MentionLink mention={finding} />}
         <span title={message} className="truncate text-xs text-muted">
           {message}
         </span>
       </span>
-      <span className="truncate text-muted max-lg:hidden">{revision && <Revision value={revision} />}</span>
-      <Age time={changedAt} className="text-right text-xs text-muted max-lg:hidden" />
+      <span className="truncate text-muted max-xl:hidden">{revision && <Revision value={revision} />}</span>
+      <Age time={changedAt} className="text-right text-xs text-muted max-xl:hidden" />
     </div>
   );
 }
@@ -71,7 +88,7 @@ export function ObjectTable({ rows, selection, sorting, onSort }: TableProps): R
         aria-label={`Sort by ${label}`}
         aria-pressed={active}
         onClick={() => onSort({ sort, reverse: active && !sorting.reverse })}
-        className="inline-flex h-7 items-center gap-1 rounded hover:text-ink aria-pressed:text-ink"
+        className="inline-flex h-7 items-center gap-1 justify-self-start rounded hover:text-ink aria-pressed:text-ink"
       >
         {label}
         {active && <Arrow aria-hidden className="size-3" />}
@@ -97,14 +114,14 @@ export function ObjectTable({ rows, selection, sorting, onSort }: TableProps): R
         )}
         <div className={COLUMNS}>
           <span>{sortBy("state", "State")}</span>
-          <span className="flex gap-4">
+          <span className="flex gap-4 xl:contents">
             {sortBy("kind", "Kind")}
             {sortBy("namespace", "Namespace")}
             {sortBy("name", "Name")}
           </span>
-          <span className="max-lg:hidden">Message</span>
-          <span className="max-lg:hidden">Revision</span>
-          <span className="text-right max-lg:hidden">{sortBy("changed", "Changed")}</span>
+          <span className="max-xl:hidden">Message</span>
+          <span className="max-xl:hidden">Revision</span>
+          <span className="text-right max-xl:hidden">{sortBy("changed", "Changed")}</span>
         </div>
       </div>
       <VirtualList

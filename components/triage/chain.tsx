@@ -1,16 +1,18 @@
 "use client";
 
 import { clsx } from "clsx";
+import Link from "next/link";
 import { type ReactNode, useState } from "react";
+import { pageUrl } from "@/components/live/urls";
 import { Message } from "@/components/object/message";
 import { TONES } from "@/components/ui/tone";
 import type { Ref } from "@/lib/cluster/object";
-import { sameRef } from "@/lib/cluster/ref";
+import { refId, sameRef } from "@/lib/cluster/ref";
 import { count } from "@/lib/cluster/words";
 import type { Finding } from "@/lib/triage/finding";
 import { Subject } from "./subject";
 
-interface Link {
+interface Hop {
   ref: Ref;
   texts: string[];
 }
@@ -18,8 +20,8 @@ interface Link {
 const HEAD = 2;
 const TAIL = 4;
 
-function linksOf({ evidence, subject }: Finding): Link[] {
-  const links: Link[] = [];
+function linksOf({ evidence, subject }: Finding): Hop[] {
+  const links: Hop[] = [];
   for (const { ref, text } of evidence) {
     const last = links.at(-1);
     if (last && sameRef(last.ref, ref)) last.texts.push(text);
@@ -73,6 +75,15 @@ export function Chain({ finding }: { finding: Finding }): ReactNode {
             <div className={clsx(isCause && ["rounded-lg border px-3 py-2", tint, border])}>
               <div className="flex flex-wrap items-baseline justify-between gap-x-3">
                 <Subject to={ref} className="text-ink" />
+                {ref.kind === "Pod" && (
+                  <Link
+                    href={pageUrl("/object", { ref: refId(ref), tab: "logs" })}
+                    prefetch={false}
+                    className="link mr-auto text-xs"
+                  >
+                    Logs
+                  </Link>
+                )}
                 {isCause && <span className="text-xs font-semibold">Root cause</span>}
               </div>
               {texts.map((said) => (

@@ -20,7 +20,8 @@ export interface RevisionChange {
 export interface PlanEnd {
   type: "end";
   outcome: "done" | "failed" | "unconfirmed";
-  /** Whether the revision moved, in words. */
+  /** Whether the revision moved on what the plan was made for. The message says the same in words. */
+  moved: boolean;
   message: string;
   revisions: RevisionChange[];
 }

@@ -1,7 +1,7 @@
 import { listAt, numberAt } from "@/lib/cluster/fields";
 import { refName } from "@/lib/cluster/ref";
-import { count } from "@/lib/cluster/words";
-import { isSource } from "@/lib/flux/kinds";
+import { count, listInWords } from "@/lib/cluster/words";
+import { isLayer, isSource } from "@/lib/flux/kinds";
 import type { FluxObject } from "@/lib/flux/model";
 import { sameRevision, shortRevision } from "@/lib/flux/revision";
 import type { RevisionChange } from "./progress";
@@ -9,8 +9,7 @@ import type { RevisionChange } from "./progress";
 export interface BeforeAndAfter {
   before: FluxObject;
   after: FluxObject;
-  /** Whether the plan was made for this object, rather than passing through it. */
-  isGoal: boolean;
+  asParent?: boolean;
 }
 
 export function changeOf({ before, after }: BeforeAndAfter): RevisionChange {
@@ -41,13 +40,26 @@ function goalInWords(goal: BeforeAndAfter, others: readonly RevisionChange[]): s
     : `${unmoved}.`;
 }
 
+/** What the plan was made for: its layers, or without any its sources. A parent is only passed through. */
+function goalsAmong(objects: readonly BeforeAndAfter[]): BeforeAndAfter[] {
+  const own = objects.filter(({ asParent }) => !asParent);
+  const layers = own.filter(({ after }) => isLayer(after.ref));
+  return layers.length > 0 ? layers : own;
+}
+
 /** A reconcile on old input also succeeds, so this is what tells whether a change has landed. */
 export function revisionsInWords(objects: readonly BeforeAndAfter[]): string {
-  const changes = objects.map(changeOf);
-  const [goal, ...otherGoals] = objects.filter(({ isGoal }) => isGoal);
-  if (goal && otherGoals.length === 0) return goalInWords(goal, changes);
-  const moved = changes.filter((change) => change.moved).length;
-  return moved === 0
-    ? "No revision moved."
-    : `The revision moved on ${moved} of ${count(changes.length, "object")}.`;
+  const goals = goalsAmong(objects);
+  const [only] = goals;
+  if (only && goals.length === 1) return goalInWords(only, objects.map(changeOf));
+  const moves = goals
+    .map(changeOf)
+    .flatMap(({ ref, to = "", moved }) => (moved ? `${refName(ref)} to ${shortRevision(to)}` : []));
+  const noun = only && isLayer(only.after.ref) ? "layer" : "object";
+  if (moves.length === 0) return `The revision did not move on any ${noun}.`;
+  return `The revision moved on ${moves.length} of ${count(goals.length, noun)}: ${listInWords(moves)}.`;
+}
+
+export function hasLanded(objects: readonly BeforeAndAfter[]): boolean {
+  return goalsAmong(objects).some((goal) => changeOf(goal).moved);
 }

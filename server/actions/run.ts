@@ -4,7 +4,7 @@ import { hasAppliedLatest, type Lookup } from "@/lib/actions/applied";
 import type { OrderedStep } from "@/lib/actions/order";
 import type { PlanEnd, StepProgress } from "@/lib/actions/progress";
 import type { RunRequest } from "@/lib/actions/request";
-import { type BeforeAndAfter, changeOf, revisionsInWords } from "@/lib/actions/revisions";
+import { type BeforeAndAfter, changeOf, hasLanded, revisionsInWords } from "@/lib/actions/revisions";
 import { Forbidden, messageOf } from "@/lib/cluster/errors";
 import { knownKindOf } from "@/lib/cluster/kinds";
 import { refId, refName } from "@/lib/cluster/ref";
@@ -35,12 +35,11 @@ function requireVisible({ scope }: Actor, { ref }: Step): void {
 }
 
 /** Call it before the first write: a new source revision wakes its readers before their own steps begin. */
-function watchRevisions(steps: readonly OrderedStep[], lookup: Lookup): () => BeforeAndAfter[] {
-  const passedThrough = new Set(steps.flatMap(({ after }) => after));
+function watchRevisions(steps: readonly Step[], lookup: Lookup): () => BeforeAndAfter[] {
   const starts = new Map(
-    steps.flatMap(({ action, ref }, index) => {
+    steps.flatMap(({ action, ref, asParent }) => {
       const before = action === "suspend" ? undefined : lookup(ref);
-      return before ? [[refId(ref), { before, isGoal: !passedThrough.has(index) }]] : [];
+      return before ? [[refId(ref), { before, asParent }]] : [];
     }),
   );
   return () =>
@@ -59,6 +58,7 @@ function endOf(steps: readonly Step[], results: readonly Result[], objects: Befo
     message: steps.every(({ action }) => action === "suspend")
       ? `Suspended ${count(suspended, "object")}.`
       : revisionsInWords(objects),
+    moved: hasLanded(objects),
     revisions: objects.map(changeOf),
   };
 }
