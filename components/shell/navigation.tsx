@@ -39,6 +39,7 @@ export function Navigation(): ReactNode {
           <Link
             key={path}
             href={path}
+            prefetch={false}
             aria-current={
               path === current || (path === "/objects" && current === "/object") ? "page" : undefined
             }

@@ -18,7 +18,7 @@ type Piece = { from: number; count: number } | { from: number; patch: Patch } | 
 
 // Only a guess at which old item to compare with. A wrong one makes the patch larger, never wrong.
 function identityOf(item: unknown): unknown {
-  if (!isFields(item)) return item;
+  if (!isFields(item)) return isList(item) ? undefined : item;
   if (typeof item.id === "string") return item.id;
   if (item.from && item.to) return `${String(identityOf(item.from))}>${String(identityOf(item.to))}`;
   if (item.ref) return identityOf(item.ref);
