@@ -74,18 +74,25 @@ export function isGateOn(controller: Controller | undefined, gate: string): bool
   return (controller?.flags.get("feature-gates") ?? "").split(",").includes(`${gate}=true`);
 }
 
-const selectorOf = memo((controller: Controller) =>
-  parseSelector(controller.flags.get("watch-label-selector") ?? ""),
-);
+const watchesEverywhere = (controller: Controller): boolean =>
+  !controller.flags.has("watch-all-namespaces") || isFlagOn(controller, "watch-all-namespaces");
+
+export function selectsAll(controller: Controller): boolean {
+  return watchesEverywhere(controller) && !controller.flags.get("watch-label-selector");
+}
+
+const selectorOf = memo((controller: Controller) => {
+  const selector = parseSelector(controller.flags.get("watch-label-selector") ?? "");
+  const everywhere = watchesEverywhere(controller);
+  return memo(
+    ({ metadata }: KubeObject) =>
+      (everywhere || metadata.namespace === controller.ref.namespace) &&
+      matchesSelector(selector, metadata.labels),
+  );
+});
 
 export function selects(controller: Controller, object: KubeObject): boolean {
-  const everywhere =
-    !controller.flags.has("watch-all-namespaces") || isFlagOn(controller, "watch-all-namespaces");
-  return (
-    controller.kinds.includes(object.kind) &&
-    (everywhere || object.metadata.namespace === controller.ref.namespace) &&
-    matchesSelector(selectorOf(controller), object.metadata.labels)
-  );
+  return controller.kinds.includes(object.kind) && selectorOf(controller)(object);
 }
 
 /** The controller that reconciles an object, if its Deployment can be seen. */

@@ -33,6 +33,12 @@ export interface Fault {
   blocking?: boolean;
   /** It is not worth a finding unless it holds something up or explains a symptom. */
   onlyIfBlocking?: boolean;
+  /** It should end by itself. Those that wait for it are listed, but that makes it no more severe. */
+  passing?: boolean;
+  /** Roots with one code and `key` are one cause. Their finding is about `subject`, or else the oldest of them. */
+  shared?: { key: string; subject?: Ref };
+  /** The fix goes on to reconcile the layers that missed changes, parents first. */
+  catchUp?: boolean;
   /** A short sentence that is added to the root's summary when this symptom gives way. */
   consequence?: string;
   /** Steps that are added to the root's fix when this symptom gives way. */

@@ -38,6 +38,7 @@ function chainOf(victims: readonly Reached[]): Evidence[] {
 }
 
 function severityOf({ fault, victims, symptoms }: Case): Severity {
+  if (fault.passing) return "info";
   if (victims.length > 0) return "critical";
   const all = [fault, ...symptoms];
   return SEVERITIES.find((severity) => all.some((one) => one.severity === severity)) ?? fault.severity;
@@ -70,7 +71,7 @@ export function assemble(cluster: Cluster, found: Case): Finding {
     summary: summaryOf(found),
     evidence: uniqueBy(evidence, ({ ref, text }) => `${refId(ref)} ${text}`).filter(({ text }) => text),
     blocked: victims.map(({ hold }) => hold.victim),
-    fix: uniqueBy([...own, ...recoverySteps(cluster, victims, own)], (step) => step.command ?? step.text),
+    fix: uniqueBy([...own, ...recoverySteps(cluster, fault, victims)], (step) => step.command ?? step.text),
     since: sinceOf(found),
   };
 }

@@ -1,10 +1,11 @@
 import { compareText } from "@/lib/cluster/ref";
 import { type Finding, SEVERITIES } from "@/lib/triage/finding";
-import { checkFailed, type Fault, type Rule } from "@/lib/triage/rule";
+import { checkFailed, type Rule } from "@/lib/triage/rule";
 import type { Scene } from "@/lib/triage/scene";
 import { assemble } from "./assemble";
 import { Graph, isBlocking } from "./graph";
 import { markHidden } from "./hidden";
+import { mergeShared } from "./merge";
 import { findRoots } from "./roots";
 import { type Reached, VictimWalk } from "./victims";
 
@@ -41,15 +42,15 @@ function byHarm({ finding: left }: Diagnosis, { finding: right }: Diagnosis): nu
 export function diagnose(scene: Scene, rules: readonly Rule[]): Diagnosis[] {
   const graph = gather(scene, rules);
   const roots = findRoots(graph);
+  mergeShared(graph, roots, scene.cluster);
   const walk = new VictimWalk(graph, roots);
   const diagnoses: Diagnosis[] = [];
   for (const [node, faults] of roots) {
     for (const fault of faults) {
       const victims = walk.from(node, fault);
-      const symptoms: Fault[] = isBlocking(fault) ? [...walk.symptomsOf(node.id)] : [];
-      for (const { id, quiet } of victims) if (!quiet) symptoms.push(...walk.symptomsOf(id));
-      const matters = victims.length > 0 || symptoms.some((symptom) => !symptom.onlyIfBlocking);
-      if (fault.onlyIfBlocking && !matters) continue;
+      const symptoms = isBlocking(fault) ? walk.symptomsBehind(node, victims) : [];
+      const matters = symptoms.some((symptom) => !symptom.onlyIfBlocking && symptom.severity !== "info");
+      if (fault.onlyIfBlocking && victims.length === 0 && !matters) continue;
       diagnoses.push({ finding: assemble(scene.cluster, { fault, victims, symptoms }), victims });
     }
   }

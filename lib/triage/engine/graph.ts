@@ -30,7 +30,7 @@ export const isNarrow = (hold: Hold): boolean => hold.code !== undefined || hold
 
 /** Whether a hold by a fault's subject leads to that fault. */
 export function leadsTo(hold: Hold, fault: Fault): boolean {
-  if (!isNarrow(hold)) return isBlocking(fault);
+  if (!isNarrow(hold)) return isBlocking(fault) || (fault.passing === true && !hold.quiet);
   return (hold.code ?? fault.code) === fault.code && (hold.aspect ?? fault.aspect) === fault.aspect;
 }
 
@@ -47,14 +47,14 @@ export class Graph {
     } else if (signal.quiet) {
       append(this.quietHolds, idOf(signal.by), signal);
     } else {
-      const link = { hold: signal, victim: this.nodeOf(signal.victim), by: this.nodeOf(signal.by) };
+      const link: Link = { hold: signal, victim: this.nodeOf(signal.victim), by: this.nodeOf(signal.by) };
       if (link.victim === link.by) return;
       link.victim.heldBy.push(link);
       link.by.holds.push(link);
     }
   }
 
-  private nodeOf(ref: Ref): Node {
+  nodeOf(ref: Ref): Node {
     const id = idOf(ref);
     let node = this.nodes.get(id);
     if (!node) this.nodes.set(id, (node = { id, ref, faults: [], heldBy: [], holds: [] }));

@@ -17,6 +17,7 @@ function heldOutOfSight(node: Node, kind: string, text: string): Fault {
     evidence: [{ ref: node.ref, text }],
     fix: [{ text: `Send this finding to someone who may list that ${kind}, such as the platform team.` }],
     since: own?.since,
+    passing: own?.passing,
   };
 }
 

@@ -1,36 +1,62 @@
 import type { Cluster } from "@/lib/cluster/cluster";
 import { count } from "@/lib/cluster/words";
+import { isLayer } from "@/lib/flux/kinds";
 import { findFlux, type FluxObject } from "@/lib/flux/model";
-import type { FixStep } from "@/lib/triage/finding";
-import { fixFor } from "@/lib/triage/fixes";
 import { hasGivenUp } from "@/lib/flux/release";
+import type { FixStep } from "@/lib/triage/finding";
+import { deliverContent, retry } from "@/lib/triage/fixes";
+import type { Fault } from "@/lib/triage/rule";
 import type { Reached } from "./victims";
 
-const MOST_STEPS = 6;
+const MOST_LAYERS = 6;
+const MOST_ANCESTORS = 20;
 
-/**
- * What victims need once the cause is mended, nearest first. Those that wait for a dependency poll by themselves;
- * one that failed sleeps until its next retry, and a release that has given up never wakes.
- */
-export function recoverySteps(cluster: Cluster, victims: readonly Reached[], given: FixStep[]): FixStep[] {
-  const planned = new Set(given.map(({ step }) => findFlux(cluster, step?.ref)));
-  const spent: FluxObject[] = [];
-  const asleep: FluxObject[] = [];
-  for (const { hold, quiet } of victims) {
-    if (quiet) break;
-    const victim = findFlux(cluster, hold.victim);
-    if (!victim || victim.suspended || planned.has(victim)) continue;
-    if (hasGivenUp(victim)) spent.push(victim);
-    else if (victim.state === "failed") asleep.push(victim);
+/** One that failed sleeps until its next retry, and a release that has given up never wakes. Those that wait, poll. */
+function wake(victims: readonly FluxObject[]): FixStep[] {
+  const spent = victims.filter(hasGivenUp);
+  const asleep = victims.filter((victim) => victim.state === "failed" && !hasGivenUp(victim));
+  const chosen = new Set([...spent, ...asleep].slice(0, MOST_LAYERS));
+  const steps = victims.filter((victim) => chosen.has(victim)).flatMap(retry);
+  const left = spent.length - MOST_LAYERS;
+  return left > 0
+    ? [...steps, { text: `Reset ${count(left, "more stalled release")} in the same way.` }]
+    : steps;
+}
+
+function ancestorCount(cluster: Cluster, layer: FluxObject): number {
+  let ancestors = 0;
+  for (let child = layer; ancestors < MOST_ANCESTORS; ancestors++) {
+    const parent = findFlux(cluster, child.parent);
+    if (!parent || parent === child) break;
+    child = parent;
   }
-  const chosen = new Set([...spent, ...asleep].slice(0, MOST_STEPS));
-  const left = spent.filter((release) => !chosen.has(release)).length;
-  const inOrder = victims.slice(0, victims.findLastIndex(({ quiet }) => !quiet) + 1);
-  const steps = inOrder.flatMap(({ hold }) => {
-    const victim = chosen.size > 0 ? findFlux(cluster, hold.victim) : undefined;
-    if (!victim || !chosen.delete(victim)) return [];
-    return fixFor({ action: "reconcile", ref: victim.ref, ...(hasGivenUp(victim) && { reset: true }) });
-  });
-  if (left === 0) return steps;
-  return [...steps, { text: `Do the same, with --reset, for ${count(left, "more stalled release")}.` }];
+  return ancestors;
+}
+
+/** Parents before children and sources before their readers: in any other order each step succeeds on old input. */
+function catchUp(cluster: Cluster, layers: readonly FluxObject[]): FixStep[] {
+  const steps = layers
+    .slice(0, MOST_LAYERS)
+    .sort((left, right) => ancestorCount(cluster, left) - ancestorCount(cluster, right))
+    .flatMap((layer) => deliverContent(cluster, layer));
+  return layers.length > MOST_LAYERS
+    ? [...steps, { text: "The other blocked layers follow by themselves." }]
+    : steps;
+}
+
+/** What the victims need once the cause is mended. */
+export function recoverySteps(cluster: Cluster, fault: Fault, victims: readonly Reached[]): FixStep[] {
+  if (fault.passing) return [];
+  const showing: FluxObject[] = [];
+  const missingChanges: FluxObject[] = [];
+  for (const { hold, quiet } of victims) {
+    if (quiet && (!fault.catchUp || missingChanges.length > MOST_LAYERS)) break;
+    const victim = findFlux(cluster, hold.victim);
+    if (!victim || victim.suspended || victim.state === "deleting") continue;
+    if (!quiet) showing.push(victim);
+    // A release is woken by a change to its spec; only one that reads the late source is worth a step.
+    else if (victim.ref.kind === "Kustomization" || (isLayer(victim.ref) && !isLayer(hold.by)))
+      missingChanges.push(victim);
+  }
+  return [...wake(showing), ...catchUp(cluster, missingChanges)];
 }

@@ -8,6 +8,9 @@ const DEPTHS: readonly Depth[] = ["cause", "symptom", "fallback"];
 
 export const depthOf = (fault: Fault): Depth => fault.depth ?? "cause";
 
+export const byAge = (left: Fault | undefined, right: Fault | undefined): number =>
+  (left?.since ?? Number.MAX_VALUE) - (right?.since ?? Number.MAX_VALUE);
+
 function circularWait(members: readonly Node[], first: Node): Fault {
   const inside = new Set(members);
   return {
@@ -36,7 +39,7 @@ function deepestAmong(members: readonly Node[]): Fault[] {
     const [oldest] = members
       .map(faultsOf)
       .filter((faults) => faults.length > 0)
-      .sort((left, right) => (left[0]?.since ?? Infinity) - (right[0]?.since ?? Infinity) || 0);
+      .sort((left, right) => byAge(left[0], right[0]));
     if (oldest) return oldest;
   }
   return [];

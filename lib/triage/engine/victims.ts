@@ -51,6 +51,7 @@ export class VictimWalk {
       for (const { hold, victim } of this.linksBy(node))
         if (!isNarrow(hold) || this.leadsToSymptom(hold, node)) take(victim.id, hold, step);
     }
+    if (fault.passing) return reached;
     for (const hold of this.quietHoldsBy(root.id))
       if (leadsTo(hold, fault)) take(idOf(hold.victim), hold, undefined);
     for (const step of reached) {
@@ -60,8 +61,12 @@ export class VictimWalk {
     return reached;
   }
 
-  /** The faults of an object that gave way to a root. */
-  symptomsOf(id: string): readonly Fault[] {
+  /** The faults that gave way to a root, nearest first. */
+  symptomsBehind(root: Node, victims: readonly Reached[]): Fault[] {
+    return [root, ...victims.filter(({ quiet }) => !quiet)].flatMap(({ id }) => this.symptomsOf(id));
+  }
+
+  private symptomsOf(id: string): readonly Fault[] {
     const node = this.graph.nodes.get(id);
     const standing = node && this.roots.get(node);
     return node?.faults.filter((fault) => depthOf(fault) !== "cause" && !standing?.includes(fault)) ?? NONE;

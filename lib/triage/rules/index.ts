@@ -1,6 +1,29 @@
 import type { Rule } from "@/lib/triage/rule";
 import { admissionRules } from "./admission";
+import { failures } from "./failures";
+import { controllersDown } from "./machinery/controllers";
+import { deletions } from "./machinery/deletions";
+import { owners } from "./machinery/owners";
+import { silentlyRefused, unselected } from "./machinery/selection";
 import { operatorRules } from "./operators";
+import { cycles } from "./order/cycles";
+import { dependencies } from "./order/dependencies";
+import { progress } from "./order/progress";
+import { suspensions } from "./order/suspended";
 import { pruneRules } from "./prune";
+import { layersBehind, sourcesBehind } from "./stale/behind";
+import { staleChildren, staleReaders } from "./stale/delivery";
+import { unreadInputs } from "./stale/inputs";
+import { drift, skipMarkers } from "./stale/markers";
+import { claims, workloads } from "./workloads";
 
-export const RULES: readonly Rule[] = [...admissionRules, ...operatorRules, ...pruneRules];
+export const RULES: readonly Rule[] = [
+  failures,
+  ...[dependencies, cycles, suspensions, progress],
+  ...[workloads, claims],
+  ...[controllersDown, unselected, silentlyRefused, deletions, owners],
+  ...[sourcesBehind, layersBehind, staleReaders, staleChildren, unreadInputs, skipMarkers, drift],
+  ...admissionRules,
+  ...operatorRules,
+  ...pruneRules,
+];

@@ -1,0 +1,50 @@
+import type { Cluster } from "@/lib/cluster/cluster";
+import { conditionOf } from "@/lib/cluster/conditions";
+import { numberAt, valueAt } from "@/lib/cluster/fields";
+import { failureOf } from "./failure";
+import { isTimeout } from "./messages";
+import { findFlux, type FluxObject } from "./model";
+import { sameRevision } from "./revision";
+
+/** The source whose artifact an object reads: for `spec.chart` the HelmChart, once there is one. */
+export function upstreamOf(cluster: Cluster, reader: FluxObject): FluxObject | undefined {
+  return findFlux(cluster, reader.chart) ?? findFlux(cluster, reader.source);
+}
+
+/** It applies to another cluster, so the objects that it names are not those seen here. */
+export const isRemote = ({ object }: FluxObject): boolean =>
+  valueAt(object, "spec", "kubeConfig") !== undefined;
+
+/** The test that `dependsOn` and health checks use. Suspension plays no part in it. */
+export function countsAsReady({ object, ready, state }: FluxObject): boolean {
+  if (state === "static") return true;
+  const observed = numberAt(object, "status", "observedGeneration");
+  return ready?.status === "True" && (observed ?? Infinity) >= (object.metadata.generation ?? 0);
+}
+
+/** Whether a layer's source holds a revision that the layer has not applied. Undefined when that cannot be seen. */
+export function isBehindSource(cluster: Cluster, layer: FluxObject): boolean | undefined {
+  const source = upstreamOf(cluster, layer);
+  if (source?.revision === undefined) return undefined;
+  if (layer.ref.kind === "Kustomization") return !sameRevision(source.revision, layer.revision);
+  // Only a HelmChart states its revision as a release does, as a chart version.
+  const attempted = layer.attemptedRevision ?? layer.revision;
+  return source.ref.kind === "HelmChart" && attempted !== undefined
+    ? source.revision !== attempted
+    : undefined;
+}
+
+export function isCheckingHealth({ object, state }: FluxObject): boolean {
+  if (state !== "progressing") return false;
+  const doing = conditionOf(object, "Reconciling")?.message ?? "";
+  if (object.kind === "HelmRelease") return /^Running '(?:install|upgrade)'/.test(doing);
+  return /health check/i.test(doing) || conditionOf(object, "Healthy")?.status === "Unknown";
+}
+
+/** Whether an unready layer got as far as writing its objects, so that its children have their latest spec. */
+export function hasApplied(cluster: Cluster, layer: FluxObject): boolean {
+  const failure = failureOf(cluster, layer);
+  if (!failure) return isCheckingHealth(layer);
+  if (layer.ref.kind === "HelmRelease") return failure.reason === "TestFailed" || isTimeout(failure.message);
+  return failure.reason === "HealthCheckFailed" || failure.reason === "PruneFailed";
+}

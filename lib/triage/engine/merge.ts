@@ -1,0 +1,42 @@
+import type { Cluster } from "@/lib/cluster/cluster";
+import { groupBy } from "@/lib/cluster/collections";
+import { compareText } from "@/lib/cluster/ref";
+import type { Fault } from "@/lib/triage/rule";
+import type { Graph, Node } from "./graph";
+import { byAge } from "./roots";
+
+interface Member {
+  node: Node;
+  fault: Fault;
+}
+
+/** Makes one root of those that share a cause, such as ten layers that miss one CRD. The others become its victims. */
+export function mergeShared(graph: Graph, roots: Map<Node, Fault[]>, cluster: Cluster): void {
+  const members = [...roots].flatMap(([node, faults]) => faults.map((fault): Member => ({ node, fault })));
+  const mattering = members.filter(({ node, fault }) => !fault.onlyIfBlocking || node.holds.length > 0);
+  const groups = groupBy(mattering, ({ fault }) => fault.shared && `${fault.code} ${fault.shared.key}`);
+  const uidOf = ({ node }: Member): string => cluster.find(node.ref)?.metadata.uid ?? node.id;
+
+  for (const group of groups.values()) {
+    group.sort(
+      (left, right) =>
+        Number(left.fault.passing ?? false) - Number(right.fault.passing ?? false) ||
+        byAge(left.fault, right.fault) ||
+        compareText(uidOf(left), uidOf(right)),
+    );
+    const [oldest] = group;
+    if (!oldest || group.length === 1) continue;
+    const subject = oldest.fault.shared?.subject ?? oldest.fault.subject;
+    for (const { node, fault } of group) {
+      const others = (faults: Fault[] = []): Fault[] => faults.filter((other) => other !== fault);
+      node.faults = others(node.faults);
+      roots.set(node, others(roots.get(node)));
+      graph.add({ victim: node.ref, by: subject, text: fault.evidence[0]?.text ?? fault.summary });
+    }
+    const lead = graph.nodeOf(subject);
+    const onlyIfBlocking = group.every(({ fault }) => fault.onlyIfBlocking);
+    const merged = { ...oldest.fault, subject, onlyIfBlocking };
+    lead.faults.push(merged);
+    roots.set(lead, [...(roots.get(lead) ?? []), merged]);
+  }
+}

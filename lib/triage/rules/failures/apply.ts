@@ -1,0 +1,194 @@
+import { kubectl, commandLine } from "@/lib/cluster/command";
+import { KINDS } from "@/lib/cluster/kinds";
+import type { Ref } from "@/lib/cluster/object";
+import { refTo } from "@/lib/cluster/ref";
+import { inventoryOf } from "@/lib/flux/inventory";
+import { missingNamespace, rejectedObject } from "@/lib/flux/messages";
+import { isBehindSource, isRemote } from "@/lib/flux/progress";
+import { targetNamespaceOf } from "@/lib/flux/release";
+import { A_MOMENT, gist, isWithin, passingIf } from "@/lib/triage/faults";
+import { deliverThrough, named, retry } from "@/lib/triage/fixes";
+import type { Hold } from "@/lib/triage/rule";
+import { asleep } from "./asleep";
+import { explain, type Explainer, type Incident } from "./explainer";
+import { heldByProviders, idleLayers, mayStillArrive } from "./providers";
+
+function rejected({ flux, message }: Incident): Ref | undefined {
+  return rejectedObject(message, targetNamespaceOf(flux));
+}
+
+const inWords = (ref: Ref | undefined): string => (ref ? named(ref) : "an object");
+
+/** A new Namespace is in no inventory yet. But if the layer that keeps the others has a commit it cannot apply, it is there. */
+function heldByNamespaceKeeper({ cluster, flux, message }: Incident): Hold[] {
+  return idleLayers(cluster)
+    .filter((layer) => layer.id !== flux.id && isBehindSource(cluster, layer))
+    .filter((layer) => inventoryOf(layer.object, "Namespace").length > 1)
+    .map((layer) => ({
+      victim: flux.ref,
+      by: layer.ref,
+      text: `${message.trim()}\nThe next layer applies the other Namespaces and is behind, so it probably holds this one too.`,
+    }));
+}
+
+export const absentNamespace: Explainer = (incident) => {
+  const { cluster, flux, message, name, scene, since } = incident;
+  const dying = /namespace (\S+) because it is being terminated/.exec(message)?.[1];
+  const wanted = dying ?? missingNamespace(message);
+  if (!wanted) return undefined;
+  const ref = refTo(KINDS.Namespace, undefined, wanted);
+  const namespace = isRemote(flux) ? undefined : cluster.find(ref);
+  const terminating = namespace ? namespace.metadata.deletionTimestamp !== undefined : dying !== undefined;
+  if (namespace && !terminating) return [asleep(incident, namespace)];
+  const create = flux.ref.kind === "HelmRelease" ? ", or set spec.install.createNamespace" : "";
+  const fault = explain(incident, {
+    code: "namespace-missing",
+    title: "Namespace missing",
+    depth: "symptom",
+    summary: `${name} applies objects into Namespace ${wanted}, which ${terminating ? "is being deleted" : "does not exist"}.`,
+    fix: [
+      {
+        text: terminating
+          ? `Let the deletion of Namespace ${wanted} finish, then create it again.`
+          : `Add Namespace ${wanted} to this layer or to one that it depends on${create}.`,
+      },
+      ...deliverThrough(cluster, flux.ref),
+    ],
+    shared: { key: wanted, subject: ref },
+  });
+  const own = passingIf(mayStillArrive(scene, since), fault);
+  if (namespace) return [own, { victim: flux.ref, by: ref, text: message }];
+  if (isRemote(flux)) return [own];
+  const providers = heldByProviders(cluster, flux.ref, ref, message);
+  return [own, ...(providers.length > 0 ? providers : heldByNamespaceKeeper(incident))];
+};
+
+export const noNamespace: Explainer = (incident) => {
+  const { cluster, flux, message, name } = incident;
+  if (!/namespace not specified|an empty namespace may not be set/.test(message)) return undefined;
+  return [
+    explain(incident, {
+      code: "namespace-not-set",
+      title: "Object has no namespace",
+      summary: `${name} applies ${inWords(rejected(incident))}, which names no namespace. Flux assumes none.`,
+      fix: [
+        { text: "Set metadata.namespace on the object, or spec.targetNamespace on the layer." },
+        ...deliverThrough(cluster, flux.ref),
+      ],
+    }),
+  ];
+};
+
+const IMMUTABLE =
+  /immutable|updates to statefulset spec for fields other than|may not change once set|cannot change roleRef|updates to \w+ are forbidden|pod updates may not change|can ?not be (?:changed|updated|less than (?:previous value|status))/i;
+
+export const immutableField: Explainer = (incident) => {
+  const { cluster, flux, message, name } = incident;
+  if (!IMMUTABLE.test(message)) return undefined;
+  const object = rejected(incident);
+  const field = /is invalid: \[?([\w.[\]]+):/.exec(message)?.[1];
+  const holdsData = /^(?:PersistentVolume|Namespace|CustomResourceDefinition)/.test(object?.kind ?? "");
+  const force =
+    flux.ref.kind === "Kustomization"
+      ? " To have Flux do so each time, annotate it with kustomize.toolkit.fluxcd.io/force: enabled."
+      : "";
+  const keepPods = object?.kind === "StatefulSet" ? ["--cascade=orphan"] : [];
+  const mend = holdsData
+    ? { text: "Revert the change in Git, or use a new name. To recreate this object would delete its data." }
+    : {
+        text: `Revert the change, or delete the object so that it is recreated.${force}`,
+        command: object && !isRemote(flux) ? kubectl("delete", object, ...keepPods) : undefined,
+      };
+  return [
+    explain(incident, {
+      code: "immutable-field",
+      title: "Immutable field changed",
+      summary: `${name} changes ${field ?? "a field"} of ${inWords(object)}, which is immutable. That fails the whole ${flux.ref.kind === "HelmRelease" ? "release" : "apply"}.`,
+      fix: [mend, ...(holdsData ? deliverThrough(cluster, flux.ref) : retry(flux))],
+    }),
+  ];
+};
+
+export const overQuota: Explainer = (incident) => {
+  const { flux, message, name } = incident;
+  const quota = /(?:exceeded|failed) quota: ([\w.-]+)/.exec(message)?.[1];
+  if (!quota) return undefined;
+  const namespace = rejected(incident)?.namespace ?? targetNamespaceOf(flux) ?? "default";
+  return [
+    explain(incident, {
+      code: "quota-exceeded",
+      title: "Quota exceeded",
+      summary: `${name} asks for more than ResourceQuota ${namespace}/${quota} allows: ${gist(message.slice(message.indexOf(" quota: ") + 8))}.`,
+      fix: [
+        {
+          text: "Raise the quota, free some of it, or ask for less.",
+          command: commandLine("kubectl", "-n", namespace, "describe", "resourcequota", quota),
+        },
+        ...retry(flux),
+      ],
+    }),
+  ];
+};
+
+export const failedPrune: Explainer = (incident) => {
+  const { flux, message, name, reason } = incident;
+  if (reason !== "PruneFailed") return undefined;
+  return [
+    explain(incident, {
+      code: "prune-failed",
+      title: "Prune failed",
+      depth: "fallback",
+      summary: `${name} applied its objects, but cannot delete one that left Git: ${gist(message)}.`,
+      fix: [
+        {
+          text: "Remove what refuses the delete, or keep the object with kustomize.toolkit.fluxcd.io/prune: disabled.",
+        },
+        ...retry(flux),
+      ],
+    }),
+  ];
+};
+
+const INVALID =
+  /is invalid|\((?:Invalid|BadRequest)\)|reason: Invalid|failed to create typed patch|field not declared in schema|unknown field|error validating|cannot be handled as a|cannot unmarshal|Too long|entity too large/i;
+
+export const invalidManifest: Explainer = (incident) => {
+  const { cluster, flux, message, name } = incident;
+  if (!INVALID.test(message)) return undefined;
+  const why = /(?:is invalid|typed patch object \([^)]*\)|dry-run failed[^:]*): (.*)$/s.exec(
+    message.replace(/^.*?(?=is invalid)/s, ""),
+  )?.[1];
+  return [
+    explain(incident, {
+      code: "manifest-invalid",
+      title: "Manifest rejected",
+      summary: `The API server rejects ${inWords(rejected(incident))} of ${name} as invalid: ${gist(why ?? message, 120)}.`,
+      fix: [
+        { text: "Correct that manifest in Git. Until then nothing after it in the layer is applied." },
+        ...deliverThrough(cluster, flux.ref),
+      ],
+    }),
+  ];
+};
+
+const HICCUP =
+  /the object has been modified|etcdserver:|too many requests|currently unable to handle|connection (?:refused|reset)|i\/o timeout|TLS handshake timeout|http2: client connection lost|apiserver is shutting down/i;
+
+export const apiHiccup: Explainer = (incident) => {
+  const { flux, message, name, scene, since } = incident;
+  if (!HICCUP.test(message)) return undefined;
+  const fault = explain(incident, {
+    code: "api-unavailable",
+    title: "API request failed",
+    depth: "fallback",
+    summary: `The API server did not complete a request of ${name}: ${gist(message)}.`,
+    fix: [
+      {
+        text: "Nothing is wrong in Git. If a retry fails the same way, check the API server and its aggregated APIs.",
+        command: "kubectl get apiservices",
+      },
+      ...retry(flux),
+    ],
+  });
+  return [passingIf(flux.state !== "stalled" && isWithin(A_MOMENT, since, scene.now), fault)];
+};

@@ -1,0 +1,161 @@
+import { textAt } from "@/lib/cluster/fields";
+import { shortRevision } from "@/lib/flux/revision";
+import { upstreamOf } from "@/lib/flux/progress";
+import { lagOf } from "@/lib/flux/twins";
+import { gist } from "@/lib/triage/faults";
+import { deliverContent, deliverSpec, named, retry } from "@/lib/triage/fixes";
+import { explain, type Explainer } from "./explainer";
+import { inputAbsent } from "./references";
+
+export const wrongPath: Explainer = (incident) => {
+  const { cluster, flux, message, name } = incident;
+  if (!/kustomization path not found/.test(message)) return undefined;
+  const source = upstreamOf(cluster, flux);
+  const path = textAt(flux.object, "spec", "path") ?? "./";
+  const where = source
+    ? `${named(source.ref)}${source.revision ? ` at ${shortRevision(source.revision)}` : ""}`
+    : "its source";
+  const fault = explain(incident, {
+    code: "path-not-found",
+    title: "Path not found",
+    depth: "symptom",
+    summary: `The path ${path} of ${name} does not exist in ${where}.`,
+    fix: [{ text: "Correct spec.path, or commit the directory." }, ...deliverSpec(cluster, flux)],
+  });
+  // A new directory and the spec that names it come in one commit, but by way of two sources.
+  if (!source || !lagOf(cluster, source)) return [fault];
+  return [
+    fault,
+    {
+      victim: flux.ref,
+      by: source.ref,
+      text: message,
+      code: source.suspended ? "suspended" : "source-behind",
+    },
+  ];
+};
+
+export const decryption: Explainer = (incident) => {
+  const { cluster, flux, message, name } = incident;
+  if (flux.ref.kind !== "Kustomization") return undefined;
+  const unconfigured = /is SOPS encrypted/.test(message);
+  if (
+    !unconfigured &&
+    !/decryption (?:failed|secret)|error decrypting|failed to decrypt|sops (?:data key|metadata)|data key|failed to import/i.test(
+      message,
+    )
+  )
+    return undefined;
+  const cause = { code: "decryption-failed", title: "Cannot decrypt" };
+  const secret = textAt(flux.object, "spec", "decryption", "secretRef", "name");
+  const key = secret ? `the key in Secret ${flux.ref.namespace}/${secret}` : "the controller's key";
+  const fault = explain(incident, {
+    ...cause,
+    summary: unconfigured
+      ? `${name} holds a SOPS-encrypted Secret, but has no spec.decryption to decrypt it with.`
+      : `${name} cannot decrypt a SOPS file with ${key}: ${gist(message, 120)}.`,
+    fix: unconfigured
+      ? [
+          { text: "Set spec.decryption, with provider sops and the Secret that holds the key." },
+          ...deliverSpec(cluster, flux),
+        ]
+      : [
+          { text: `Encrypt the file for ${key} (sops updatekeys), or put the right key there.` },
+          ...deliverContent(cluster, flux),
+        ],
+  });
+  return inputAbsent(incident, cause, "the key that decrypts its SOPS files") ?? [fault];
+};
+
+export const substitution: Explainer = (incident) => {
+  const { cluster, flux, message, name } = incident;
+  if (!/post build failed|envsubst|variable substitution|substitute from|var name is invalid/.test(message))
+    return undefined;
+  const cause = { code: "substitution-failed", title: "Substitution failed" };
+  const variable = /variable not set[^"]*"(\w+)"/.exec(message)?.[1];
+  const target = /post build failed for '(?:(\w+)[^']*\/)?([^'/]+)'/
+    .exec(message)
+    ?.slice(1)
+    .filter(Boolean)
+    .join(" ");
+  const fault = explain(incident, {
+    ...cause,
+    summary: variable
+      ? `${name} has no value for the variable ${variable}${target ? ` in ${target}` : ""}, and strict substitution fails the build.`
+      : `Variable substitution fails in ${name}: ${gist(message)}.`,
+    fix: [
+      {
+        text: `Define the variable under spec.postBuild. If it is not meant for Flux, escape it as $\${${variable ?? "NAME"}}, or annotate the object with kustomize.toolkit.fluxcd.io/substitute: disabled.`,
+      },
+      ...deliverContent(cluster, flux),
+    ],
+  });
+  return inputAbsent(incident, cause, "its substitution variables") ?? [fault];
+};
+
+export const brokenBuild: Explainer = (incident) => {
+  const { cluster, flux, message, name, reason } = incident;
+  if (
+    flux.ref.kind !== "Kustomization" ||
+    (reason !== "BuildFailed" && !/^kustomize build failed/.test(message))
+  )
+    return undefined;
+  const file = /(?:resources|components) from '([^']+)'[^']*no such file/.exec(message)?.[1];
+  const path = textAt(flux.object, "spec", "path") ?? "./";
+  return [
+    explain(incident, {
+      code: "build-failed",
+      title: "Build failed",
+      summary: file
+        ? `${name} does not build: a kustomization.yaml lists ${file}, and there is no such file.`
+        : `${name} does not build: ${gist(message, 190)}.`,
+      fix: [
+        {
+          text: `Correct the manifests under ${path} in Git. Running kustomize build there shows the same error.`,
+        },
+        ...deliverContent(cluster, flux),
+      ],
+    }),
+  ];
+};
+
+export const badExpression: Explainer = (incident) => {
+  const { cluster, flux, message, name, reason } = incident;
+  if (reason !== "InvalidCELExpression") return undefined;
+  return [
+    explain(incident, {
+      code: "expression-invalid",
+      title: "Invalid CEL expression",
+      summary: `${name} has a CEL expression that does not compile: ${gist(message)}.`,
+      fix: [
+        { text: "Correct healthCheckExprs or the dependency's readyExpr in Git." },
+        ...deliverSpec(cluster, flux),
+      ],
+    }),
+  ];
+};
+
+export const remoteCluster: Explainer = (incident) => {
+  const { flux, message, name } = incident;
+  const secret = textAt(flux.object, "spec", "kubeConfig", "secretRef", "name");
+  const cause = { code: "cluster-unreachable", title: "Target cluster unreachable" };
+  if (/kubeconfig/i.test(message)) {
+    const absent = inputAbsent(incident, cause, "the kubeconfig of its target cluster");
+    if (absent) return absent;
+  }
+  const unreachable = /kubeconfig|cluster unreachable|dial tcp|Unauthorized|provide credentials|x509/i.test(
+    message,
+  );
+  if (!secret || !unreachable) return undefined;
+  return [
+    explain(incident, {
+      ...cause,
+      summary: `${name} cannot use its target cluster: ${gist(message)}.`,
+      fix: [
+        { text: `Check that cluster, and the kubeconfig in Secret ${flux.ref.namespace}/${secret}.` },
+        ...retry(flux),
+      ],
+      shared: { key: `${flux.ref.namespace}/${secret}` },
+    }),
+  ];
+};

@@ -1,0 +1,56 @@
+import type { Cluster } from "@/lib/cluster/cluster";
+import { conditionOf } from "@/lib/cluster/conditions";
+import type { Failing } from "@/lib/flux/failure";
+import { failingSince } from "@/lib/flux/history";
+import { hasGivenUp } from "@/lib/flux/release";
+import type { Evidence } from "@/lib/triage/finding";
+import { named } from "@/lib/triage/fixes";
+import type { Fault, Signal } from "@/lib/triage/rule";
+import type { Scene } from "@/lib/triage/scene";
+
+/** One failing Flux object, with what every explanation of it needs. */
+export interface Incident {
+  scene: Scene;
+  cluster: Cluster;
+  flux: Failing;
+  /** `Kustomization shop/cart`. */
+  name: string;
+  reason: string;
+  message: string;
+  since?: number;
+}
+
+/** Knows one kind of failure, and returns nothing for any other. The first that knows a failure has it. */
+export type Explainer = (incident: Incident) => Signal[] | undefined;
+
+export function incidentOf(scene: Scene, flux: Failing): Incident {
+  const { cluster } = scene;
+  const { reason, message } = flux.failure;
+  return { scene, cluster, flux, name: named(flux.ref), reason, message, since: failingSince(cluster, flux) };
+}
+
+export function saidBy({ reason, message }: Incident): string {
+  return message || `Its last pass ended in ${reason}, and it is trying again.`;
+}
+
+function evidenceOf(incident: Incident): Evidence[] {
+  const { object, ref, ready } = incident.flux;
+  const aftermath = [conditionOf(object, "Stalled"), ready].filter((one) => one && one.status !== "Unknown");
+  const texts = new Set([saidBy(incident), ...aftermath.map((condition) => condition?.message ?? "")]);
+  return [...texts].map((text) => ({ ref, text }));
+}
+
+type Explanation = Pick<Fault, "code" | "title" | "summary" | "fix"> & Partial<Fault>;
+
+/** A fault of the failing object itself. Further evidence follows its own words. */
+export function explain(incident: Incident, { evidence = [], ...explanation }: Explanation): Fault {
+  const spent = hasGivenUp(incident.flux) && !/retries/.test(explanation.summary);
+  return {
+    subject: incident.flux.ref,
+    severity: "warning",
+    since: incident.since,
+    ...explanation,
+    summary: spent ? `${explanation.summary} Its retries are spent.` : explanation.summary,
+    evidence: [...evidenceOf(incident), ...evidence],
+  };
+}

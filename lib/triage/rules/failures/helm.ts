@@ -1,0 +1,224 @@
+import { commandLine, kubectl } from "@/lib/cluster/command";
+import { conditionOf } from "@/lib/cluster/conditions";
+import type { Ref } from "@/lib/cluster/object";
+import { isTimeout, unhealthyObjects } from "@/lib/flux/messages";
+import { failedAttempts, hasGivenUp, storedAs, targetNamespaceOf } from "@/lib/flux/release";
+import { gist } from "@/lib/triage/faults";
+import type { FixStep } from "@/lib/triage/finding";
+import { deliverSpec, fixFor, named, retry } from "@/lib/triage/fixes";
+import type { Fault } from "@/lib/triage/rule";
+import { sickWorkloads } from "@/lib/triage/workloads/sick";
+import { lastWarnings } from "@/lib/triage/workloads/traces";
+import { refId } from "@/lib/cluster/ref";
+import { heldByChecked } from "@/lib/triage/rules/order/health";
+import { explain, type Explainer, type Incident, saidBy } from "./explainer";
+import { inputAbsent } from "./references";
+
+function helmCommand({ flux }: Incident, verb: string): string {
+  const { name, namespace } = storedAs(flux);
+  return commandLine("helm", "-n", namespace, verb, name);
+}
+
+export const missingValues: Explainer = (incident) => {
+  const { flux, message, name, reason } = incident;
+  if (
+    reason !== "ValuesError" &&
+    !/chart values reference|could not find (?:ConfigMap|Secret)|missing key '/.test(message)
+  )
+    return undefined;
+  const cause = { code: "helm-values-unresolved", title: "Values not found" };
+  const fault = explain(incident, {
+    ...cause,
+    summary: `${name} cannot read its values: ${gist(message, 190)}.`,
+    fix: [
+      { text: "Supply what spec.valuesFrom names, with that key, or correct the reference." },
+      ...retry(flux),
+    ],
+  });
+  return inputAbsent(incident, cause, "its values (spec.valuesFrom)") ?? [fault];
+};
+
+export const lockedRelease: Explainer = (incident) => {
+  const { flux, message, name, reason } = incident;
+  if (reason !== "PendingRelease" && !/another operation .{0,40}in progress/.test(message)) return undefined;
+  return [
+    explain(incident, {
+      code: "helm-release-locked",
+      title: "Release locked",
+      summary: `${name} is locked: an interrupted operation left its Helm release pending, and Helm refuses another while one is in progress.`,
+      fix: [
+        {
+          text: "Make sure that nobody is running Helm on it, and find the pending revision.",
+          command: helmCommand(incident, "history"),
+        },
+        {
+          text: "Roll back to unlock it. If it was never deployed, uninstall it instead.",
+          command: helmCommand(incident, "rollback"),
+        },
+        ...fixFor({ action: "reconcile", ref: flux.ref, reset: true }),
+      ],
+    }),
+  ];
+};
+
+/** The Job or Pod that a failed hook or test names. */
+function runnerOf({ flux, message }: Incident): Ref | undefined {
+  const namespace = targetNamespaceOf(flux);
+  const [, kind, name] = /\b(job|pod) ([\w.-]+) failed/.exec(message) ?? [];
+  if (name) return { kind: kind === "job" ? "Job" : "Pod", namespace, name };
+  return unhealthyObjects(message, namespace).find(({ ref }) => ref.kind === "Job" || ref.kind === "Pod")
+    ?.ref;
+}
+
+export const failedHook: Explainer = (incident) => {
+  const { cluster, flux, message, name, reason, scene } = incident;
+  const phase = /\b((?:pre|post)-(?:install|upgrade|rollback|delete))\b(?= hooks? failed|:)/.exec(
+    message,
+  )?.[1];
+  if (!phase && reason !== "TestFailed") return undefined;
+  const runner = runnerOf(incident);
+  const sick = runner && sickWorkloads(scene).get(refId(runner));
+  const logs: FixStep = runner
+    ? {
+        text: `Read why ${named(runner)} failed.`,
+        command: commandLine(
+          "kubectl",
+          "-n",
+          runner.namespace ?? "default",
+          "logs",
+          `${runner.kind.toLowerCase()}/${runner.name}`,
+        ),
+      }
+    : {
+        text: "Find the hook's Job or Pod, and read its logs.",
+        command: commandLine("kubectl", "-n", targetNamespaceOf(flux) ?? "default", "get", "jobs,pods"),
+      };
+  const why = sick?.fault.summary ?? `${gist(message, 130)}.`;
+  const rest = {
+    evidence: sick?.fault.evidence ?? (runner ? lastWarnings(cluster, runner, incident.since) : []),
+    fix: [logs, { text: "Mend what it reports, in the values or outside the chart." }, ...retry(flux)],
+  };
+  const fault = phase
+    ? explain(incident, {
+        code: "helm-hook-failed",
+        title: "Helm hook failed",
+        summary: `The ${phase} hook of ${name} failed: ${why}`,
+        ...rest,
+      })
+    : explain(incident, {
+        code: "helm-test-failed",
+        title: "Helm test failed",
+        summary: `${name} was deployed, but its Helm test failed: ${why}`,
+        ...rest,
+      });
+  return [fault];
+};
+
+export const foreignObject: Explainer = (incident) => {
+  const { flux, message, name } = incident;
+  if (
+    !/cannot be imported into the current release|invalid ownership metadata|resource that already exists/.test(
+      message,
+    )
+  )
+    return undefined;
+  const [, kind, object, namespace] = /(\w+) "([^"]+)" in namespace "([^"]*)" exists/.exec(message) ?? [];
+  const ref = kind && object ? { kind, name: object, ...(namespace && { namespace }) } : undefined;
+  const owner = /release-name" must equal "[^"]*": current value is "([^"]+)"/.exec(message)?.[1];
+  return [
+    explain(incident, {
+      code: "helm-ownership-conflict",
+      title: "Object has another owner",
+      summary: `${name} renders ${ref ? named(ref) : "an object"}, which already exists and is owned by ${owner ? `release ${owner}` : "something else"}. Helm will not take it over.`,
+      fix: [
+        {
+          text: "Give the object one owner: remove it from the other, rename it, or hand it over by its meta.helm.sh annotations.",
+          command: ref && kubectl("get", ref, "-o", "yaml"),
+        },
+        ...retry(flux),
+      ],
+    }),
+  ];
+};
+
+const RENDER =
+  /template: |parse error|execution error|YAML parse|error converting YAML|don't meet the specifications|chart requires kubeVersion|post[- ]render|nil pointer evaluating|missing in charts\/ directory/i;
+
+export const failedRender: Explainer = (incident) => {
+  const { cluster, flux, message, name } = incident;
+  if (!RENDER.test(message) || /is invalid/.test(message)) return undefined;
+  return [
+    explain(incident, {
+      code: "helm-render-failed",
+      title: "Chart does not render",
+      summary: `The chart template of ${name} does not render with its values: ${gist(message)}.`,
+      fix: [{ text: "Correct the values, or the chart version, in Git." }, ...deliverSpec(cluster, flux)],
+    }),
+  ];
+};
+
+function outcomeOf(incident: Incident): Pick<Fault, "code" | "title" | "summary" | "consequence" | "fix"> {
+  const { cluster, flux, message, name, scene } = incident;
+  const action = incident.reason.startsWith("Install") ? "install" : "upgrade";
+  const remediated = conditionOf(flux.object, "Remediated");
+  const undone =
+    remediated?.status === "True"
+      ? remediated.reason.startsWith("Rollback")
+        ? "rolled back"
+        : "uninstalled"
+      : undefined;
+  const attempts = failedAttempts(flux);
+  const named = unhealthyObjects(message, targetNamespaceOf(flux)).map(({ ref }) => ref);
+  const recovered =
+    !undone &&
+    named.length > 0 &&
+    named.every((ref) => cluster.find(ref) && !sickWorkloads(scene).has(refId(ref)));
+  const why = gist(message, 110);
+  const mend = {
+    text: "Find out why it fails, and correct or revert the chart version or values in Git.",
+    command: helmCommand(incident, "history"),
+  };
+
+  if (hasGivenUp(flux)) {
+    return {
+      code: "helm-retries-spent",
+      title: "Retries spent",
+      summary: `${name} has spent its retries and will not try again until it is reset. Its ${action} failed${undone ? ` and was ${undone}` : ""}: ${why}.${recovered ? " That has since recovered." : ""}`,
+      consequence: `${name} has spent its retries.`,
+      fix: [...(recovered ? [] : [mend]), ...retry(flux)],
+    };
+  }
+  if (undone && attempts > 1) {
+    return {
+      code: "helm-rollback-loop",
+      title: "Rollback loop",
+      summary: `${name} is in a loop: each ${action} fails, is ${undone} and is retried, ${attempts} attempts so far: ${why}.`,
+      consequence: `${name} is ${undone} and retried in a loop.`,
+      fix: [mend, ...deliverSpec(cluster, flux)],
+    };
+  }
+  return {
+    code: "helm-release-failed",
+    title: "Release failed",
+    summary: `The ${action} of ${name} failed${undone ? ` and was ${undone}` : ""}: ${gist(message)}.`,
+    fix: [mend, ...deliverSpec(cluster, flux)],
+  };
+}
+
+/** An install or upgrade that failed for none of the reasons that have a rule, most often in Helm's wait. */
+export const failedRelease: Explainer = (incident) => {
+  const { cluster, flux, message, reason, scene, since } = incident;
+  if (!/^(?:Install|Upgrade|Rollback|Uninstall)/.test(reason) && !hasGivenUp(flux)) return undefined;
+  const waited =
+    isTimeout(message) || /retries exhausted|^Helm (?:rollback|uninstall)|^Failed to \w+ after/.test(message);
+  const named = unhealthyObjects(message, targetNamespaceOf(flux));
+  // A rollback removes the Pods that failed, and only their Events remain.
+  const evidence = named.slice(0, 3).flatMap(({ ref }) => lastWarnings(cluster, ref, since));
+  const outcome = outcomeOf(incident);
+  const trace = evidence.at(-1);
+  const summary = trace ? `${outcome.summary} A Pod reported: ${gist(trace.text, 90)}.` : outcome.summary;
+  return [
+    explain(incident, { ...outcome, summary, depth: "fallback", evidence }),
+    ...(waited ? heldByChecked(scene, flux, named, saidBy(incident)) : []),
+  ];
+};

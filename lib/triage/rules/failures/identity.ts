@@ -1,0 +1,110 @@
+import type { Cluster } from "@/lib/cluster/cluster";
+import { commandLine } from "@/lib/cluster/command";
+import { listAt, textAt } from "@/lib/cluster/fields";
+import { KINDS } from "@/lib/cluster/kinds";
+import type { KubeObject, Ref } from "@/lib/cluster/object";
+import { refId, refName, refOf } from "@/lib/cluster/ref";
+import { rbacDenial } from "@/lib/flux/messages";
+import { isRemote } from "@/lib/flux/progress";
+import { passingIf } from "@/lib/triage/faults";
+import type { Evidence } from "@/lib/triage/finding";
+import { deliverSpec, retry } from "@/lib/triage/fixes";
+import type { Hold } from "@/lib/triage/rule";
+import { explain, type Explainer, type Incident } from "./explainer";
+import { neverGenerated } from "./generated";
+import { heldByProviders, mayStillArrive } from "./providers";
+
+function bindingsOf(cluster: Cluster, account: Ref): KubeObject[] {
+  const names = (binding: KubeObject): boolean =>
+    listAt(binding, "subjects").some(
+      (subject) =>
+        textAt(subject, "name") === `system:serviceaccount:${account.namespace}:${account.name}` ||
+        (textAt(subject, "kind") === "ServiceAccount" &&
+          textAt(subject, "name") === account.name &&
+          (textAt(subject, "namespace") || binding.metadata.namespace) === account.namespace),
+    );
+  return [
+    ...cluster.listIn(KINDS.RoleBinding, account.namespace),
+    ...cluster.list(KINDS.ClusterRoleBinding),
+  ].filter(names);
+}
+
+function bindingEvidence(bindings: readonly KubeObject[]): Evidence[] {
+  return bindings.slice(0, 3).map((binding) => ({
+    ref: refOf(binding),
+    text: `It grants the account ${textAt(binding, "roleRef", "kind")} ${textAt(binding, "roleRef", "name")}, which is not enough.`,
+  }));
+}
+
+/** Bindings are commonly named after their account. */
+function providersOf({ cluster, flux, message }: Incident, account: Ref): Hold[] {
+  const parts = [
+    account,
+    { ...account, kind: "RoleBinding" },
+    { kind: "ClusterRoleBinding", name: account.name },
+  ];
+  return parts
+    .filter((part) => cluster.presenceOf({ ...part, apiVersion: undefined }) !== "present")
+    .flatMap((part) => heldByProviders(cluster, flux.ref, part, message));
+}
+
+export const forbiddenIdentity: Explainer = (incident) => {
+  const { cluster, flux, message, name, scene, since } = incident;
+  const denial = rbacDenial(message);
+  if (!denial) return undefined;
+  const { account, action } = denial;
+  const local = !isRemote(flux);
+  const bindings = local ? bindingsOf(cluster, account) : [];
+  // With a binding, impersonation works even if the account is gone.
+  const absent = local && bindings.length === 0 && cluster.presenceOf(account) === "absent";
+  const unbound = local && bindings.length === 0 && cluster.isComplete(KINDS.RoleBinding, account.namespace);
+  const providers = local && bindings.length === 0 ? providersOf(incident, account) : [];
+  const generated =
+    (absent && neverGenerated(incident, account)) ||
+    (unbound &&
+      neverGenerated(incident, { kind: "RoleBinding", namespace: account.namespace, name: account.name }));
+  if (generated) return [...generated, ...providers];
+
+  const byDefault =
+    !textAt(flux.object, "spec", "serviceAccountName") && account.namespace === flux.ref.namespace;
+  const who = `${name} ${byDefault ? "names no service account, so it is impersonated as" : "is applied as service account"} ${refName(account)}`;
+  const common = { depth: "symptom", shared: { key: refId(account), subject: account } } as const;
+  const showRights = commandLine(
+    "kubectl",
+    "-n",
+    account.namespace ?? "default",
+    "auth",
+    "can-i",
+    "--list",
+    `--as=system:serviceaccount:${account.namespace}:${account.name}`,
+  );
+  const after = byDefault ? deliverSpec(cluster, flux) : retry(flux);
+  const fault = absent
+    ? explain(incident, {
+        ...common,
+        code: "identity-missing",
+        title: "Service account missing",
+        summary: `${who}, which does not exist and has no RBAC permission to ${action}.`,
+        fix: [
+          {
+            text: "Create that ServiceAccount with a RoleBinding, or set spec.serviceAccountName to an account that has the rights.",
+          },
+          ...after,
+        ],
+      })
+    : explain(incident, {
+        ...common,
+        code: "identity-forbidden",
+        title: "Not permitted by RBAC",
+        summary: `${who}, which has no RBAC permission to ${action}.${unbound ? " No RoleBinding in its namespace names it." : ""}`,
+        evidence: bindingEvidence(bindings),
+        fix: [
+          {
+            text: "Set spec.serviceAccountName to an account that has the rights, grant them with a RoleBinding, or move the object to a layer that may apply it.",
+            command: showRights,
+          },
+          ...after,
+        ],
+      });
+  return [passingIf(absent && mayStillArrive(scene, since), fault), ...providers];
+};

@@ -1,0 +1,107 @@
+import { commandLine } from "@/lib/cluster/command";
+import { failingObjects, unsettledObjects } from "@/lib/flux/failure";
+import { isLayer } from "@/lib/flux/kinds";
+import { gist } from "@/lib/triage/faults";
+import { describe, retry } from "@/lib/triage/fixes";
+import { inspectEach, type Signal } from "@/lib/triage/rule";
+import type { Scene } from "@/lib/triage/scene";
+import {
+  absentNamespace,
+  apiHiccup,
+  failedPrune,
+  immutableField,
+  invalidManifest,
+  noNamespace,
+  overQuota,
+} from "./apply";
+import { badExpression, brokenBuild, decryption, remoteCluster, substitution, wrongPath } from "./build";
+import { explain, type Explainer, type Incident, incidentOf } from "./explainer";
+import { failedHealthCheck } from "./health";
+import { failedHook, failedRelease, failedRender, foreignObject, lockedRelease, missingValues } from "./helm";
+import { forbiddenIdentity } from "./identity";
+import { missingKind } from "./kinds";
+import { artifactUnreachable, missingSource, noArtifact, refusedSource } from "./references";
+import { failedFetch, failedInclude } from "./sources";
+
+/** The admission rules follow these to the webhook. This stands only where they cannot. */
+const refusedByAdmission: Explainer = (incident) => {
+  const { flux, message, name } = incident;
+  const said =
+    /failed calling webhook.*|conversion webhook for.*|admission webhook.{0,260}denied.*|ValidatingAdmissionPolicy.*denied.*|violates PodSecurity.*/s.exec(
+      message,
+    )?.[0];
+  if (!said) return undefined;
+  return [
+    explain(incident, {
+      code: "admission-failed",
+      title: "Stopped at admission",
+      depth: "fallback",
+      summary: `${name} was stopped by admission control: ${gist(said, 170)}.`,
+      fix: [
+        {
+          text: "Check the webhook or policy that the message names.",
+          command: commandLine(
+            "kubectl",
+            "get",
+            "validatingwebhookconfigurations,mutatingwebhookconfigurations",
+          ),
+        },
+        ...retry(flux),
+      ],
+    }),
+  ];
+};
+
+const ON_THE_WAY_IN = [missingSource, noArtifact, refusedSource];
+const ON_APPLY = [missingKind, forbiddenIdentity, absentNamespace, noNamespace, overQuota];
+
+/** By kind, in order. A step that comes early in a pass comes early here, since its messages can quote anything. */
+const FOR_KUSTOMIZATIONS: Explainer[] = [
+  ...[...ON_THE_WAY_IN, badExpression, artifactUnreachable, wrongPath, refusedByAdmission],
+  ...[substitution, decryption, brokenBuild, ...ON_APPLY, failedHealthCheck, failedPrune],
+  ...[immutableField, invalidManifest, remoteCluster, apiHiccup],
+];
+const FOR_RELEASES: Explainer[] = [
+  ...[...ON_THE_WAY_IN, badExpression, artifactUnreachable, missingValues, refusedByAdmission],
+  ...[lockedRelease, ...ON_APPLY, foreignObject, failedHook, failedRender],
+  ...[immutableField, invalidManifest, remoteCluster, failedRelease, apiHiccup],
+];
+const FOR_SOURCES: Explainer[] = [failedInclude, ...ON_THE_WAY_IN, failedFetch];
+
+function unexplained(incident: Incident): Signal[] {
+  const { flux, message, name, reason } = incident;
+  return [
+    explain(incident, {
+      code: "reconcile-failed",
+      title: "Reconcile failed",
+      depth: "fallback",
+      summary: `${name} fails${reason ? ` with ${reason}` : ""}${message ? `: ${gist(message, 180)}` : ""}.`,
+      fix: [describe(flux.ref, "Read its conditions and Events, and mend what they name."), ...retry(flux)],
+    }),
+  ];
+}
+
+function explained(incident: Incident): Signal[] {
+  const { ref } = incident.flux;
+  const explainers = !isLayer(ref)
+    ? FOR_SOURCES
+    : ref.kind === "HelmRelease"
+      ? FOR_RELEASES
+      : FOR_KUSTOMIZATIONS;
+  for (const explainer of explainers) {
+    const signals = explainer(incident);
+    if (signals) return signals;
+  }
+  return unexplained(incident);
+}
+
+/** Every Flux object that says it has failed, or that its source has nothing for it. */
+export function failures(scene: Scene): Signal[] {
+  const starved = unsettledObjects(scene.cluster).flatMap((flux) =>
+    flux.state === "waiting" && flux.ready?.reason === "SourceNotReady"
+      ? { ...flux, failure: flux.ready }
+      : [],
+  );
+  const failing = failingObjects(scene.cluster).filter(({ state }) => state !== "deleting");
+  return inspectEach([...failing, ...starved], (flux) => explained(incidentOf(scene, flux)));
+}

@@ -1,0 +1,122 @@
+import type { Cluster } from "@/lib/cluster/cluster";
+import { groupBy } from "@/lib/cluster/collections";
+import { conditionOf } from "@/lib/cluster/conditions";
+import { flagAt, listAt, textAt } from "@/lib/cluster/fields";
+import { KINDS } from "@/lib/cluster/kinds";
+import { memo } from "@/lib/cluster/memo";
+import type { KubeObject } from "@/lib/cluster/object";
+import { refOf, refTo } from "@/lib/cluster/ref";
+import { listInWords } from "@/lib/cluster/words";
+import { type UnknownKind, unknownKind } from "@/lib/flux/messages";
+import { isRemote } from "@/lib/flux/progress";
+import { passingIf } from "@/lib/triage/faults";
+import { deliverThrough, named } from "@/lib/triage/fixes";
+import type { Fault } from "@/lib/triage/rule";
+import { asleep } from "./asleep";
+import { explain, type Explainer, type Incident } from "./explainer";
+import { heldByDefiners, idleLayers, mayStillArrive } from "./providers";
+
+const BUILT_IN =
+  /^(?:|apps|batch|policy|extensions|autoscaling|(?:networking|rbac\.authorization|storage|scheduling|node|discovery|coordination|certificates|events|admissionregistration|apiextensions|apiregistration|flowcontrol\.apiserver|resource)\.k8s\.io)$/;
+
+const definitionsByKind = memo((definitions: readonly KubeObject[]) =>
+  groupBy(definitions, (one) => `${textAt(one, "spec", "names", "kind")}.${textAt(one, "spec", "group")}`),
+);
+
+function pluralOf(kind: string): string {
+  const word = kind.toLowerCase();
+  if (/(?:s|x|ch|sh)$/.test(word)) return `${word}es`;
+  return /[^aeiou]y$/.test(word) ? `${word.slice(0, -1)}ies` : `${word}s`;
+}
+
+/** Authors choose their plurals, so the regular one is only the likeliest. */
+function defines({ kind, group }: UnknownKind, name: string): boolean {
+  const word = kind.toLowerCase();
+  return [pluralOf(kind), word, `${word}s`].some((plural) => name === `${plural}.${group}`);
+}
+
+function definitionOf(cluster: Cluster, wanted: UnknownKind): KubeObject | undefined {
+  const definitions = cluster.list(KINDS.CustomResourceDefinition);
+  return (
+    definitionsByKind(definitions).get(`${wanted.kind}.${wanted.group}`)?.[0] ??
+    cluster.get(KINDS.CustomResourceDefinition, undefined, `${pluralOf(wanted.kind)}.${wanted.group}`)
+  );
+}
+
+function notServed(incident: Incident, { kind, group, version }: UnknownKind, served: string[]): Fault {
+  const instead = served.length > 0 ? ` Its CRD serves ${listInWords(served)}.` : "";
+  return explain(incident, {
+    code: "api-version-not-served",
+    title: "API version not served",
+    summary: `${incident.name} applies a ${kind} as ${[group, version].filter(Boolean).join("/")}, an API version that this cluster does not serve.${instead}`,
+    fix: [
+      {
+        text: `Change the apiVersion to one that is served${served.length > 0 ? ", or upgrade the CRD" : ""}. For a chart, use a version that does.`,
+        command: `kubectl api-versions`,
+      },
+      ...deliverThrough(incident.cluster, incident.flux.ref),
+    ],
+  });
+}
+
+/** Nothing says who installs a CRD that never existed, so a stuck layer named like its group is only a hint. */
+function likelyProvider({ cluster, flux }: Incident, group: string): string {
+  const words = group
+    .split(".")
+    .slice(0, -1)
+    .filter((word) => word.length > 3);
+  const layer = idleLayers(cluster).find(
+    ({ id, ref }) => id !== flux.id && words.some((word) => ref.name.includes(word)),
+  );
+  return layer
+    ? ` Going by its name, ${named(layer.ref)} may be meant to install it, and it is not ready.`
+    : "";
+}
+
+function notInstalled(incident: Incident, wanted: UnknownKind): Fault {
+  const { cluster, flux, name, scene, since } = incident;
+  const { kind, group } = wanted;
+  const seen = cluster.isComplete(KINDS.CustomResourceDefinition) && !isRemote(flux);
+  const definition = refTo(KINDS.CustomResourceDefinition, undefined, `${pluralOf(kind)}.${group}`);
+  const fault = explain(incident, {
+    code: "crd-missing",
+    title: "CRD not installed",
+    depth: "symptom",
+    summary: `${name} applies a ${kind} (${group}), but the CRD for that kind ${seen ? "is" : "was at its last attempt"} not installed. One unknown kind fails the whole apply.`,
+    fix: [
+      {
+        text: `Install the CRD from an earlier layer, and order this one after it with dependsOn. A layer cannot apply both a release and objects of the kinds that it installs.${likelyProvider(incident, group)}`,
+      },
+      ...deliverThrough(cluster, flux.ref),
+    ],
+    shared: { key: `${kind}.${group}`, subject: definition },
+  });
+  return passingIf(mayStillArrive(scene, since), fault);
+}
+
+export const missingKind: Explainer = (incident) => {
+  const { cluster, flux, message } = incident;
+  const wanted = unknownKind(message);
+  if (!wanted) return undefined;
+  if (BUILT_IN.test(wanted.group)) return [notServed(incident, wanted, [])];
+  if (isRemote(flux)) return [notInstalled(incident, wanted)];
+  const definition = definitionOf(cluster, wanted);
+  const providers = heldByDefiners(cluster, flux.ref, (name) => defines(wanted, name), message);
+  if (!definition) return [notInstalled(incident, wanted), ...providers];
+
+  const served = listAt(definition, "spec", "versions")
+    .filter((version) => flagAt(version, "served") !== false)
+    .flatMap((version) => textAt(version, "name") ?? []);
+  if (wanted.version && served.length > 0 && !served.includes(wanted.version))
+    return [{ ...notServed(incident, wanted, served), depth: "symptom" }, ...providers];
+  const established = conditionOf(definition, "Established");
+  if (established?.status !== "False" && !definition.metadata.deletionTimestamp)
+    return [asleep(incident, definition)];
+  const fault = notInstalled(incident, wanted);
+  const why = { ref: refOf(definition), text: established?.message || "It exists, but is not being served." };
+  return [
+    { ...fault, evidence: [...fault.evidence, why] },
+    { victim: flux.ref, by: why.ref, text: message },
+    ...providers,
+  ];
+};

@@ -1,0 +1,160 @@
+import { commandLine } from "@/lib/cluster/command";
+import type { Ref } from "@/lib/cluster/object";
+import { refId } from "@/lib/cluster/ref";
+import { SOURCE_KINDS } from "@/lib/flux/kinds";
+import { missingInput } from "@/lib/flux/messages";
+import { findFlux } from "@/lib/flux/model";
+import { upstreamOf } from "@/lib/flux/progress";
+import { gist, isWithin, passingIf, PATIENCE } from "@/lib/triage/faults";
+import { deliverSpec, named, retry } from "@/lib/triage/fixes";
+import type { Fault, Signal } from "@/lib/triage/rule";
+import { asleep } from "./asleep";
+import { explain, type Explainer, type Incident } from "./explainer";
+import { neverGenerated } from "./generated";
+import { heldByProviders, mayStillArrive } from "./providers";
+
+export const refusedSource: Explainer = (incident) => {
+  const { cluster, flux, message, name, reason } = incident;
+  if (reason === "FeatureGateDisabled" || /feature gate/.test(message)) {
+    return [
+      explain(incident, {
+        code: "feature-gate-off",
+        title: "Feature gate is off",
+        summary: `${name} uses a feature that its controller has switched off: ${gist(message)}.`,
+        fix: [
+          { text: "Add the gate to the controller's --feature-gates flag, or stop using the feature." },
+          ...retry(flux),
+        ],
+      }),
+    ];
+  }
+  if (!/cross-namespace references/.test(message) && reason !== "AccessDenied") return undefined;
+  return [
+    explain(incident, {
+      code: "source-cross-namespace",
+      title: "Source in another namespace",
+      summary: `${name} reads ${flux.source ? named(flux.source) : "a source"}, but its controller refuses cross-namespace references. No retry will change that.`,
+      fix: [
+        {
+          text: `In Git, point the source reference at a source in its own namespace, ${flux.ref.namespace}, and drop the reference's namespace field.`,
+        },
+        ...deliverSpec(cluster, flux),
+      ],
+    }),
+  ];
+};
+
+/** A source of the same name that the author may have meant. */
+function lookalike({ cluster, flux }: Incident, missing: Ref): string {
+  const places = [missing.namespace, flux.ref.namespace, flux.parent?.namespace];
+  const found = SOURCE_KINDS.flatMap((kind) =>
+    places.flatMap((place) => cluster.get(kind, place, missing.name) ?? []),
+  );
+  const [first] = found;
+  return first ? ` There is a ${first.kind} of that name in ${first.metadata.namespace}.` : "";
+}
+
+function sourceAbsent(incident: Incident, missing: Ref): Signal[] {
+  const { cluster, flux, name, scene, since } = incident;
+  const fault = explain(incident, {
+    code: "source-missing",
+    title: "Source does not exist",
+    depth: "symptom",
+    summary: `${named(missing)} does not exist, so ${name} has no source to read.${lookalike(incident, missing)}`,
+    fix: [
+      {
+        text: `Create ${named(missing)}, or correct the kind, name and namespace of the source reference in Git.`,
+      },
+      ...(flux.ref.kind === "HelmChart" ? retry(flux) : deliverSpec(cluster, flux)),
+    ],
+    shared: { key: refId(missing), subject: missing },
+  });
+  return [passingIf(mayStillArrive(scene, since), fault)];
+}
+
+const SOURCE_NOT_FOUND =
+  /\.source\.toolkit\.fluxcd\.io "[^"]+" not found|^Source '[^']+' not found|\bImageRepository.{0,80}(?:not found|does not exist)/i;
+
+export const missingSource: Explainer = (incident) => {
+  const { cluster, flux, message } = incident;
+  if (!SOURCE_NOT_FOUND.test(message) || !flux.source || /dry-run|include/.test(message)) return undefined;
+  if (flux.chart && /HelmChart/i.test(message) && cluster.presenceOf(flux.source) !== "absent")
+    return waitsForArtifact(incident);
+  const source = findFlux(cluster, flux.source);
+  if (source) return [{ victim: flux.ref, by: source.ref, text: message }, asleep(incident, source.object)];
+  return [
+    ...(neverGenerated(incident, flux.source) ?? sourceAbsent(incident, flux.source)),
+    ...heldByProviders(cluster, flux.ref, flux.source, message),
+  ];
+};
+
+function waitsForArtifact(incident: Incident): Signal[] {
+  const { cluster, flux, message, name, scene, since } = incident;
+  const source = upstreamOf(cluster, flux)?.ref ?? flux.source;
+  const fault = explain(incident, {
+    code: "source-not-ready",
+    title: "Waiting for its source",
+    depth: "fallback",
+    summary: `${name} waits for an artifact from ${source ? named(source) : "its source"}: ${gist(message)}.`,
+    fix: deliverSpec(cluster, flux).filter(({ step }) => step),
+    shared: source && { key: refId(source) },
+  });
+  const hold = source ? [{ victim: flux.ref, by: source, text: message }] : [];
+  return [...hold, passingIf(isWithin(PATIENCE, since, scene.now), fault)];
+}
+
+const NO_ARTIFACT =
+  /artifact not found|no artifact available for (?!include)|^\w+ '[^']+' is not ready|source is not ready|does not have an artifact|has not been scanned|no tags in database/i;
+
+export const noArtifact: Explainer = (incident) =>
+  incident.reason === "SourceNotReady" || NO_ARTIFACT.test(incident.message)
+    ? waitsForArtifact(incident)
+    : undefined;
+
+export const artifactUnreachable: Explainer = (incident) => {
+  const { cluster, flux, message, name, scene, since } = incident;
+  if (!/failed to download (?:archive|artifact)|^Could not load chart: .*(?:GET|Get) "?http/s.test(message))
+    return undefined;
+  const source = upstreamOf(cluster, flux);
+  const home = /\/\/source-controller\.([\w-]+)\.svc/.exec(message)?.[1];
+  const fault = explain(incident, {
+    code: "artifact-unreachable",
+    title: "Cannot reach source-controller",
+    depth: "fallback",
+    summary: `${name} cannot download its artifact from source-controller: ${gist(message)}.`,
+    fix: [
+      {
+        text: "Check that source-controller's Service has a ready Pod, and that cluster DNS and NetworkPolicies let the other controllers reach it.",
+        command: home && commandLine("kubectl", "-n", home, "get", "pods,endpointslices,networkpolicies"),
+      },
+      ...retry(flux),
+    ],
+    shared: { key: "source-controller" },
+  });
+  const hold = source ? [{ victim: flux.ref, by: source.ref, text: message }] : [];
+  return [...hold, passingIf(mayStillArrive(scene, since), fault)];
+};
+
+/** A Secret or ConfigMap with values, variables, keys or credentials. */
+export function inputAbsent(
+  incident: Incident,
+  cause: Pick<Fault, "code" | "title">,
+  use: string,
+): Signal[] | undefined {
+  const { cluster, flux, message, name, scene, since } = incident;
+  const missing = missingInput(message, flux.ref.namespace);
+  if (!missing) return undefined;
+  const arrived = cluster.find(missing);
+  if (arrived) return [asleep(incident, arrived)];
+  const fault = explain(incident, {
+    ...cause,
+    depth: "symptom",
+    summary: `${named(missing)} does not exist, and ${name} needs it for ${use}.`,
+    fix: [{ text: `Create ${named(missing)}, or correct the reference to it in Git.` }, ...retry(flux)],
+    shared: { key: refId(missing), subject: missing },
+  });
+  return [
+    passingIf(mayStillArrive(scene, since), fault),
+    ...heldByProviders(cluster, flux.ref, missing, message),
+  ];
+}

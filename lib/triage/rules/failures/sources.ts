@@ -1,0 +1,93 @@
+import { conditionOf } from "@/lib/cluster/conditions";
+import { textAt, textMapAt } from "@/lib/cluster/fields";
+import { refId } from "@/lib/cluster/ref";
+import { findFlux } from "@/lib/flux/model";
+import { addressOf, releaseOfChart } from "@/lib/flux/sources";
+import { A_MOMENT, isWithin, passingIf } from "@/lib/triage/faults";
+import { deliverSpec, named, retry } from "@/lib/triage/fixes";
+import type { Fault, Signal } from "@/lib/triage/rule";
+import { explain, type Explainer, type Incident } from "./explainer";
+import { inputAbsent } from "./references";
+import { type Cause, CAUSES, type Remote } from "./source-causes";
+
+function remoteOf({ cluster, flux }: Incident): Remote {
+  const holder = (flux.ref.kind === "HelmChart" && findFlux(cluster, flux.source)) || flux;
+  const [url] = ["url", "endpoint", "image"].flatMap((field) => textAt(holder.object, "spec", field) ?? []);
+  const secret = textAt(holder.object, "spec", "secretRef", "name");
+  const { generation = 1 } = flux.object.metadata;
+  const sameSpec =
+    generation === 1 || conditionOf(flux.object, "ArtifactInStorage")?.observedGeneration === generation;
+  return {
+    holder,
+    url: url ?? "its repository",
+    secret: secret && `${holder.ref.namespace}/${secret}`,
+    hasWorked: flux.revision !== undefined && sameSpec,
+  };
+}
+
+function sharedBy({ flux }: Incident, { holder, url }: Remote, { reach }: Cause): Fault["shared"] {
+  if (flux.ref.kind === "HelmChart")
+    return reach === "ref" || !flux.source ? undefined : { key: refId(flux.source), subject: flux.source };
+  const address = addressOf(url);
+  if (reach === "host") return { key: address.split("/")[0] ?? address };
+  return {
+    key:
+      reach === "address" ? address : `${address} ${JSON.stringify(textMapAt(holder.object, "spec", "ref"))}`,
+  };
+}
+
+function knownCause(incident: Incident): Signal[] | undefined {
+  const { cluster, flux, message, name, reason, scene, since } = incident;
+  const remote = remoteOf(incident);
+  // Names are quoted, and may hold any of the words that are looked for.
+  const text = `${reason} ${message.replace(/'[^'\s]*'|"[^"\s]*"|\w+:\/\/\S+/g, "''")}`;
+  const cause = CAUSES.find(({ matches }) => matches(text, remote));
+  if (!cause) return undefined;
+  const specHolder = cause.code === "chart-version-missing" ? releaseOfChart(cluster, flux) : remote.holder;
+  const fault = explain(incident, {
+    code: cause.code,
+    title: cause.title,
+    depth: "symptom",
+    summary: `${name} ${cause.says(remote, incident)}.${flux.revision && flux.ref.kind !== "HelmChart" ? " Its readers stay on the old revision." : ""}`,
+    fix: [
+      { text: cause.mend(remote) },
+      ...(cause.inSpec && specHolder ? deliverSpec(cluster, specHolder) : []),
+      ...retry(flux),
+    ],
+    shared: sharedBy(incident, remote, cause),
+    catchUp: true,
+  });
+  const blip = /^source-(?:unreachable|rate-limited)$/.test(cause.code) && flux.revision !== undefined;
+  return [passingIf(blip && isWithin(A_MOMENT, since, scene.now), fault)];
+}
+
+export const failedFetch: Explainer = (incident) => {
+  const { cluster, flux, message } = incident;
+  const cause = { code: "source-secret-missing", title: "Source's Secret missing" };
+  const signals = inputAbsent(incident, cause, "credentials or keys") ?? knownCause(incident);
+  // A chart is looked up in its repository's last index, so it fails when that is out of date.
+  const repository = flux.ref.kind === "HelmChart" ? findFlux(cluster, flux.source) : undefined;
+  return signals && repository
+    ? [...signals, { victim: flux.ref, by: repository.ref, text: message }]
+    : signals;
+};
+
+export const failedInclude: Explainer = (incident) => {
+  const { flux, message } = incident;
+  const included = /for include '([^']+)'/.exec(message)?.[1];
+  if (!included) return undefined;
+  const by = { ...flux.ref, name: included };
+  return [
+    { victim: flux.ref, by, text: message },
+    passingIf(
+      isWithin(A_MOMENT, incident.since, incident.scene.now),
+      explain(incident, {
+        code: "source-not-ready",
+        title: "Waiting for its source",
+        depth: "fallback",
+        summary: `${incident.name} includes ${named(by)}, which is missing or has no artifact.`,
+        fix: [{ text: `Create ${named(by)}, or remove it from spec.include.` }, ...retry(flux)],
+      }),
+    ),
+  ];
+};

@@ -1,0 +1,124 @@
+import type { Cluster } from "@/lib/cluster/cluster";
+import { commandLine, kubectl } from "@/lib/cluster/command";
+import { conditionOf } from "@/lib/cluster/conditions";
+import { KINDS } from "@/lib/cluster/kinds";
+import { refId, refTo } from "@/lib/cluster/ref";
+import { MINUTE } from "@/lib/cluster/time";
+import { listInWords } from "@/lib/cluster/words";
+import { type Controller, controllerOf, fluxControllers, selects } from "@/lib/flux/controllers";
+import { writtenAt } from "@/lib/flux/history";
+import { FLUX_KINDS } from "@/lib/flux/kinds";
+import { type FluxObject, fluxObjects } from "@/lib/flux/model";
+import { isWithin, passingIf } from "@/lib/triage/faults";
+import type { FixStep } from "@/lib/triage/finding";
+import { describe, named } from "@/lib/triage/fixes";
+import { type Fault, type Signal } from "@/lib/triage/rule";
+import type { Scene } from "@/lib/triage/scene";
+import { hasStatus, readyReplicas, wantedReplicas } from "@/lib/triage/workloads/owners";
+import { sickWorkloads } from "@/lib/triage/workloads/sick";
+
+/** An upgrade replaces the one Pod, and the new one must first win the leader's lease. */
+const RESTART = 2 * MINUTE;
+
+export function controllerLogs(cluster: Cluster, { object, ref }: FluxObject): FixStep {
+  const controller = controllerOf(cluster, object)?.ref;
+  return controller
+    ? {
+        text: "Read what its controller logs about it.",
+        command: commandLine(
+          "kubectl",
+          "-n",
+          controller.namespace ?? "default",
+          "logs",
+          `deployment/${controller.name}`,
+        ),
+      }
+    : {
+        text: `Check that a controller for ${ref.kind} is installed and running, and read its logs.`,
+        command: "kubectl get deployments -A -l app.kubernetes.io/part-of=flux",
+      };
+}
+
+const isDown = ({ deployment }: Controller): boolean =>
+  wantedReplicas(deployment) === 0 || (hasStatus(deployment) && readyReplicas(deployment) === 0);
+
+export function objectsOf(cluster: Cluster, kinds: readonly string[]): FluxObject[] {
+  const objects = fluxObjects(
+    cluster,
+    FLUX_KINDS.filter(({ kind }) => kinds.includes(kind)),
+  );
+  return objects.filter(({ state }) => state !== "suspended" && state !== "static");
+}
+
+function downSignals(scene: Scene, controller: Controller): Signal[] {
+  const { cluster, now } = scene;
+  const { deployment, kinds, name, ref } = controller;
+  const others = fluxControllers(cluster).filter((other) => !isDown(other));
+  const frozen = objectsOf(cluster, kinds).filter(
+    ({ object }) => selects(controller, object) && !others.some((other) => selects(other, object)),
+  );
+  const off = wantedReplicas(deployment) === 0;
+  const available = conditionOf(deployment, "Available");
+  const since = off
+    ? writtenAt(deployment, "spec")
+    : available?.status === "False"
+      ? available.changedAt
+      : undefined;
+  const sick = sickWorkloads(scene).get(refId(ref));
+  const restarting = !off && isWithin(RESTART, since, now) && !sick;
+  const consequence = `While ${name} is down, no ${listInWords(kinds, 2).replace(" and ", " or ")} is reconciled, and green ones are stale.`;
+  const fault: Fault = {
+    subject: ref,
+    code: "controller-down",
+    title: "Flux controller down",
+    severity: off && frozen.length === 0 ? "info" : "critical",
+    depth: "symptom",
+    summary: `${named(ref)} ${off ? "is scaled to zero replicas" : "has no ready Pod"}. ${consequence}`,
+    consequence,
+    evidence: [{ ref, text: off ? "spec.replicas is 0." : (available?.message ?? "No replica is ready.") }],
+    fix: [
+      off
+        ? {
+            text: "Scale it up, and make sure that Git does not set it to zero.",
+            command: kubectl("scale", ref, "--replicas=1"),
+          }
+        : describe(ref, "Find out why its Pod is not ready."),
+    ],
+    alsoFix:
+      name === "notification-controller"
+        ? []
+        : [
+            {
+              text: `Flux may need ${name} to apply that change. If so, make it by hand as well.`,
+              command: kubectl("edit", ref),
+            },
+          ],
+    since,
+  };
+  const text = `Its status is frozen, because ${name} is down.`;
+  return [
+    passingIf(restarting, fault),
+    ...(restarting ? [] : frozen.map((victim) => ({ victim: victim.ref, by: ref, text }))),
+  ];
+}
+
+export function controllersDown(scene: Scene): Signal[] {
+  const { cluster } = scene;
+  const controllers = fluxControllers(cluster);
+  if (controllers.length > 0)
+    return controllers.filter(isDown).flatMap((controller) => downSignals(scene, controller));
+  if (!cluster.mayList(KINDS.Deployment) || FLUX_KINDS.every((kind) => cluster.list(kind).length === 0))
+    return [];
+  return [
+    {
+      subject: refTo(KINDS.Deployment, undefined, "kustomize-controller"),
+      code: "controllers-unknown",
+      title: "Flux controllers not found",
+      severity: "info",
+      summary:
+        "No Deployment of a Flux controller is among the objects read, so it is unknown whether they run, and with which flags. They may run elsewhere.",
+      evidence: [],
+      fix: [{ text: "Check on them by hand. For a snapshot, include Deployments.", command: "flux check" }],
+    },
+  ];
+}

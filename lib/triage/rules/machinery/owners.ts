@@ -1,0 +1,119 @@
+import type { Cluster } from "@/lib/cluster/cluster";
+import { groupBy } from "@/lib/cluster/collections";
+import { KINDS } from "@/lib/cluster/kinds";
+import { memo } from "@/lib/cluster/memo";
+import type { KubeObject, Ref } from "@/lib/cluster/object";
+import { compareRefs, compareText } from "@/lib/cluster/ref";
+import { listInWords } from "@/lib/cluster/words";
+import { skipMarkerOf } from "@/lib/flux/generated";
+import { createdAt, latest } from "@/lib/flux/history";
+import { type FluxObject, readFlux } from "@/lib/flux/model";
+import { type Overlap, overlaps, targetClusterOf } from "@/lib/flux/overlaps";
+import { isBehindSource, upstreamOf } from "@/lib/flux/progress";
+import { storedAs } from "@/lib/flux/release";
+import { sameRevision } from "@/lib/flux/revision";
+import { isWithin, passingIf, PATIENCE } from "@/lib/triage/faults";
+import { deliverThrough, named } from "@/lib/triage/fixes";
+import type { Fault, Signal } from "@/lib/triage/rule";
+import type { Scene } from "@/lib/triage/scene";
+
+/** The newer of two is taken for the intruder. */
+function newerFirst(left: FluxObject, right: FluxObject): number {
+  const [one, other] = [left.object, right.object];
+  return (
+    (createdAt(other) ?? 0) - (createdAt(one) ?? 0) ||
+    compareText(one.metadata.uid ?? left.id, other.metadata.uid ?? right.id)
+  );
+}
+
+/** An object that moves between layers is in both inventories until the old owner has seen the commit. */
+function mayBeMoving({ cluster, now }: Scene, layers: readonly FluxObject[]): boolean {
+  const [one, other] = layers;
+  const fresh = isWithin(PATIENCE, latest(layers.map((layer) => upstreamOf(cluster, layer)?.fetchedAt)), now);
+  const inStep =
+    sameRevision(one?.revision, other?.revision) && !layers.some((layer) => isBehindSource(cluster, layer));
+  return fresh && !inStep;
+}
+
+function isContested(cluster: Cluster, ref: Ref): boolean {
+  const object = cluster.find(ref);
+  return !object || !skipMarkerOf(object);
+}
+
+// Often shared on purpose, and alike in both. The danger is only that one layer prunes what the other needs.
+const isCommonGround = ({ kind }: Ref): boolean =>
+  kind === "Namespace" || kind === "CustomResourceDefinition";
+
+function twoOwners(scene: Scene, { layers, objects }: Overlap): Fault[] {
+  const { cluster } = scene;
+  const [intruder, owner] = layers.toSorted(newerFirst);
+  const contested = objects
+    .filter((ref) => isContested(cluster, ref))
+    .sort(
+      (left, right) =>
+        Number(isCommonGround(left)) - Number(isCommonGround(right)) || compareRefs(left, right),
+    );
+  if (!intruder || !owner || contested.length === 0) return [];
+  const fault: Fault = {
+    subject: intruder.ref,
+    aspect: owner.id,
+    code: "two-owners",
+    title: "Two owners of one object",
+    severity: contested.every(isCommonGround) ? "info" : "warning",
+    blocking: false,
+    summary: `${named(intruder.ref)} and ${named(owner.ref)} both apply ${listInWords(contested.map(named), 1)}. The two owners overwrite each other, and either can prune it.`,
+    evidence: contested
+      .slice(0, 10)
+      .map((ref) => ({ ref, text: `It is in the inventories of both ${intruder.id} and ${owner.id}.` })),
+    fix: [
+      {
+        text: "Remove it from one of the two in Git. First annotate it with kustomize.toolkit.fluxcd.io/prune: disabled, or the layer that loses it may delete it.",
+      },
+      ...deliverThrough(cluster, intruder.ref),
+    ],
+  };
+  return [passingIf(mayBeMoving(scene, layers), fault)];
+}
+
+const storageKeyOf = memo((object: KubeObject) => {
+  const { namespace, name } = storedAs(readFlux(object));
+  return `${targetClusterOf(object)} ${namespace}/${name}`;
+});
+
+const sharedReleases = memo((releases: readonly KubeObject[]): Fault[] =>
+  [...groupBy(releases, storageKeyOf).values()].flatMap((group): Fault[] => {
+    if (group.length < 2) return [];
+    const active = group.map(readFlux).filter(({ state }) => state !== "suspended" && state !== "deleting");
+    const [intruder, owner] = active.sort(newerFirst);
+    if (!intruder || !owner) return [];
+    const { namespace, name } = storedAs(owner);
+    return [
+      {
+        subject: intruder.ref,
+        code: "two-owners",
+        title: "Two owners of one object",
+        severity: "warning",
+        summary: `${named(intruder.ref)} and ${named(owner.ref)} both own the Helm release ${namespace}/${name}, and overwrite each other.`,
+        evidence: active.map(({ ref }) => ({
+          ref,
+          text: `It is stored as release ${name} in ${namespace}.`,
+        })),
+        fix: [
+          {
+            text: "Keep one. Suspend the other before removing it, or its deletion uninstalls the release that they share.",
+          },
+        ],
+      },
+    ];
+  }),
+);
+
+const overlapsIn = memo(overlaps);
+
+export function owners(scene: Scene): Signal[] {
+  const { cluster } = scene;
+  return [
+    ...overlapsIn(cluster).flatMap((overlap) => twoOwners(scene, overlap)),
+    ...sharedReleases(cluster.list(KINDS.HelmRelease)),
+  ];
+}

@@ -1,0 +1,119 @@
+import type { Cluster } from "@/lib/cluster/cluster";
+import { compareText, refName } from "@/lib/cluster/ref";
+import { listInWords } from "@/lib/cluster/words";
+import { failureOf, unsettledObjects } from "@/lib/flux/failure";
+import { earliest, failingSince } from "@/lib/flux/history";
+import { isLayer } from "@/lib/flux/kinds";
+import { unhealthyObjects } from "@/lib/flux/messages";
+import { findFlux, type FluxObject } from "@/lib/flux/model";
+import { countsAsReady, isCheckingHealth } from "@/lib/flux/progress";
+import { componentsFrom } from "@/lib/triage/engine/components";
+import { deliverSpec, named } from "@/lib/triage/fixes";
+import type { Fault, Signal } from "@/lib/triage/rule";
+import type { Scene } from "@/lib/triage/scene";
+import { hasReadyExpression } from "./dependencies";
+import { unreadyChecked } from "./health";
+
+interface Wait {
+  from: FluxObject;
+  to: FluxObject;
+  inHealthCheck: boolean;
+}
+
+const MOST_EVIDENCE = 20;
+
+function waitsOf(cluster: Cluster, from: FluxObject): Wait[] {
+  if (from.suspended || from.state === "deleting" || !isLayer(from.ref)) return [];
+  const dependencies = from.dependsOn
+    .filter((ref) => !hasReadyExpression(from, ref) || from.ready?.message.includes(`'${refName(ref)}'`))
+    .flatMap((ref) => findFlux(cluster, ref) ?? [])
+    .filter((dependency) => !countsAsReady(dependency));
+  const failure = failureOf(cluster, from);
+  const checking = isCheckingHealth(from) || failure?.reason === "HealthCheckFailed";
+  const checked = checking ? unreadyChecked(cluster, from, unhealthyObjects(failure?.message ?? "")) : [];
+  return [
+    ...dependencies.map((to) => ({ from, to, inHealthCheck: false })),
+    ...checked.map((to) => ({ from, to, inHealthCheck: true })),
+  ];
+}
+
+const waitInWords = ({ to, inHealthCheck }: Wait): string =>
+  inHealthCheck ? `Its health check waits for ${named(to.ref)}.` : `It depends on ${named(to.ref)}.`;
+
+/** The member that was edited most often is the likeliest to have closed the circle. Names decide last. */
+function byBlame({ from: left }: Wait, { from: right }: Wait): number {
+  const [one, other] = [left.object.metadata, right.object.metadata];
+  return (
+    (other.generation ?? 0) - (one.generation ?? 0) ||
+    compareText(other.creationTimestamp ?? "", one.creationTimestamp ?? "") ||
+    compareText(one.uid ?? left.id, other.uid ?? right.id)
+  );
+}
+
+function faultOf(
+  cluster: Cluster,
+  members: readonly FluxObject[],
+  waits: readonly Wait[],
+  first: Wait,
+): Fault {
+  const common = {
+    subject: first.from.ref,
+    severity: "warning" as const,
+    evidence: waits
+      .slice(0, MOST_EVIDENCE)
+      .map((wait) => ({ ref: wait.from.ref, text: waitInWords(wait) }))
+      .reverse(),
+    since: earliest(members.map((member) => failingSince(cluster, member))),
+  };
+  if (!first.inHealthCheck) {
+    const names = listInWords(members.map(({ ref }) => refName(ref)).sort(compareText));
+    return {
+      ...common,
+      code: "dependency-cycle",
+      title: "Dependency cycle",
+      summary: `${members.length === 1 ? `${named(first.from.ref)} depends on itself` : `${names} depend on each other`}. In a dependsOn cycle none can go first, and no reconcile breaks it.`,
+      fix: [
+        {
+          text: `Remove one dependsOn entry of the cycle in Git, such as that of ${refName(first.from.ref)} on ${refName(first.to.ref)}.`,
+        },
+        ...deliverSpec(cluster, first.from),
+      ],
+    };
+  }
+  const closing =
+    waits.find((wait) => !wait.inHealthCheck && wait.to === first.from) ??
+    waits.find((wait) => !wait.inHealthCheck);
+  const remove = closing
+    ? `Remove the dependsOn of ${refName(closing.from.ref)} on ${refName(closing.to.ref)}, or turn`
+    : "Turn";
+  return {
+    ...common,
+    code: "wait-deadlock",
+    title: "Health check deadlock",
+    summary: `Deadlock: the health check of ${named(first.from.ref)} waits for ${named(first.to.ref)}, which ${members.length > 2 ? "through others " : ""}waits for it in turn. No reconcile or longer timeout helps.`,
+    fix: [
+      { text: `${remove} off wait (or that health check) on ${refName(first.from.ref)}, in Git.` },
+      ...deliverSpec(cluster, closing?.from ?? first.from),
+    ],
+  };
+}
+
+/** No status ever shows a cycle: each member only says that it waits. */
+export function* cycles({ cluster }: Scene): Iterable<Signal> {
+  const waits = new Map(unsettledObjects(cluster).map((layer) => [layer, waitsOf(cluster, layer)]));
+  for (const members of componentsFrom(waits.keys(), (layer) =>
+    (waits.get(layer) ?? []).map(({ to }) => to),
+  )) {
+    const inside = new Set(members);
+    const circle = members
+      .flatMap((member) => waits.get(member) ?? [])
+      .filter(({ to }) => inside.has(to))
+      .sort(
+        (left, right) => Number(right.inHealthCheck) - Number(left.inHealthCheck) || byBlame(left, right),
+      );
+    const [first] = circle;
+    if (!first) continue;
+    yield faultOf(cluster, members, circle, first);
+    for (const wait of circle) yield { victim: wait.from.ref, by: wait.to.ref, text: waitInWords(wait) };
+  }
+}

@@ -1,0 +1,158 @@
+import type { Cluster } from "@/lib/cluster/cluster";
+import { listAt, textAt } from "@/lib/cluster/fields";
+import { KINDS } from "@/lib/cluster/kinds";
+import { memo } from "@/lib/cluster/memo";
+import type { KubeObject, Ref } from "@/lib/cluster/object";
+import { groupBy } from "@/lib/cluster/collections";
+import { compareRefs, refId, refName, refOf, sameRef } from "@/lib/cluster/ref";
+import { unsettledObjects } from "@/lib/flux/failure";
+import { parentOf } from "@/lib/flux/links";
+import { namedDependency } from "@/lib/flux/messages";
+import { findFlux, type FluxObject } from "@/lib/flux/model";
+import { countsAsReady, isBehindSource } from "@/lib/flux/progress";
+import { gist, isWithin, passingIf, PATIENCE } from "@/lib/triage/faults";
+import { deliverSpec, describe, named, retry } from "@/lib/triage/fixes";
+import { type Fault, inspectEach, type Signal } from "@/lib/triage/rule";
+import { heldByProviders, mayStillArrive } from "@/lib/triage/rules/failures/providers";
+import type { Scene } from "@/lib/triage/scene";
+
+export function hasReadyExpression(layer: FluxObject, dependency: Ref): boolean {
+  return listAt(layer.object, "spec", "dependsOn").some(
+    (entry) => textAt(entry, "name") === dependency.name && textAt(entry, "readyExpr"),
+  );
+}
+
+/** The controller's own test. Only two Kustomizations of the very same source object are compared by revision. */
+function isUnmet(cluster: Cluster, layer: FluxObject, dependency: FluxObject): boolean {
+  if (!countsAsReady(dependency)) return true;
+  const sameSource = layer.source && dependency.source && sameRef(layer.source, dependency.source);
+  return (
+    layer.ref.kind === "Kustomization" && sameSource === true && isBehindSource(cluster, dependency) !== false
+  );
+}
+
+const byName = memo((objects: readonly KubeObject[]) => groupBy(objects, ({ metadata }) => metadata.name));
+
+/** The two usual slips: naming an object of the other kind, and leaving out the namespace. */
+function likelySlip(cluster: Cluster, missing: Ref): { why: string; mend: string } | undefined {
+  const [same, other] =
+    missing.kind === "Kustomization"
+      ? [KINDS.Kustomization, KINDS.HelmRelease]
+      : [KINDS.HelmRelease, KINDS.Kustomization];
+  const ofOtherKind = cluster.get(other, missing.namespace, missing.name);
+  if (ofOtherKind) {
+    const parent = other === KINDS.HelmRelease ? parentOf(ofOtherKind) : undefined;
+    return {
+      why: `That name is a ${other.kind}, and dependsOn can only name a ${same.kind}.`,
+      mend: `Point dependsOn at ${parent ? `${named(parent)}, which applies that release` : `a ${same.kind}`}, or drop the entry.`,
+    };
+  }
+  const [elsewhere] = (byName(cluster.list(same)).get(missing.name) ?? []).map(refOf).sort(compareRefs);
+  return (
+    elsewhere && {
+      why: `There is one of that name in namespace ${elsewhere.namespace}.`,
+      mend: `If that is the one, set namespace: ${elsewhere.namespace} in the dependsOn entry.`,
+    }
+  );
+}
+
+function missingDependency(scene: Scene, layer: FluxObject, missing: Ref): Signal[] {
+  const { cluster } = scene;
+  const { message = "", changedAt } = layer.ready ?? {};
+  const slip = likelySlip(cluster, missing);
+  const fault: Fault = {
+    subject: layer.ref,
+    code: "dependency-missing",
+    title: "Dependency does not exist",
+    severity: "warning",
+    depth: "symptom",
+    summary: `${named(layer.ref)} depends on ${named(missing)}, which does not exist. ${slip?.why ?? "It waits until it does."}`,
+    evidence: [{ ref: layer.ref, text: message }],
+    fix: [
+      { text: slip?.mend ?? "Correct or drop the dependsOn entry in Git, or create what it names." },
+      ...deliverSpec(cluster, layer),
+    ],
+    since: changedAt,
+    shared: { key: refId(missing), subject: missing },
+  };
+  return [
+    passingIf(mayStillArrive(scene, changedAt), fault),
+    ...heldByProviders(cluster, layer.ref, missing, message),
+  ];
+}
+
+function unexplainedWait({ cluster, now }: Scene, layer: FluxObject, awaited: Ref | undefined): Fault {
+  const { message = "", changedAt } = layer.ready ?? {};
+  const dependency = findFlux(cluster, awaited);
+  const why = !awaited
+    ? `: ${gist(message)}`
+    : !dependency
+      ? ` ${refName(awaited)}, which is not among the objects that Sluice can see`
+      : hasReadyExpression(layer, awaited)
+        ? ` ${refName(awaited)}, for which its readyExpr is false`
+        : ` ${refName(awaited)}, although that is ready now`;
+  return passingIf(isWithin(PATIENCE, changedAt, now), {
+    subject: layer.ref,
+    code: "dependency-wait",
+    title: "Waiting for a dependency",
+    severity: "warning",
+    depth: "fallback",
+    summary: `${named(layer.ref)} waits for its dependency${why}.`,
+    evidence: [{ ref: layer.ref, text: message }],
+    fix: [
+      describe(awaited ?? layer.ref, "Compare the dependency's state with what dependsOn asks of it."),
+      ...retry(layer),
+    ],
+    since: changedAt,
+  });
+}
+
+/** A dump of one namespace lacks the others, so only a namespace that shows such objects proves an absence. */
+function isSurelyAbsent(cluster: Cluster, ref: Ref): boolean {
+  const kind = cluster.kindOf(ref);
+  return (
+    cluster.presenceOf(ref) === "absent" &&
+    kind !== undefined &&
+    cluster.listIn(kind, ref.namespace).length > 0
+  );
+}
+
+function signalsOf(scene: Scene, layer: FluxObject): Signal[] {
+  const { cluster } = scene;
+  const message = layer.ready?.message ?? "";
+  const told = namedDependency(message);
+  const awaited = layer.dependsOn.find((ref) => refName(ref) === told?.id || ref.name === told?.id);
+  const signals: Signal[] = [];
+  let accountedFor = false;
+  for (const ref of layer.dependsOn) {
+    const dependency = findFlux(cluster, ref);
+    const isAwaited = ref === awaited;
+    const missing = isAwaited ? told?.missing : isSurelyAbsent(cluster, ref);
+    if (!dependency && missing) {
+      signals.push(...missingDependency(scene, layer, ref));
+      accountedFor = true;
+    } else if (
+      dependency
+        ? isUnmet(cluster, layer, dependency) && (isAwaited || !hasReadyExpression(layer, ref))
+        : isAwaited
+    ) {
+      signals.push({
+        victim: layer.ref,
+        by: ref,
+        text: isAwaited ? message : `It also depends on ${refName(ref)}.`,
+      });
+      // Any other unmet dependency has a fault of its own, or is rolling out.
+      accountedFor ||=
+        dependency !== undefined &&
+        (dependency.state !== "ready" || isBehindSource(cluster, dependency) === true);
+    }
+  }
+  return accountedFor ? signals : [...signals, unexplainedWait(scene, layer, awaited)];
+}
+
+export function dependencies(scene: Scene): Signal[] {
+  const waiting = unsettledObjects(scene.cluster).filter(
+    ({ state, ready }) => state === "waiting" && ready?.reason === "DependencyNotReady",
+  );
+  return inspectEach(waiting, (layer) => signalsOf(scene, layer));
+}

@@ -1,0 +1,84 @@
+import type { Cluster } from "@/lib/cluster/cluster";
+import { groupBy, uniqueBy } from "@/lib/cluster/collections";
+import { flagAt, listAt, textAt } from "@/lib/cluster/fields";
+import { memo } from "@/lib/cluster/memo";
+import type { KubeObject, Ref } from "@/lib/cluster/object";
+import { refId, sameRef } from "@/lib/cluster/ref";
+import { unsettledObjects } from "@/lib/flux/failure";
+import { skipMarkerOf } from "@/lib/flux/generated";
+import { inventoryOf } from "@/lib/flux/inventory";
+import { isFlux } from "@/lib/flux/kinds";
+import type { Unhealthy } from "@/lib/flux/messages";
+import { findFlux, type FluxObject } from "@/lib/flux/model";
+import { countsAsReady, isRemote } from "@/lib/flux/progress";
+import type { Hold } from "@/lib/triage/rule";
+import type { Scene } from "@/lib/triage/scene";
+import { sickByOwner, sickWorkloads } from "@/lib/triage/workloads/sick";
+
+const waitsForAll = (layer: KubeObject): boolean =>
+  layer.kind === "HelmRelease" || flagAt(layer, "spec", "wait") === true;
+
+/** What a layer's health check looks at. `wait` overrides `healthChecks`. */
+const checkedBy = memo((layer: KubeObject): Ref[] => {
+  if (waitsForAll(layer)) return inventoryOf(layer);
+  return listAt(layer, "spec", "healthChecks").map((check) => ({
+    apiVersion: textAt(check, "apiVersion"),
+    kind: textAt(check, "kind") ?? "",
+    namespace: textAt(check, "namespace") ?? layer.metadata.namespace,
+    name: textAt(check, "name") ?? "",
+  }));
+});
+
+const unsettledByParent = memo((cluster: Cluster) =>
+  groupBy(unsettledObjects(cluster), ({ parent }) => parent && refId(parent)),
+);
+
+/** The Flux objects that keep a layer's health check from passing. */
+export function unreadyChecked(
+  cluster: Cluster,
+  layer: FluxObject,
+  named: readonly Unhealthy[] = [],
+): FluxObject[] {
+  if (isRemote(layer)) return [];
+  // Helm's wait passes over custom resources unless it is the one that names them.
+  const checked = layer.ref.kind === "HelmRelease" ? [] : checkedBy(layer.object);
+  const listed = [...named.map(({ ref }) => ref), ...checked].flatMap((ref) => findFlux(cluster, ref) ?? []);
+  const byLabel =
+    checked.length === 0 && flagAt(layer.object, "spec", "wait")
+      ? unsettledByParent(cluster).get(layer.id)
+      : [];
+  return uniqueBy([...listed, ...(byLabel ?? [])], ({ id }) => id).filter(
+    (child) => child.id !== layer.id && !countsAsReady(child) && !skipMarkerOf(child.object),
+  );
+}
+
+/**
+ * Holds a layer by whatever fails its health check. A message names only some of those, and none while the check
+ * still runs. Without `named`, no check has failed yet, and a workload counts only once it is overdue.
+ */
+export function heldByChecked(
+  scene: Scene,
+  layer: FluxObject,
+  named: readonly Unhealthy[] | undefined,
+  text: string,
+): Hold[] {
+  const { cluster } = scene;
+  if (isRemote(layer)) return [];
+  const refs = (named ?? []).map(({ ref }) => ref);
+  const owners = [...refs, ...(waitsForAll(layer.object) ? [layer.ref] : [])];
+  const sick = uniqueBy(
+    [
+      ...[...refs, ...checkedBy(layer.object)].flatMap((ref) => sickWorkloads(scene).get(refId(ref)) ?? []),
+      ...owners.flatMap((ref) =>
+        isFlux(ref) && ref !== layer.ref ? [] : (sickByOwner(scene).get(refId(ref)) ?? []),
+      ),
+    ],
+    ({ ref }) => refId(ref),
+  ).filter(
+    ({ ref, overdue }) => overdue || (named && (refs.length === 0 || refs.some((one) => sameRef(one, ref)))),
+  );
+  const unready = unreadyChecked(cluster, layer, named);
+  const others = refs.filter((ref) => !findFlux(cluster, ref));
+  const holders = uniqueBy([...[...unready, ...sick].map(({ ref }) => ref), ...others], refId);
+  return [...holders.map((by) => ({ victim: layer.ref, by, text })), ...sick.flatMap(({ holds }) => holds)];
+}

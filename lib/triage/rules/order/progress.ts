@@ -1,0 +1,134 @@
+import { commandLine } from "@/lib/cluster/command";
+import { conditionOf } from "@/lib/cluster/conditions";
+import { listAt } from "@/lib/cluster/fields";
+import { MINUTE, parseDuration } from "@/lib/cluster/time";
+import { fluxControllers } from "@/lib/flux/controllers";
+import { failureOf, unsettledObjects } from "@/lib/flux/failure";
+import { createdAt, latest, writtenAt } from "@/lib/flux/history";
+import { isLayer } from "@/lib/flux/kinds";
+import type { FluxObject } from "@/lib/flux/model";
+import { isBehindSource, isCheckingHealth } from "@/lib/flux/progress";
+import { latestRelease, storedAs } from "@/lib/flux/release";
+import { gist, isWithin, passingIf, PATIENCE } from "@/lib/triage/faults";
+import { named, retry } from "@/lib/triage/fixes";
+import { type Fault, inspectEach, type Signal } from "@/lib/triage/rule";
+import { controllerLogs } from "@/lib/triage/rules/machinery/controllers";
+import type { Scene } from "@/lib/triage/scene";
+import { heldByChecked } from "./health";
+
+/** Fetching, building and applying come before the timed wait. */
+const SLACK = 2 * MINUTE;
+
+function allowance(flux: FluxObject, doing: string): number {
+  // An install or upgrade may have a timeout of its own, and Helm grants it to each hook and to the wait in turn.
+  const stated = parseDuration(/timeout of (\w+(?:\.\w+)?)/.exec(doing)?.[1]) ?? flux.timeout;
+  return Math.max(PATIENCE, (flux.ref.kind === "HelmRelease" ? 2 : 1) * stated + SLACK);
+}
+
+function overran({ cluster }: Scene, flux: FluxObject, doing: string, since: number | undefined): Fault {
+  const common = { subject: flux.ref, severity: "warning", depth: "fallback", since } as const;
+  const evidence = [{ ref: flux.ref, text: doing }];
+  const { status = "" } = latestRelease(flux);
+  if (status.startsWith("pending-")) {
+    const { name, namespace } = storedAs(flux);
+    return {
+      ...common,
+      code: "helm-release-locked",
+      title: "Release locked",
+      summary: `${named(flux.ref)} is locked: its Helm release has been ${status} for longer than its timeout, as after an interrupted operation.`,
+      evidence,
+      fix: [
+        ...retry(flux),
+        {
+          text: "If it stays pending, roll it back.",
+          command: commandLine("helm", "-n", namespace, "rollback", name),
+        },
+      ],
+    };
+  }
+  return {
+    ...common,
+    code: "reconcile-hung",
+    title: "Stuck in progress",
+    summary: `${named(flux.ref)} has been in progress for longer than its timeout allows: ${gist(doing)}.`,
+    evidence,
+    fix: [controllerLogs(cluster, flux), ...retry(flux)],
+  };
+}
+
+function inProgress(scene: Scene, flux: FluxObject): Signal[] {
+  const reconciling = conditionOf(flux.object, "Reconciling");
+  const doing = reconciling?.message || flux.ready?.message || "Reconciliation in progress";
+  const since = latest([
+    flux.ready?.changedAt,
+    reconciling?.changedAt,
+    conditionOf(flux.object, "Healthy")?.changedAt,
+  ]);
+  const holds = isCheckingHealth(flux) ? heldByChecked(scene, flux, undefined, doing) : [];
+  if (since !== undefined && !isWithin(allowance(flux, doing), since, scene.now))
+    return [overran(scene, flux, doing, since), ...holds];
+  const isNews =
+    isLayer(flux.ref) &&
+    (flux.revision === undefined ||
+      isBehindSource(scene.cluster, flux) === true ||
+      flux.ref.kind === "HelmRelease");
+  const fault: Fault = {
+    subject: flux.ref,
+    code: "rolling-out",
+    title: "Rolling out",
+    severity: "info",
+    depth: "fallback",
+    passing: true,
+    onlyIfBlocking: !isNews,
+    summary: `${named(flux.ref)} is rolling out, within its timeout.`,
+    evidence: [{ ref: flux.ref, text: doing }],
+    fix: [{ text: "Nothing to do. Whatever waits for it goes on by itself." }],
+    since,
+  };
+  return [fault, ...holds];
+}
+
+function notPickedUp({ cluster, now }: Scene, flux: FluxObject): Signal[] {
+  const isNew = flux.state === "unknown";
+  const since = writtenAt(flux.object, "spec") ?? (isNew ? createdAt(flux.object) : undefined);
+  const controllers = fluxControllers(cluster);
+  const noneForKind =
+    controllers.length > 0 && !controllers.some(({ kinds }) => kinds.includes(flux.ref.kind));
+  // A Kustomization passes every interval, so a spec that has gone unseen for longer than that has no date to need.
+  const overslept =
+    flux.ref.kind === "Kustomization" &&
+    !isWithin(2 * (flux.interval ?? Infinity) + PATIENCE, flux.ready?.changedAt ?? now, now);
+  const fault: Fault = {
+    subject: flux.ref,
+    code: "not-reconciled",
+    title: isNew ? "Never reconciled" : "Change not picked up",
+    severity: "warning",
+    depth: "fallback",
+    summary: `No controller has ${isNew ? "ever reconciled" : "picked up the latest spec of"} ${named(flux.ref)}.${noneForKind ? ` No controller for ${flux.ref.kind} was found, although other Flux controllers were.` : ""}`,
+    evidence: [
+      {
+        ref: flux.ref,
+        text: isNew
+          ? "It has no Ready condition."
+          : `Its status is that of an older generation than ${flux.object.metadata.generation}.`,
+      },
+    ],
+    fix: [controllerLogs(cluster, flux), ...retry(flux)],
+    since,
+    shared: { key: flux.ref.kind },
+  };
+  const young = since === undefined ? !overslept : isWithin(PATIENCE, since, now);
+  return [passingIf(young, fault)];
+}
+
+/** Whatever is neither ready, failing nor waiting: on its way, or left standing. */
+export function progress(scene: Scene): Signal[] {
+  const moving = unsettledObjects(scene.cluster).filter(
+    (flux) => ["progressing", "unknown", "failed"].includes(flux.state) && !failureOf(scene.cluster, flux),
+  );
+  return inspectEach(moving, (flux) => {
+    const busy = flux.ready?.status !== "True" && listAt(flux.object, "status", "conditions").length > 0;
+    const working = busy || conditionOf(flux.object, "Reconciling")?.status === "True";
+    return working ? inProgress(scene, flux) : notPickedUp(scene, flux);
+  });
+}

@@ -1,0 +1,65 @@
+import type { Cluster } from "@/lib/cluster/cluster";
+import { parseTime } from "@/lib/cluster/time";
+import { unsettledObjects } from "@/lib/flux/failure";
+import { latest, runsOf } from "@/lib/flux/history";
+import { isLayer } from "@/lib/flux/kinds";
+import type { FluxObject } from "@/lib/flux/model";
+import { countsAsReady, isBehindSource, upstreamOf } from "@/lib/flux/progress";
+import { parseRevision, shortRevision } from "@/lib/flux/revision";
+import { effectiveRef } from "@/lib/flux/sources";
+import { suspensionInWords, suspensionOf } from "@/lib/flux/suspension";
+import { lagOf, isConfirmedCurrent } from "@/lib/flux/twins";
+import { gist } from "@/lib/triage/faults";
+import { deliverContent, named } from "@/lib/triage/fixes";
+import { type Fault, inspectEach, type Signal } from "@/lib/triage/rule";
+import type { Scene } from "@/lib/triage/scene";
+
+function isAtItsPin(source: FluxObject): boolean {
+  const [field, pin = ""] = effectiveRef(source).split(" ");
+  const { revision = "" } = source;
+  if (field === "tag") return pin !== "latest" && parseRevision(revision).name === pin;
+  return (field === "commit" || field === "digest") && revision.includes(pin);
+}
+
+/** Whether it is known that resuming would change nothing. */
+function isCurrent(cluster: Cluster, flux: FluxObject): boolean {
+  if (flux.ready?.status !== "True") return false;
+  if (isLayer(flux.ref)) return countsAsReady(flux) && isBehindSource(cluster, flux) === false;
+  return isAtItsPin(flux) || isConfirmedCurrent(cluster, flux);
+}
+
+function standing(cluster: Cluster, flux: FluxObject): string {
+  if (flux.ready?.status === "False") return ` It was failing at the time: ${gist(flux.ready.message, 90)}.`;
+  if (!flux.revision) return " It has never been reconciled.";
+  const source = isLayer(flux.ref) && isBehindSource(cluster, flux) ? upstreamOf(cluster, flux) : undefined;
+  const newer = source?.revision ?? lagOf(cluster, flux)?.witness.revision;
+  const frozen = ` Its status is frozen at ${shortRevision(flux.revision)}`;
+  return newer ? `${frozen}, behind ${shortRevision(newer)}.` : `${frozen}.`;
+}
+
+function faultOf(cluster: Cluster, flux: FluxObject): Fault {
+  const suspension = suspensionOf(flux.object) ?? {};
+  return {
+    subject: flux.ref,
+    code: "suspended",
+    title: "Suspended",
+    severity: "info",
+    blocking: !isCurrent(cluster, flux),
+    summary: `${named(flux.ref)} is suspended${suspension.by ? ` (by ${suspension.by})` : ""}, so it takes up no changes.${standing(cluster, flux)}`,
+    evidence: [{ ref: flux.ref, text: suspensionInWords(suspension) }],
+    fix: [
+      {
+        text: "Check that the reason for the suspension has passed. If Git sets spec.suspend, remove it there.",
+      },
+      ...deliverContent(cluster, flux),
+    ],
+    // Nothing records a suspension. It came after the last pass, which for a Kustomization is never long before.
+    since: parseTime(suspension.at) ?? latest([runsOf(flux)[0]?.last, flux.ready?.changedAt]),
+    catchUp: true,
+  };
+}
+
+export function suspensions({ cluster }: Scene): Signal[] {
+  const suspended = unsettledObjects(cluster).filter(({ state }) => state === "suspended");
+  return inspectEach(suspended, (flux) => [faultOf(cluster, flux)]);
+}

@@ -1,0 +1,96 @@
+import type { Cluster } from "@/lib/cluster/cluster";
+import { refId } from "@/lib/cluster/ref";
+import { MINUTE } from "@/lib/cluster/time";
+import { controllerOf } from "@/lib/flux/controllers";
+import { unsettledObjects } from "@/lib/flux/failure";
+import { latest } from "@/lib/flux/history";
+import { LAYER_KINDS } from "@/lib/flux/kinds";
+import { type FluxObject, fluxObjects } from "@/lib/flux/model";
+import { isBehindSource, isCheckingHealth, upstreamOf } from "@/lib/flux/progress";
+import { shortRevision } from "@/lib/flux/revision";
+import { laggingSources } from "@/lib/flux/twins";
+import { memo } from "@/lib/cluster/memo";
+import { isWithin, passingIf, PATIENCE } from "@/lib/triage/faults";
+import { named, retry } from "@/lib/triage/fixes";
+import { type Fault, inspectEach, type Signal } from "@/lib/triage/rule";
+import { controllerLogs } from "@/lib/triage/rules/machinery/controllers";
+import type { Scene } from "@/lib/triage/scene";
+
+const LONGEST_LAG = 15 * MINUTE;
+
+/** A poll or two is normal, but however seldom something polls, people do not expect to wait for long. */
+export const tolerableLag = ({ interval = 0 }: FluxObject): number =>
+  Math.min(LONGEST_LAG, Math.max(PATIENCE, 2 * interval));
+
+export function sourcesBehind({ cluster, now }: Scene): Signal[] {
+  const green = laggingSources(cluster).filter(([source]) => source.state === "ready");
+  return green.map(([source, { witness, since }]) => {
+    const [held, newest] = [source, witness].map(({ revision = "" }) => shortRevision(revision));
+    const slow = (source.interval ?? 0) > now - since;
+    return passingIf(isWithin(tolerableLag(source), since, now), {
+      subject: source.ref,
+      code: "source-behind",
+      title: "Source is behind",
+      severity: "warning",
+      depth: "symptom",
+      onlyIfBlocking: isWithin(PATIENCE, since, now),
+      summary: `${named(source.ref)} is green but behind: it holds ${held}, while ${named(witness.ref)} has the newer ${newest} from the same URL and ref. Reconciling its readers alone applies the old revision again.`,
+      evidence: [
+        { ref: witness.ref, text: `It holds ${witness.revision}.` },
+        { ref: source.ref, text: `It holds ${source.revision}.` },
+      ],
+      fix: [
+        ...retry(source),
+        ...(slow
+          ? [{ text: "It has not been due to poll. Shorten spec.interval, or add it to a Receiver." }]
+          : []),
+      ],
+      since,
+      catchUp: true,
+    });
+  });
+}
+
+const busyLayers = memo((cluster: Cluster) => unsettledObjects(cluster).filter(isCheckingHealth));
+
+/** Each health check keeps a worker for as long as it runs. */
+function starvation(cluster: Cluster, layer: FluxObject): string {
+  const workers = Number(controllerOf(cluster, layer.object)?.flags.get("concurrent") ?? 4);
+  const busy = busyLayers(cluster).filter(({ ref }) => ref.kind === layer.ref.kind).length;
+  return busy >= workers
+    ? ` All ${workers} workers of its controller are busy with health checks; raise --concurrent.`
+    : "";
+}
+
+function layerBehind({ cluster, now }: Scene, layer: FluxObject): Fault[] {
+  const source = upstreamOf(cluster, layer);
+  if (!source?.revision) return [];
+  const since = source.fetchedAt;
+  const young = since === undefined || isWithin(PATIENCE, latest([since, layer.ready?.changedAt]), now);
+  const fault: Fault = {
+    subject: layer.ref,
+    code: "layer-behind",
+    title: "Green, but behind its source",
+    severity: "warning",
+    depth: "fallback",
+    summary: `${named(layer.ref)} is green at ${shortRevision(layer.revision ?? "an older revision")}, but has not applied ${shortRevision(source.revision)}, which its source holds.${starvation(cluster, layer)}`,
+    evidence: [
+      { ref: layer.ref, text: layer.ready?.message ?? "" },
+      { ref: source.ref, text: `It holds ${source.revision}.` },
+    ],
+    fix: [...retry(layer), controllerLogs(cluster, layer)],
+    since,
+    shared: young ? undefined : { key: refId(source.ref) },
+    onlyIfBlocking: young,
+  };
+  return [passingIf(young, fault)];
+}
+
+/** A new revision wakes its readers at once, so one that stays behind is not being reconciled. */
+export function layersBehind(scene: Scene): Signal[] {
+  const { cluster } = scene;
+  const behind = fluxObjects(cluster, LAYER_KINDS).filter(
+    (layer) => layer.state === "ready" && layer.revision !== undefined && isBehindSource(cluster, layer),
+  );
+  return inspectEach(behind, (layer) => layerBehind(scene, layer));
+}

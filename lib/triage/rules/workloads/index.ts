@@ -1,0 +1,56 @@
+import { conditionOf } from "@/lib/cluster/conditions";
+import { KINDS } from "@/lib/cluster/kinds";
+import { refId } from "@/lib/cluster/ref";
+import { fluxControllers } from "@/lib/flux/controllers";
+import { inspectEach, type Signal } from "@/lib/triage/rule";
+import { heldByProviders } from "@/lib/triage/rules/failures/providers";
+import type { Scene } from "@/lib/triage/scene";
+import {
+  awaitsConsumer,
+  claimFault,
+  missingClassOf,
+  selectUnboundClaims,
+} from "@/lib/triage/workloads/claims";
+import { readyReplicas } from "@/lib/triage/workloads/owners";
+import { claimsOf, selectAilingPods } from "@/lib/triage/workloads/pods";
+import { type Sick, sickWorkloads } from "@/lib/triage/workloads/sick";
+
+/** Sluice is about reconciles: a workload that nothing waits for is news only if Flux deploys it and it stays broken. */
+function mattersAlone({ cluster }: Scene, { ref, object, layer, overdue, fault }: Sick): boolean {
+  if (!object || !layer || !overdue || ref.kind === "Job" || ref.kind === "Pod") return false;
+  if (fault.code !== "workload-unready") return true;
+  // A standby source-controller is unready by design, and a DaemonSet is short whenever a node is.
+  if (fluxControllers(cluster).some(({ deployment }) => deployment === object)) return false;
+  return readyReplicas(object) === 0 || conditionOf(object, "Progressing")?.status === "False";
+}
+
+export function workloads(scene: Scene): Signal[] {
+  return [...sickWorkloads(scene).values()].flatMap((sick) => {
+    const { fault, holds, missing, ref } = sick;
+    const alone = mattersAlone(scene, sick);
+    const providers =
+      missing && sick.overdue ? heldByProviders(scene.cluster, ref, missing, fault.summary) : [];
+    return alone ? [{ ...fault, onlyIfBlocking: false }, ...holds, ...providers] : [fault, ...providers];
+  });
+}
+
+export function claims({ cluster }: Scene): Signal[] {
+  const unbound = selectUnboundClaims(cluster, [KINDS.PersistentVolumeClaim]);
+  if (unbound.length === 0) return [];
+  const mounted = new Set(
+    selectAilingPods(cluster, [KINDS.Pod]).flatMap(({ pod }) =>
+      claimsOf(pod).map((name) =>
+        refId({ kind: "PersistentVolumeClaim", namespace: pod.metadata.namespace, name }),
+      ),
+    ),
+  );
+  return inspectEach(unbound, (claim) => {
+    const fault = claimFault(cluster, claim);
+    if (mounted.has(refId(fault.subject)) && awaitsConsumer(cluster, claim)) return [];
+    const storageClass = missingClassOf(cluster, claim);
+    return [
+      fault,
+      ...(storageClass ? heldByProviders(cluster, fault.subject, storageClass, fault.summary) : []),
+    ];
+  });
+}

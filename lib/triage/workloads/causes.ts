@@ -1,0 +1,202 @@
+import type { Cluster } from "@/lib/cluster/cluster";
+import { commandLine } from "@/lib/cluster/command";
+import { eventsAbout } from "@/lib/cluster/events";
+import { textAt } from "@/lib/cluster/fields";
+import type { Ref } from "@/lib/cluster/object";
+import { refOf } from "@/lib/cluster/ref";
+import { earliest } from "@/lib/flux/history";
+import { missingInput } from "@/lib/flux/messages";
+import { gist } from "@/lib/triage/faults";
+import type { FixStep } from "@/lib/triage/finding";
+import { describe, named } from "@/lib/triage/fixes";
+import type { Fault } from "@/lib/triage/rule";
+import { type AilingPod, containerOf } from "./pods";
+import type { Refusal } from "./refusals";
+
+export interface Cause extends Pick<
+  Fault,
+  "code" | "title" | "summary" | "fix" | "evidence" | "since" | "depth"
+> {
+  /** An object that the Pod needs, and that does not exist. */
+  missing?: Ref;
+}
+
+function logsOf({ pod, container, restarts }: AilingPod, text: string): FixStep {
+  const { namespace = "default", name } = pod.metadata;
+  const flags = [...(container ? ["-c", container] : []), ...(restarts > 0 ? ["--previous"] : [])];
+  return { text, command: commandLine("kubectl", "-n", namespace, "logs", name, ...flags) };
+}
+
+function imageCause(name: string, ailing: AilingPod, words: string): Omit<Cause, "evidence"> {
+  const image = textAt(containerOf(ailing), "image") ?? "its image";
+  const told = words.replaceAll(image, "");
+  const reasons: [RegExp, string, string][] = [
+    [
+      /toomanyrequests|rate limit/i,
+      "the registry's rate limit is reached",
+      "Authenticate to the registry, or use a mirror.",
+    ],
+    [
+      /unauthorized|denied|authoriz|authentic|forbidden/i,
+      "the registry refuses the credentials",
+      "Give the Pod an imagePullSecret that may read this image, and check the image's name.",
+    ],
+    [
+      /not ?found|manifest unknown/i,
+      "the registry has no such tag",
+      "Push the image, or correct its tag in Git.",
+    ],
+    [/InvalidImageName/, "that is not a valid image name", "Correct the image in Git."],
+    [
+      /dial tcp|no such host|timeout|x509/i,
+      "the node cannot reach the registry",
+      "Check the registry's name, and that nodes can reach and trust it.",
+    ],
+  ];
+  const [, why, mend] = reasons.find(([pattern]) => pattern.test(told)) ?? [];
+  return {
+    code: "image-pull",
+    title: "Image cannot be pulled",
+    summary: `${name} cannot pull the image ${image}${why ? `: ${why}` : ""}.`,
+    fix: [
+      describe(
+        refOf(ailing.pod),
+        mend ?? "Check that the image and tag exist, and that the Pod has credentials for the registry.",
+      ),
+    ],
+  };
+}
+
+function causeFrom(name: string, ailing: AilingPod, warnings: string[]): Omit<Cause, "evidence"> {
+  const { ailment, container, exitCode, pod, said } = ailing;
+  const ref = refOf(pod);
+  const warned = (pattern: RegExp): string | undefined => warnings.find((warning) => pattern.test(warning));
+  if (ailment === "image")
+    return imageCause(name, ailing, [said, ...warnings.filter((one) => /pull/i.test(one))].join(" "));
+  if (ailment === "memory") {
+    const limit = textAt(containerOf(ailing), "resources", "limits", "memory");
+    return {
+      code: "out-of-memory",
+      title: "Out of memory",
+      summary: `${name} runs out of memory: container ${container} is OOM-killed${limit ? ` at its limit of ${limit}` : ""}.`,
+      fix: [
+        { text: `Raise the memory limit of container ${container} in Git, or make it use less.` },
+        logsOf(ailing, "See what it was doing when it was killed."),
+      ],
+    };
+  }
+  if (ailment === "crash") {
+    const probe = warned(/^(?:Liveness|Startup) probe failed/);
+    return {
+      code: "crash-loop",
+      title: "Container crashes",
+      summary: `${name} crashes: container ${container} ${probe ? `is restarted by its probe (${gist(probe, 90)})` : `exits${exitCode === undefined ? "" : ` with code ${exitCode}`}`}.`,
+      fix: [
+        logsOf(ailing, "Read the logs of the container that crashed."),
+        { text: "Correct its configuration, or revert the version, in Git." },
+      ],
+    };
+  }
+  const blocked =
+    ailment === "config"
+      ? said
+      : ailment === "starting"
+        ? warned(/MountVolume|Attach|mount volumes|sandbox/)
+        : undefined;
+  const claim = /persistentvolumeclaim "([^"]+)" not found/.exec(said)?.[1];
+  if (blocked ?? claim) {
+    const missing = claim
+      ? { apiVersion: "v1", kind: "PersistentVolumeClaim", namespace: ref.namespace, name: claim }
+      : missingInput(blocked ?? "", ref.namespace);
+    return {
+      code: "pod-cannot-start",
+      title: "Pod cannot start",
+      depth: "symptom",
+      missing,
+      summary: `The Pods of ${name} cannot start: ${missing ? `they need ${named(missing)}, which does not exist` : gist(blocked ?? said)}.`,
+      fix: [
+        describe(
+          ref,
+          missing
+            ? `Create ${named(missing)}, or correct the reference to it in Git.`
+            : "Mend what the Pod's Events name.",
+        ),
+      ],
+    };
+  }
+  if (ailment === "unscheduled") {
+    return {
+      code: "unschedulable",
+      title: "Pod cannot be scheduled",
+      summary: `No node can take the Pods of ${name}, so they are unschedulable: ${gist(said.replace(/\.? (?:no new claims to deallocate, )?preemption:.*/s, ""))}.`,
+      fix: [
+        describe(
+          ref,
+          "Lower its resource requests, correct its node selector, affinity or tolerations, or add nodes.",
+        ),
+      ],
+    };
+  }
+  const probe = ailment === "unready" ? warned(/probe failed/) : undefined;
+  return {
+    code: "workload-unready",
+    title: "Workload not ready",
+    depth: "fallback",
+    summary: `The Pods of ${name} ${ailment === "unready" ? "run, but do not pass their readiness probe" : "do not start"}: ${gist(probe ?? said)}.`,
+    fix: [describe(ref, "Read the Pod's Events."), logsOf(ailing, "Read its logs.")],
+  };
+}
+
+/** Why a workload is short of Pods, going by the most telling of them. */
+export function podCause(cluster: Cluster, workload: Ref, ailing: AilingPod): Cause {
+  const ref = refOf(ailing.pod);
+  const events = eventsAbout(cluster, ref).filter(({ type }) => type === "Warning");
+  const warnings = events.map(({ message }) => message);
+  const [fullest] = warnings.toSorted((left, right) => right.length - left.length);
+  // A container without a probe is Ready between its crashes, which resets the time of that condition.
+  const backOffs = events.filter(({ reason }) => reason === "BackOff").map(({ firstSeen }) => firstSeen);
+  return {
+    ...causeFrom(named(workload), ailing, warnings),
+    evidence: [ailing.said, fullest ?? ""].map((text) => ({ ref, text })),
+    since: earliest([ailing.since, ...backOffs]),
+  };
+}
+
+export function refusalCause({ ref, message, since }: Refusal): Cause {
+  const quota = /(?:exceeded|failed) quota: ([\w.-]+)[,:]? ?(.*)/s.exec(message);
+  const account = /serviceaccount "([^"]+)" not found/.exec(message)?.[1];
+  const common = { evidence: [{ ref, text: message }], since };
+  if (quota) {
+    const [, name = "", detail = ""] = quota;
+    return {
+      ...common,
+      code: "quota-exceeded",
+      title: "Quota exceeded",
+      summary: `${named(ref)} cannot create Pods, because ResourceQuota ${name} does not allow them: ${gist(detail)}.`,
+      fix: [
+        {
+          text: "Raise the quota, or set the Pods' requests and limits to fit it. A rolling update needs room for its extra Pod.",
+          command: commandLine(
+            "kubectl",
+            "-n",
+            ref.namespace ?? "default",
+            "describe",
+            "resourcequota",
+            name,
+          ),
+        },
+      ],
+    };
+  }
+  return {
+    ...common,
+    code: "pods-refused",
+    title: "Pods refused",
+    depth: "fallback",
+    missing: account
+      ? { apiVersion: "v1", kind: "ServiceAccount", namespace: ref.namespace, name: account }
+      : undefined,
+    summary: `The API server refuses to create the Pods of ${named(ref)}: ${gist(message.replace(/^.*? is forbidden: /s, ""))}.`,
+    fix: [describe(ref, "Change the Pod template in Git, or supply what the message asks for.")],
+  };
+}

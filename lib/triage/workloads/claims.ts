@@ -1,0 +1,112 @@
+import type { Cluster } from "@/lib/cluster/cluster";
+import { eventsAbout } from "@/lib/cluster/events";
+import { textAt } from "@/lib/cluster/fields";
+import { KINDS } from "@/lib/cluster/kinds";
+import type { KubeObject, Ref } from "@/lib/cluster/object";
+import { compareText, refOf, refTo } from "@/lib/cluster/ref";
+import { listInWords } from "@/lib/cluster/words";
+import { createdAt } from "@/lib/flux/history";
+import { NOTHING, selection } from "@/lib/flux/select";
+import { gist } from "@/lib/triage/faults";
+import { describe, named } from "@/lib/triage/fixes";
+import type { Fault } from "@/lib/triage/rule";
+import { kubectl } from "@/lib/cluster/command";
+
+export const isUnbound = (claim: KubeObject): boolean =>
+  /^(?:Pending|Lost)$/.test(textAt(claim, "status", "phase") ?? "") && !claim.metadata.deletionTimestamp;
+
+export const selectUnboundClaims = selection((claim) => (isUnbound(claim) ? [claim] : NOTHING));
+
+const classNameOf = (claim: KubeObject): string | undefined =>
+  textAt(claim, "spec", "storageClassName") || undefined;
+
+function complaintAbout(cluster: Cluster, claim: KubeObject): string | undefined {
+  const events = eventsAbout(cluster, refOf(claim));
+  return (events.find(({ type }) => type === "Warning") ?? events[0])?.message;
+}
+
+/** The StorageClass that a claim names, if there is none of that name. */
+export function missingClassOf(cluster: Cluster, claim: KubeObject): Ref | undefined {
+  const name = classNameOf(claim);
+  if (!name) return undefined;
+  const ref = refTo(KINDS.StorageClass, undefined, name);
+  const presence = cluster.presenceOf(ref);
+  const reported =
+    presence !== "present" && /storageclass.* not found/.test(complaintAbout(cluster, claim) ?? "");
+  return presence === "absent" || reported ? ref : undefined;
+}
+
+/** Such a claim is meant to be Pending until a Pod that mounts it has been given a node. */
+export function awaitsConsumer(cluster: Cluster, claim: KubeObject): boolean {
+  const complaint = complaintAbout(cluster, claim);
+  if (complaint) return /waiting for (?:first consumer|pod \S+ to be scheduled)/.test(complaint);
+  const storageClass = cluster.get(KINDS.StorageClass, undefined, classNameOf(claim) ?? "");
+  return textAt(storageClass, "volumeBindingMode") === "WaitForFirstConsumer";
+}
+
+function whyPending(cluster: Cluster, claim: KubeObject): Pick<Fault, "summary" | "fix" | "shared"> {
+  const ref = refOf(claim);
+  const name = classNameOf(claim);
+  const missing = missingClassOf(cluster, claim);
+  const classes = cluster.list(KINDS.StorageClass).map(({ metadata }) => metadata.name);
+  const available = classes.length > 0 ? ` The cluster has ${listInWords(classes.sort(compareText))}.` : "";
+  const recreate = {
+    text: "A claim's class cannot be changed. Delete the pending claim, and any StatefulSet that has it as a template, so that they are made again.",
+    command: kubectl("delete", ref),
+  };
+  if (missing) {
+    return {
+      summary: `${named(ref)} is Pending: it names the storage class ${name}, which does not exist.${available}`,
+      fix: [
+        { text: "Create that StorageClass, or name an existing one in the manifest or values in Git." },
+        ...(textAt(claim, "status", "phase") === "Pending" ? [recreate] : []),
+      ],
+      shared: { key: missing.name, subject: missing },
+    };
+  }
+  if (awaitsConsumer(cluster, claim)) {
+    return {
+      summary: `${named(ref)} is Pending because its storage class waits for a first consumer, and no Pod mounts it.`,
+      fix: [
+        {
+          text: "Move the claim into the layer of the workload that mounts it, or leave it out of the health check.",
+        },
+      ],
+    };
+  }
+  const complaint = complaintAbout(cluster, claim);
+  const why = complaint
+    ? gist(complaint)
+    : name
+      ? `storage class ${name} has provided no volume`
+      : "it names no storage class, and no volume fits it";
+  return {
+    summary: `${named(ref)} is not bound: ${why}.`,
+    fix: [
+      describe(
+        ref,
+        name
+          ? `Check the provisioner of storage class ${name}, and the claim's Events.`
+          : "Name a storage class in the claim, or mark one as the default.",
+      ),
+    ],
+    shared: { key: `${ref.namespace} ${name}` },
+  };
+}
+
+export function claimFault(cluster: Cluster, claim: KubeObject): Fault {
+  const subject = refOf(claim);
+  return {
+    subject,
+    code: "claim-pending",
+    title: "Volume claim pending",
+    severity: "warning",
+    depth: "symptom",
+    onlyIfBlocking: true,
+    ...whyPending(cluster, claim),
+    evidence: [
+      { ref: subject, text: complaintAbout(cluster, claim) ?? `It is ${textAt(claim, "status", "phase")}.` },
+    ],
+    since: createdAt(claim),
+  };
+}

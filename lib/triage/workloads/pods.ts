@@ -1,0 +1,106 @@
+import { conditionOf } from "@/lib/cluster/conditions";
+import { flagAt, listAt, numberAt, textAt, valueAt } from "@/lib/cluster/fields";
+import type { KubeObject } from "@/lib/cluster/object";
+import { MINUTE, parseTime } from "@/lib/cluster/time";
+import { createdAt } from "@/lib/flux/history";
+import { NOTHING, selection } from "@/lib/flux/select";
+import { ownerOf } from "./owners";
+
+/** Most telling first. */
+export const AILMENTS = ["memory", "image", "config", "crash", "unscheduled", "starting", "unready"] as const;
+export type Ailment = (typeof AILMENTS)[number];
+
+/** What a Pod's own status says is wrong with it. */
+export interface AilingPod {
+  pod: KubeObject;
+  ailment: Ailment;
+  said: string;
+  since?: number;
+  container?: string;
+  restarts: number;
+  exitCode?: number;
+}
+
+type Signs = Pick<AilingPod, "ailment" | "said" | "container" | "exitCode">;
+
+const IMAGE =
+  /^(?:ErrImage|ImagePull|InvalidImageName|ImageInspectError|RegistryUnavailable|SignatureValidationFailed)/;
+const CONFIG = /^(?:CreateContainer(?:Config)?Error|RunContainerError)$/;
+// The kubelet forgets a container's crashes after it has run this long.
+const STABLE_RUN = 10 * MINUTE;
+
+function diedYoung(ending: unknown): boolean {
+  const [started, finished] = ["startedAt", "finishedAt"].map((field) => parseTime(textAt(ending, field)));
+  return started === undefined || finished === undefined || finished - started < STABLE_RUN;
+}
+
+function signsOf(status: unknown): Signs[] {
+  if (flagAt(status, "ready")) return [];
+  const container = textAt(status, "name");
+  const waiting = textAt(status, "state", "waiting", "reason") ?? "";
+  const said = [waiting, textAt(status, "state", "waiting", "message")].filter(Boolean).join(": ");
+  if (IMAGE.test(waiting)) return [{ ailment: "image", said, container }];
+  if (CONFIG.test(waiting)) return [{ ailment: "config", said, container }];
+
+  const endedNow = valueAt(status, "state", "terminated");
+  const ending = endedNow ?? valueAt(status, "lastState", "terminated");
+  const exitCode = numberAt(ending, "exitCode");
+  const restarts = numberAt(status, "restartCount") ?? 0;
+  const looping =
+    ending !== undefined && exitCode !== 0 && (endedNow !== undefined || (restarts > 1 && diedYoung(ending)));
+  if (waiting !== "CrashLoopBackOff" && !looping) return [];
+  const reason = textAt(ending, "reason");
+  const how = [reason, exitCode !== undefined && `exit code ${exitCode}`, textAt(ending, "message")].filter(
+    Boolean,
+  );
+  const text = `Container ${container} ${how.length > 0 ? `ended with ${how.join(", ")}` : "is in CrashLoopBackOff"}; restarts: ${restarts}.`;
+  return [{ ailment: reason === "OOMKilled" ? "memory" : "crash", said: text, container, exitCode }];
+}
+
+export const byAilment = (left: { ailment: Ailment }, right: { ailment: Ailment }): number =>
+  AILMENTS.indexOf(left.ailment) - AILMENTS.indexOf(right.ailment);
+
+function examine(pod: KubeObject): readonly AilingPod[] {
+  const phase = textAt(pod, "status", "phase");
+  const ready = conditionOf(pod, "Ready");
+  if (!phase || phase === "Succeeded" || ready?.status === "True" || pod.metadata.deletionTimestamp)
+    return NOTHING;
+  // An evicted Pod lingers long after its controller has replaced it.
+  if (phase === "Failed" && /^(?:ReplicaSet|DaemonSet)$/.test(ownerOf(pod)?.kind ?? "")) return NOTHING;
+
+  const statuses = [
+    ...listAt(pod, "status", "initContainerStatuses"),
+    ...listAt(pod, "status", "containerStatuses"),
+  ];
+  const restarts = Math.max(0, ...statuses.map((status) => numberAt(status, "restartCount") ?? 0));
+  const scheduled = conditionOf(pod, "PodScheduled");
+  if (scheduled?.status === "False" && scheduled.reason !== "SchedulingGated")
+    return [
+      {
+        pod,
+        ailment: "unscheduled",
+        said: scheduled.message,
+        since: scheduled.changedAt ?? createdAt(pod),
+        restarts,
+      },
+    ];
+  const [signs] = statuses.flatMap(signsOf).sort(byAilment);
+  const vague: Signs = {
+    ailment: phase === "Running" ? "unready" : "starting",
+    said: ready?.message || `It is ${phase}.`,
+  };
+  return [{ pod, ...(signs ?? vague), since: ready?.changedAt ?? createdAt(pod), restarts }];
+}
+
+export const selectAilingPods = selection(examine);
+
+export function claimsOf(pod: KubeObject): string[] {
+  return listAt(pod, "spec", "volumes").flatMap(
+    (volume) => textAt(volume, "persistentVolumeClaim", "claimName") ?? [],
+  );
+}
+
+export function containerOf({ pod, container }: AilingPod): unknown {
+  const containers = [...listAt(pod, "spec", "containers"), ...listAt(pod, "spec", "initContainers")];
+  return containers.find((one) => textAt(one, "name") === container) ?? containers[0];
+}

@@ -1,0 +1,189 @@
+import type { Cluster } from "@/lib/cluster/cluster";
+import { append, groupBy } from "@/lib/cluster/collections";
+import { conditionOf } from "@/lib/cluster/conditions";
+import { KINDS } from "@/lib/cluster/kinds";
+import { memo } from "@/lib/cluster/memo";
+import type { KubeObject, Ref } from "@/lib/cluster/object";
+import { compareText, refId, refOf } from "@/lib/cluster/ref";
+import { earliest } from "@/lib/flux/history";
+import { parentOf } from "@/lib/flux/links";
+import { gist, isWithin, PATIENCE } from "@/lib/triage/faults";
+import { deliverThrough, describe, named } from "@/lib/triage/fixes";
+import { checkFailed, type Fault, type Hold } from "@/lib/triage/rule";
+import type { Scene } from "@/lib/triage/scene";
+import { type Cause, podCause, refusalCause } from "./causes";
+import { awaitsConsumer, claimFault, isUnbound } from "./claims";
+import {
+  hasStatus,
+  isShort,
+  ownerOf,
+  readyReplicas,
+  shortWorkloads,
+  wantedReplicas,
+  workloadOf,
+} from "./owners";
+import { type AilingPod, byAilment, claimsOf, selectAilingPods } from "./pods";
+import { type Refusal, refusedWorkloads } from "./refusals";
+
+/** A workload that is short of Pods, and why. */
+export interface Sick {
+  ref: Ref;
+  object?: KubeObject;
+  /** Its subject is the workload, or the claim that its Pods wait for. */
+  fault: Fault;
+  /** From the workload to that claim. */
+  holds: Hold[];
+  missing?: Ref;
+  /** It has lasted longer than a rollout may. */
+  overdue: boolean;
+  /** The layer that applies it. */
+  layer?: Ref;
+  /** The custom resource or CronJob that made it. */
+  owner?: Ref;
+}
+
+interface Signs {
+  ref: Ref;
+  pods: AilingPod[];
+  refusal?: Refusal;
+}
+
+const MANY_RESTARTS = 5;
+
+function ownAccount(workload: KubeObject): { text: string; since?: number; gaveUp: boolean } {
+  const failed = conditionOf(workload, "Failed");
+  const [progressing, available] = ["Progressing", "Available"].map((type) => conditionOf(workload, type));
+  const verdict =
+    failed?.status === "True" ? failed : progressing?.status === "False" ? progressing : undefined;
+  const counted =
+    workload.kind === "Job"
+      ? "It has not completed."
+      : `${readyReplicas(workload)} of ${wantedReplicas(workload)} Pods are ready.`;
+  return {
+    text: verdict?.message ? `${counted} ${verdict.message}` : counted,
+    since: earliest([verdict?.changedAt, available?.status === "False" ? available.changedAt : undefined]),
+    gaveUp: verdict !== undefined,
+  };
+}
+
+function unexplained(cluster: Cluster, ref: Ref, text: string): Cause {
+  const unseen = cluster.isComplete(KINDS.Pod, ref.namespace)
+    ? ""
+    : " Its Pods cannot be seen here, so the reason is unknown.";
+  const common = {
+    depth: "fallback" as const,
+    evidence: [],
+    fix: [describe(ref, "Read its conditions and Events, then those of its Pods.")],
+  };
+  return ref.kind === "Job"
+    ? {
+        ...common,
+        code: "job-failed",
+        title: "Job failed",
+        summary: `${named(ref)} has failed. ${gist(text)}.${unseen}`,
+      }
+    : {
+        ...common,
+        code: "workload-unready",
+        title: "Workload not ready",
+        summary: `${named(ref)} is not ready. ${gist(text)}.${unseen}`,
+      };
+}
+
+/** The scheduler also leaves a claim Pending when it is the Pod that fits nowhere. */
+function blockingClaim(cluster: Cluster, { pod, ailment, said }: AilingPod): KubeObject | undefined {
+  if (ailment !== "unscheduled" && ailment !== "starting") return undefined;
+  return claimsOf(pod)
+    .flatMap((name) => cluster.get(KINDS.PersistentVolumeClaim, pod.metadata.namespace, name) ?? [])
+    .find(
+      (claim) =>
+        isUnbound(claim) && (/unbound|volumes? to bind/i.test(said) || !awaitsConsumer(cluster, claim)),
+    );
+}
+
+function examine({ cluster, now }: Scene, { ref, pods, refusal }: Signs): Sick | undefined {
+  const object = cluster.find(ref);
+  const settled = object && ref.kind !== "Pod" && hasStatus(object) && !isShort(object);
+  if (settled && !refusal) return undefined;
+  const [ailing] = pods.sort(
+    (left, right) =>
+      byAilment(left, right) ||
+      (left.since ?? 0) - (right.since ?? 0) ||
+      compareText(left.pod.metadata.name, right.pod.metadata.name),
+  );
+  const account = object && ref.kind !== "Pod" ? ownAccount(object) : undefined;
+  const ofPod = ailing && podCause(cluster, ref, ailing);
+  const specific = ofPod && ofPod.depth !== "fallback" ? ofPod : refusal ? refusalCause(refusal) : ofPod;
+  const since = earliest([specific?.since, account?.since]);
+  const overdue =
+    account?.gaveUp === true ||
+    ((ailing?.restarts ?? 0) >= MANY_RESTARTS && ailing?.ailment !== "unready") ||
+    (since === undefined ? specific !== undefined : !isWithin(PATIENCE, since, now));
+  const claim = ailing && blockingClaim(cluster, ailing);
+  // A Pod that is merely starting explains nothing.
+  if (!overdue && !claim && !refusal && (specific?.depth ?? (specific ? "cause" : "fallback")) === "fallback")
+    return undefined;
+
+  const { missing, ...cause } = specific ?? unexplained(cluster, ref, account?.text ?? "");
+  const layer = object && parentOf(object);
+  const own = account ? [{ ref, text: account.text }] : [];
+  const about = { ref, object, overdue, layer, owner: object && ownerOf(object) };
+  if (claim) {
+    const fault = claimFault(cluster, claim);
+    const holds = [
+      {
+        victim: ref,
+        by: fault.subject,
+        text: `Pod ${ailing.pod.metadata.name} waits for its volume. ${ailing.said}`,
+      },
+    ];
+    return { ...about, fault: { ...fault, fix: [...fault.fix, ...deliverThrough(cluster, layer)] }, holds };
+  }
+  const evidence = [...own, ...cause.evidence];
+  const fix = [...cause.fix, ...deliverThrough(cluster, layer)];
+  const fault: Fault = {
+    ...cause,
+    subject: ref,
+    severity: "warning",
+    onlyIfBlocking: true,
+    evidence,
+    fix,
+    since,
+  };
+  return { ...about, fault, holds: [], missing };
+}
+
+function gatherSigns(scene: Scene): Map<string, Signs> {
+  const all = new Map<string, Signs>();
+  const signsOf = (ref: Ref): Signs => {
+    const signs = all.get(refId(ref)) ?? { ref, pods: [] };
+    all.set(refId(ref), signs);
+    return signs;
+  };
+  for (const workload of shortWorkloads(scene.cluster)) signsOf(refOf(workload));
+  for (const refusal of refusedWorkloads(scene)) signsOf(refusal.ref).refusal = refusal;
+  for (const ailing of selectAilingPods(scene.cluster, [KINDS.Pod]))
+    signsOf(workloadOf(scene.cluster, ailing.pod)).pods.push(ailing);
+  return all;
+}
+
+/** By the id of the workload. */
+export const sickWorkloads = memo((scene: Scene): ReadonlyMap<string, Sick> => {
+  const sick = new Map<string, Sick>();
+  for (const [id, signs] of gatherSigns(scene)) {
+    try {
+      const found = examine(scene, signs);
+      if (found) sick.set(id, found);
+    } catch (error) {
+      sick.set(id, { ref: signs.ref, fault: checkFailed(signs.ref, error), holds: [], overdue: false });
+    }
+  }
+  return sick;
+});
+
+/** By the id of the layer that applies them, and of the object that made them. */
+export const sickByOwner = memo((scene: Scene): ReadonlyMap<string, Sick[]> => {
+  const owned = groupBy(sickWorkloads(scene).values(), ({ layer }) => layer && refId(layer));
+  for (const sick of sickWorkloads(scene).values()) if (sick.owner) append(owned, refId(sick.owner), sick);
+  return owned;
+});

@@ -1,0 +1,23 @@
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+
+export interface Expectation {
+  now: string;
+  /** Any of these may be the top subject. Empty means healthy. */
+  root: string[];
+  blocked?: string[];
+  mentions?: string[];
+  commands?: string[];
+  snapshot?: string;
+}
+
+/** The snapshots of a folder under `tests/`, each with its right answer. */
+export function casesIn(folder: string) {
+  const path = join(import.meta.dirname, "../..", folder);
+  const files = existsSync(path) ? readdirSync(path).filter((file) => file.endsWith(".expect.json")) : [];
+  return files.map((file) => {
+    const name = file.replace(".expect.json", "");
+    const expected: Expectation = JSON.parse(readFileSync(join(path, file), "utf8"));
+    return { name, expected, snapshot: join(path, expected.snapshot ?? `${name}.yaml`) };
+  });
+}
