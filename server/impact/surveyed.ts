@@ -1,3 +1,4 @@
+import pLimit from "p-limit";
 import type { Cluster } from "@/lib/cluster/cluster";
 import { groupBy } from "@/lib/cluster/collections";
 import { SluiceError } from "@/lib/cluster/errors";
@@ -7,7 +8,7 @@ import type { Gateway } from "@/server/sources/source";
 const CONCURRENT_LISTS = 8;
 /** Beyond this many namespaces, one cluster-wide list of a kind is cheaper. */
 const FEW_NAMESPACES = 3;
-export const MOST_LISTS = 2000;
+const MOST_LISTS = 2000;
 
 function plan(wanted: Iterable<Listing>, answers: OnDemand["answers"]): Listing[] {
   return [...groupBy(wanted, ({ kind }) => kind.id).values()].flatMap((listings) => {
@@ -20,18 +21,14 @@ function plan(wanted: Iterable<Listing>, answers: OnDemand["answers"]): Listing[
   });
 }
 
-async function read(
-  gateway: Gateway,
-  served: OnDemand["served"],
-  { kind, namespace }: Listing,
-): Promise<Listed> {
+async function read(gateway: Gateway, { kind, namespace }: Listing): Promise<Listed> {
   try {
     return { objects: await gateway.listMetadata(kind, namespace) };
   } catch (error) {
     if (!(error instanceof SluiceError) || error.status === 401) throw error;
-    if (error.status === 403) return { objects: [], problem: "you may not list the kind" };
-    const isGone = error.status === 404 && !served.some(({ id }) => id === kind.id);
-    return isGone ? { objects: [] } : { objects: [], problem: "the API server would not list the kind" };
+    const problem =
+      error.status === 403 ? "you may not list the kind" : "the API server would not list the kind";
+    return { objects: [], problem };
   }
 }
 
@@ -59,13 +56,9 @@ export async function surveyed<Answer>(
       // The object in question may itself be of a kind that has yet to be read.
       if (!(error instanceof SluiceError) || lacking().length === 0) throw error;
     }
-    const queue = lacking().values();
-    const work = async (): Promise<void> => {
-      for (const listing of queue) {
-        signal?.throwIfAborted();
-        answers.set(listingId(listing), await read(gateway, served, listing));
-      }
-    };
-    await Promise.all(Array.from({ length: CONCURRENT_LISTS }, work));
+    await pLimit(CONCURRENT_LISTS).map(lacking(), async (listing) => {
+      signal?.throwIfAborted();
+      answers.set(listingId(listing), await read(gateway, listing));
+    });
   }
 }

@@ -4,6 +4,7 @@ import { Forbidden, NotFound } from "@/lib/cluster/errors";
 import { type Kind, kindNamed, kindOf, knownKindOf } from "@/lib/cluster/kinds";
 import { memo } from "@/lib/cluster/memo";
 import type { KubeObject, Ref } from "@/lib/cluster/object";
+import { LAYER_KINDS } from "@/lib/flux/kinds";
 import { titleOf } from "./verdict";
 
 /** All objects of a kind in a namespace, or in the whole cluster. */
@@ -105,7 +106,8 @@ export class Survey {
     const objects = namespace ? cluster.listIn(kind, namespace) : cluster.list(kind);
     if (cluster.isComplete(kind, namespace)) return { objects };
     if (kind.id === SECRET.id) return { objects, problem: "Sluice never reads Secrets" };
-    if (!onDemand) {
+    // What a layer deletes is in its spec and status, so its metadata alone would mislead.
+    if (!onDemand || LAYER_KINDS.some(({ id }) => id === kind.id)) {
       const isHidden = cluster.tables.has(kind.id) && !cluster.mayList(kind, namespace);
       return { objects, problem: isHidden ? "you may not list the kind" : "the kind was not read" };
     }

@@ -1,3 +1,4 @@
+import pLimit from "p-limit";
 import type { z } from "zod";
 import type { Survey } from "@/lib/flux/impact/survey";
 import { parseWith } from "@/lib/input/schema";
@@ -6,19 +7,7 @@ import type { Route } from "@/server/http/route";
 import { surveyed } from "@/server/impact/surveyed";
 
 /** One survey can list every kind in the cluster, so they take turns. */
-const LANES = 4;
-const lanes: Promise<unknown>[] = [];
-let turn = 0;
-
-function inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
-  turn = (turn + 1) % LANES;
-  const result = (lanes[turn] ?? Promise.resolve()).then(work);
-  lanes[turn] = result.then(
-    () => undefined,
-    () => undefined,
-  );
-  return result;
-}
+const inTurn = pLimit(4);
 
 function surveyRoute<Schema extends z.ZodType>(
   path: string,

@@ -1,0 +1,95 @@
+import { clsx } from "clsx";
+import { createContext, type ReactNode, useContext } from "react";
+import type { Node, NodeProps } from "reactflow";
+import { partsOf } from "@/lib/flux/graph/node";
+import { BEHIND_CYCLE_BAND, CYCLE_BAND, type Item, SOURCES_BAND } from "@/lib/flux/graph/picture/items";
+import type { Band, Frame, PlacedCard } from "@/lib/flux/graph/picture/place";
+import { ItemView } from "./items";
+import { PaintContext } from "./paint";
+
+export type CardNode = Node<{ card: PlacedCard }, "card">;
+export type FrameNode = Node<{ frame: Frame }, "frame">;
+export type BandNode = Node<{ band: Band }, "band">;
+export type PictureNode = CardNode | FrameNode | BandNode;
+
+export interface Controls {
+  focus: string | null;
+  open: readonly string[];
+  onPress: (item: Item) => void;
+}
+
+export const ControlsContext = createContext<Controls>({ focus: null, open: [], onPress: () => undefined });
+
+function CardView({ data: { card } }: NodeProps<CardNode>): ReactNode {
+  const paints = useContext(PaintContext);
+  const { focus, open, onPress } = useContext(ControlsContext);
+  const { head, rows, band } = card;
+  const lit = [head, ...rows].flatMap(({ id }) => paints.get(id) ?? []).filter(({ dimmed }) => !dimmed);
+  const has = (wanted: string): boolean => lit.some(({ tone }) => tone === wanted);
+  const view = (item: Item, under?: number): ReactNode => {
+    const paint = paints.get(item.id);
+    return (
+      paint && (
+        <ItemView
+          key={item.id}
+          {...paint}
+          item={item}
+          under={under}
+          isSelected={focus === item.id}
+          isOpen={open.includes(item.id)}
+          onPress={onPress}
+        />
+      )
+    );
+  };
+  return (
+    <div
+      className={clsx(
+        "pointer-events-auto flex size-full flex-col rounded-md ring-1",
+        lit.length > 0 ? "bg-surface shadow-xs" : "bg-surface/40",
+        has("critical")
+          ? "ring-critical"
+          : has("warning")
+            ? "ring-warning/60"
+            : lit.length > 0
+              ? "ring-line-strong"
+              : "ring-line",
+        head.fold && "shadow-[3px_3px_0_var(--color-surface),3px_3px_0_1px_var(--color-line-strong)]!",
+      )}
+    >
+      {view(head)}
+      {rows.map((row) => view(row, band))}
+    </div>
+  );
+}
+
+function FrameView({ data: { frame } }: NodeProps<FrameNode>): ReactNode {
+  return (
+    <div className="size-full rounded-lg border bg-line/35">
+      <p className="truncate px-2.5 text-xs leading-6 text-muted">
+        applied by <span className="font-semibold">{partsOf(frame.parent).name}</span>
+      </p>
+    </div>
+  );
+}
+
+const BAND_NAMES = new Map([
+  [SOURCES_BAND, "Sources"],
+  [CYCLE_BAND, "In a cycle"],
+  [BEHIND_CYCLE_BAND, "Behind a cycle"],
+]);
+
+function BandView({ data: { band } }: NodeProps<BandNode>): ReactNode {
+  return (
+    <p
+      className={clsx(
+        "eyebrow border-b border-line-strong pb-1 text-xs",
+        band.band === CYCLE_BAND && "text-critical",
+      )}
+    >
+      {BAND_NAMES.get(band.band) ?? `Wave ${band.band}`}
+    </p>
+  );
+}
+
+export const NODE_TYPES = { card: CardView, frame: FrameView, band: BandView };

@@ -1,0 +1,75 @@
+import { type RefObject, useEffect, useEffectEvent, useLayoutEffect, useState } from "react";
+import { useReactFlow, type Viewport } from "reactflow";
+import type { Picture } from "@/lib/flux/graph/picture/picture";
+
+/** Names stay readable down to here. A larger picture starts at its top left, and is panned. */
+const READABLE_ZOOM = 0.72;
+export const LEAST_ZOOM = 0.15;
+const MARGIN = 18;
+
+export interface Size {
+  width: number;
+  height: number;
+}
+
+export function useSize(element: RefObject<HTMLElement | null>): Size | undefined {
+  const [size, setSize] = useState<Size>();
+  useLayoutEffect(() => {
+    const target = element.current;
+    if (!target) return;
+    const measure = (): void => setSize({ width: target.clientWidth, height: target.clientHeight });
+    const observer = new ResizeObserver(measure);
+    observer.observe(target);
+    measure();
+    return () => observer.disconnect();
+  }, [element]);
+  return size;
+}
+
+export function framing(picture: Picture, { width, height }: Size, least = READABLE_ZOOM): Viewport {
+  const fit = Math.min((width - 2 * MARGIN) / picture.width, (height - 2 * MARGIN) / picture.height);
+  const zoom = Math.min(1.1, Math.max(least, fit));
+  return { zoom, x: Math.max(MARGIN, (width - picture.width * zoom) / 2), y: MARGIN };
+}
+
+/** The least shift that brings a stretch into a window. */
+function shiftInto(start: number, end: number, room: number): number {
+  if (start < 0) return 3 * MARGIN - start;
+  return end > room ? Math.max(MARGIN - start, room - 3 * MARGIN - end) : 0;
+}
+
+export function showing(
+  viewport: Viewport,
+  picture: Picture,
+  size: Size,
+  id: string | null | undefined,
+): Viewport {
+  const anchor = picture.anchors.get(picture.itemOf.get(id ?? "") ?? id ?? "");
+  if (!anchor) return viewport;
+  const { x, y, zoom } = viewport;
+  return {
+    zoom,
+    x: x + shiftInto(anchor.left * zoom + x, anchor.right * zoom + x, size.width),
+    y: y + shiftInto((anchor.y - 20) * zoom + y, (anchor.y + 20) * zoom + y, size.height),
+  };
+}
+
+/** Frames each new picture, and after that moves only to keep `subject` in sight. */
+export function useCamera(
+  picture: Picture,
+  size: Size,
+  edition: string,
+  subject: string | null | undefined,
+): void {
+  const flow = useReactFlow();
+  const frame = useEffectEvent(
+    () => void flow.setViewport(showing(framing(picture, size), picture, size, subject)),
+  );
+  const follow = useEffectEvent(() => {
+    const now = flow.getViewport();
+    const next = showing(now, picture, size, subject);
+    if (next.x !== now.x || next.y !== now.y) void flow.setViewport(next);
+  });
+  useEffect(() => frame(), [edition]);
+  useEffect(() => follow(), [subject, picture, size]);
+}

@@ -1,0 +1,155 @@
+import { DatabaseZap, RefreshCw } from "lucide-react";
+import type { ReactNode } from "react";
+import { useEstate } from "@/components/layers/estate";
+import { ShortList } from "@/components/layers/names";
+import { useImpact } from "@/components/layers/queries";
+import { IconButton } from "@/components/ui/button";
+import { Callout } from "@/components/ui/callout";
+import { CommandLine } from "@/components/ui/copy";
+import { Section } from "@/components/ui/panel";
+import { RefLink } from "@/components/ui/ref";
+import { Loaded } from "@/components/ui/states";
+import { type Tone, TONES } from "@/components/ui/tone";
+import { groupBy } from "@/lib/cluster/collections";
+import { commandLine } from "@/lib/cluster/command";
+import { refId, refName } from "@/lib/cluster/ref";
+import { count } from "@/lib/cluster/words";
+import type { ImpactEntry } from "@/lib/flux/impact/impact";
+import type { ImpactReply } from "@/lib/views/layers";
+
+interface FateProps {
+  title: string;
+  tone: Tone;
+  entries: ImpactEntry[];
+  total: number;
+}
+
+/** Objects that share a reason are listed under it. */
+function Fate({ title, tone, entries, total }: FateProps): ReactNode {
+  if (total === 0) return null;
+  return (
+    <Section title={<span className={TONES[tone].text}>{`${title} · ${total.toLocaleString("en")}`}</span>}>
+      <ShortList
+        items={[...groupBy(entries, ({ reason }) => reason)]}
+        keyOf={([reason]) => reason}
+        className="gap-2.5"
+      >
+        {([reason, sharing]) => (
+          <div className={`border-l-2 pl-2.5 ${TONES[tone].border}`}>
+            <p className="text-xs wrap-anywhere text-muted">{reason}</p>
+            <ShortList items={sharing} keyOf={({ ref }) => `${ref.apiVersion} ${refId(ref)}`} first={6}>
+              {({ ref }) => <RefLink to={ref} truncate className="py-0.5" />}
+            </ShortList>
+          </div>
+        )}
+      </ShortList>
+      {total > entries.length && (
+        <p className="mt-1 text-xs text-muted">
+          {(total - entries.length).toLocaleString("en")} more are listed by the command below.
+        </p>
+      )}
+    </Section>
+  );
+}
+
+function Verdict({ totals, removal, target, action }: ImpactReply & { action: ReactNode }): ReactNode {
+  const { deleted, unknown, dataLost, dataAtRisk } = totals;
+  const act = removal === "drop" ? `Dropping ${target.kind} ${refName(target)} from Git` : "Deleting it";
+  const outcome =
+    deleted > 0 ? count(deleted, removal === "drop" ? "object" : "other object") : "nothing for certain";
+  const holdsData = dataLost + dataAtRisk > 0;
+  return (
+    <Callout
+      tone={holdsData ? "critical" : deleted > 0 ? "warning" : unknown > 0 ? "unknown" : "ok"}
+      icon={holdsData ? DatabaseZap : undefined}
+      title={dataLost > 0 ? "Data would be lost" : dataAtRisk > 0 ? "Data may be lost" : undefined}
+      actions={action}
+    >
+      {deleted + unknown === 0
+        ? `${act} deletes nothing${removal === "drop" ? "" : " else"} that Sluice can see.`
+        : `${act} deletes ${outcome}${unknown > 0 ? `, and perhaps ${count(unknown, "more", "more")}` : ""}.`}
+    </Callout>
+  );
+}
+
+export function ImpactPanel(): ReactNode {
+  const { address, go } = useEstate();
+  const query = useImpact();
+  const again = (
+    <IconButton
+      icon={RefreshCw}
+      label="Look again"
+      disabled={query.isFetching}
+      onClick={() => void query.refetch()}
+    />
+  );
+  return (
+    <Loaded query={query}>
+      {(impact) => {
+        const { deleted, unknown, stranded, kept, notes, totals, target, removal } = impact;
+        const holding = (entries: ImpactEntry[], data: boolean): ImpactEntry[] =>
+          entries.filter(({ dataLoss = false }) => dataLoss === data);
+        return (
+          <>
+            <Verdict {...impact} action={again} />
+            <Fate
+              title="Data lost"
+              tone="critical"
+              entries={holding(deleted, true)}
+              total={totals.dataLost}
+            />
+            <Fate
+              title="Data that may be lost"
+              tone="critical"
+              entries={holding(unknown, true)}
+              total={totals.dataAtRisk}
+            />
+            <Fate
+              title="Deleted"
+              tone="critical"
+              entries={holding(deleted, false)}
+              total={totals.deleted - totals.dataLost}
+            />
+            <Fate
+              title="Cannot be known"
+              tone="unknown"
+              entries={holding(unknown, false)}
+              total={totals.unknown - totals.dataAtRisk}
+            />
+            <Fate
+              title="Survives, but stops reconciling"
+              tone="warning"
+              entries={stranded}
+              total={totals.stranded}
+            />
+            <Fate title="Survives" tone="ok" entries={kept} total={totals.kept} />
+            <Section title="A prediction: nothing is deleted">
+              <ul className="mb-2 flex list-disc flex-col gap-1 pl-4 text-xs wrap-anywhere text-muted">
+                {notes.map((note) => (
+                  <li key={note}>{note}</li>
+                ))}
+              </ul>
+              <CommandLine
+                command={commandLine(
+                  "sluice",
+                  "impact",
+                  refId(target),
+                  ...(removal === "drop" ? ["--drop"] : []),
+                )}
+              />
+            </Section>
+            {address.drop && address.focus && (
+              <button
+                type="button"
+                className="link self-start"
+                onClick={() => go({ panel: "inventory", drop: null })}
+              >
+                Back to the inventory
+              </button>
+            )}
+          </>
+        );
+      }}
+    </Loaded>
+  );
+}

@@ -1,0 +1,77 @@
+import type { ReactNode } from "react";
+import { useEstate } from "@/components/layers/estate";
+import { NodeList, ShortList } from "@/components/layers/names";
+import { useView } from "@/components/live/hooks";
+import { Code } from "@/components/ui/copy";
+import { CoverageNote } from "@/components/ui/coverage";
+import { Section } from "@/components/ui/panel";
+import { RefLink } from "@/components/ui/ref";
+import { Loaded } from "@/components/ui/states";
+import { refId, refName } from "@/lib/cluster/ref";
+import { count } from "@/lib/cluster/words";
+import { DropButton } from "./inventory";
+
+const COSTLY_KINDS = ["Namespace", "CustomResourceDefinition", "PersistentVolumeClaim", "HelmRelease"];
+
+export function PrunePanel(): ReactNode {
+  const { nodes } = useEstate();
+  const query = useView("layers/prune", {});
+  const keeping = nodes.filter(({ prune }) => prune === false).map(({ id }) => id);
+  const pruning = nodes.filter(({ prune }) => prune).length;
+  return (
+    <>
+      <p className="text-muted">
+        Of {count(pruning + keeping.length, "Kustomization")}, {count(pruning, "prunes", "prune")}. Select one
+        to see which of its objects are guarded.
+      </p>
+      {keeping.length > 0 && (
+        <Section title={`Does not prune · ${keeping.length.toLocaleString("en")}`}>
+          <NodeList ids={keeping} first={5} />
+        </Section>
+      )}
+      <Loaded query={query}>
+        {({ unguarded, orphans, coverage }) => (
+          <>
+            <Section title={`Unguarded · ${unguarded.total.toLocaleString("en")}`}>
+              <p className="mb-1 text-xs text-muted">
+                Namespaces, CRDs, claims and HelmReleases that one commit could delete. The guard is{" "}
+                <Code>kustomize.toolkit.fluxcd.io/prune: disabled</Code>.
+              </p>
+              <ShortList items={unguarded.items} keyOf={({ id }) => id} total={unguarded.total}>
+                {({ ref, layer }) => (
+                  <div className="flex items-center gap-2">
+                    <RefLink to={ref} truncate />
+                    <DropButton object={ref} layer={refId(layer)} />
+                  </div>
+                )}
+              </ShortList>
+            </Section>
+            <Section title={`Orphans · ${orphans.total.toLocaleString("en")}`}>
+              <p className="mb-1 text-xs text-muted">
+                Objects with a layer’s labels that are not in its inventory, among the kinds that Sluice
+                watches. Nothing updates or prunes them.
+              </p>
+              <ShortList
+                items={orphans.items}
+                keyOf={({ id }) => id}
+                total={orphans.total}
+                className="gap-1.5"
+              >
+                {({ ref, layer, layerExists }) => (
+                  <>
+                    <RefLink to={ref} truncate className="py-0.5" />
+                    <p className="text-xs wrap-anywhere text-muted">
+                      Left by {layer.kind} {refName(layer)}
+                      {!layerExists && ", which is gone"}
+                    </p>
+                  </>
+                )}
+              </ShortList>
+            </Section>
+            <CoverageNote coverage={coverage} kinds={COSTLY_KINDS} />
+          </>
+        )}
+      </Loaded>
+    </>
+  );
+}

@@ -1,0 +1,126 @@
+"use client";
+
+import { Layers, SearchX } from "lucide-react";
+import { type ReactNode, useCallback, useMemo } from "react";
+import { useView } from "@/components/live/hooks";
+import { Button } from "@/components/ui/button";
+import { CoverageList, CoverageNote } from "@/components/ui/coverage";
+import { Page } from "@/components/ui/page";
+import { Contained, Empty, Loaded, Skeleton } from "@/components/ui/states";
+import type { Coverage } from "@/lib/cluster/coverage";
+import { count } from "@/lib/cluster/words";
+import { isLayerId } from "@/lib/flux/graph/node";
+import { matching } from "@/lib/flux/graph/picture/select";
+import type { GraphReply } from "@/lib/views/layers";
+import { useAddress } from "./address";
+import { EstateContext, useEstate } from "./estate";
+import { Graph } from "./graph/graph";
+import { SidePanel } from "./panels/side-panel";
+import { LayersTable } from "./table";
+import { NO_FILTERS, Toolbar } from "./toolbar";
+
+const LAYER_KINDS = ["Kustomization", "HelmRelease"];
+
+function NoLayers({ coverage }: { coverage: Coverage }): ReactNode {
+  const layers = coverage.filter(({ kind }) => LAYER_KINDS.includes(kind));
+  const isSyncing = layers.some(({ state }) => state === "syncing");
+  return (
+    <Empty
+      icon={Layers}
+      title={isSyncing ? "Reading the cluster" : "No Kustomization or HelmRelease to draw"}
+    >
+      <div className="mt-2">
+        <CoverageList coverage={layers} />
+      </div>
+    </Empty>
+  );
+}
+
+function Lead({ matches }: { matches: ReadonlySet<string> | undefined }): ReactNode {
+  const { nodes } = useEstate();
+  const whole = useMemo(() => {
+    const layers = nodes.filter(({ id }) => isLayerId(id));
+    const waves = new Set(layers.flatMap(({ wave }) => wave ?? []));
+    return `${count(layers.length, "layer")} in ${count(waves.size, "wave")}, ${count(nodes.length - layers.length, "source")}`;
+  }, [nodes]);
+  return (
+    <p role="status">
+      {matches ? `${matches.size.toLocaleString("en")} of ${count(nodes.length, "object")} match` : whole}
+    </p>
+  );
+}
+
+function NoMatches(): ReactNode {
+  const { address, go } = useEstate();
+  const isOnlyBroken = !address.q && !address.namespace && !address.state;
+  return (
+    <Empty
+      icon={SearchX}
+      title={isOnlyBroken ? "Nothing here is known to be broken" : "Nothing matches these filters"}
+      action={<Button onClick={() => go(NO_FILTERS)}>Show everything</Button>}
+    />
+  );
+}
+
+function Workspace({ nodes, statuses: list, coverage }: GraphReply & { coverage: Coverage }): ReactNode {
+  const [address, go] = useAddress();
+  const { q, namespace, state, broken, panel, view } = address;
+  const statuses = useMemo(() => new Map(list.map((status) => [status.id, status])), [list]);
+  const matches = useMemo(
+    () => matching(nodes, statuses, { text: q, namespace, state, broken }),
+    [nodes, statuses, q, namespace, state, broken],
+  );
+  const select = useCallback(
+    (focus: string) => {
+      const onPrune = panel === "prune" || panel === "inventory";
+      go({
+        focus,
+        drop: null,
+        panel: !isLayerId(focus) ? null : onPrune ? "inventory" : panel === "impact" ? panel : null,
+      });
+    },
+    [go, panel],
+  );
+  const estate = useMemo(
+    () => ({ nodes, statuses, address, go, select }),
+    [nodes, statuses, address, go, select],
+  );
+
+  return (
+    <EstateContext value={estate}>
+      <Page fill title="Layers" lead={<Lead matches={matches} />} actions={<Toolbar />}>
+        <CoverageNote coverage={coverage.filter((kind) => kind.state === "forbidden")} kinds={LAYER_KINDS} />
+        <div className="flex min-h-0 flex-1 gap-3 max-lg:flex-col">
+          <div className="flex min-h-64 min-w-0 flex-1 flex-col overflow-hidden rounded-lg border bg-surface">
+            <Contained>
+              {matches?.size === 0 ? (
+                <NoMatches />
+              ) : view === "table" ? (
+                <LayersTable matches={matches} />
+              ) : (
+                <Graph matches={matches} />
+              )}
+            </Contained>
+          </div>
+          <SidePanel />
+        </div>
+      </Page>
+    </EstateContext>
+  );
+}
+
+export function LayersScreen(): ReactNode {
+  const query = useView("layers/graph", {});
+  const bare = (content: ReactNode): ReactNode => (
+    <Page fill title="Layers">
+      {content}
+    </Page>
+  );
+  return (
+    <Loaded query={query} skeleton={bare(<Skeleton rows={1} className="h-[calc(100dvh-9rem)]" />)}>
+      {(reply) =>
+        reply.nodes.length > 0 ? <Workspace {...reply} /> : bare(<NoLayers coverage={reply.coverage} />)
+      }
+    </Loaded>
+  );
+}

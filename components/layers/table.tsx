@@ -1,0 +1,129 @@
+import { clsx } from "clsx";
+import { type ReactNode, useMemo } from "react";
+import { Badge } from "@/components/ui/badge";
+import { Pager } from "@/components/ui/list";
+import { Scroller } from "@/components/ui/panel";
+import { type GraphNode, isLayerId, type LinkType, partsOf } from "@/lib/flux/graph/node";
+import { bandOf } from "@/lib/flux/graph/picture/items";
+import { useEstate } from "./estate";
+import { lookOf, MARK_LOOKS, pruneWords } from "./looks";
+import { NodeLink } from "./names";
+
+const PAGE = 100;
+const COLUMNS = [
+  "Wave",
+  "Name",
+  "State",
+  "Applied by",
+  "Waits for",
+  "Source",
+  "Interval",
+  "Retry",
+  "Prune",
+  "Wait",
+  "Identity",
+  "Marks",
+];
+const NONE = <span className="text-faint">–</span>;
+
+function Links({ node, type, ids }: { node: GraphNode; type: LinkType; ids: string[] }): ReactNode {
+  const lost = node.unresolved?.filter((link) => link.type === type) ?? [];
+  const nameOf = (id: string): string => {
+    const { namespace, name } = partsOf(id);
+    return namespace === partsOf(node.id).namespace ? name : `${namespace}/${name}`;
+  };
+  if (ids.length + lost.length === 0) return NONE;
+  return (
+    <>
+      {ids.map((id) => (
+        <div key={id} title={id}>
+          {nameOf(id)}
+        </div>
+      ))}
+      {lost.map(({ id, presence }) => (
+        <div key={id} title={id} className={presence === "absent" ? "text-critical" : "text-muted"}>
+          {nameOf(id)} ({presence === "absent" ? "missing" : "not seen"})
+        </div>
+      ))}
+    </>
+  );
+}
+
+function Row({ node }: { node: GraphNode }): ReactNode {
+  const { statuses, address } = useEstate();
+  const { id, wave, parent, dependsOn, reads, interval, retry, identity, marks } = node;
+  const look = lookOf(node, statuses.get(id));
+  return (
+    <tr className={clsx("[&>td]:py-1 [&>td]:leading-6", address.focus === id && "bg-accent-tint")}>
+      <td className="tabular-nums">{wave ?? "None"}</td>
+      <td>
+        <NodeLink id={id} plain />
+      </td>
+      <td>
+        <Badge tone={look.tone} icon={look.icon} quiet={!look.note}>
+          {look.note ?? look.word}
+        </Badge>
+      </td>
+      <td>
+        <Links node={node} type="applies" ids={parent ? [parent] : []} />
+      </td>
+      <td>
+        <Links node={node} type="dependsOn" ids={dependsOn} />
+      </td>
+      <td>
+        <Links node={node} type="source" ids={reads.slice(0, 1)} />
+      </td>
+      <td>{interval ?? NONE}</td>
+      <td>{retry ?? NONE}</td>
+      <td>{pruneWords(node) ?? NONE}</td>
+      <td>{marks.includes("wait") ? "Yes" : node.prune === undefined ? NONE : "No"}</td>
+      <td>{identity ?? NONE}</td>
+      <td className="text-muted">
+        {marks
+          .filter((mark) => mark !== "wait")
+          .map((mark) => MARK_LOOKS[mark].word)
+          .join(", ")}
+      </td>
+    </tr>
+  );
+}
+
+/** The facts of the graph, for the keyboard and for comparing. Layers by wave, then sources. */
+export function LayersTable({ matches }: { matches: ReadonlySet<string> | undefined }): ReactNode {
+  const { nodes, address, go } = useEstate();
+  const sorted = useMemo(
+    () =>
+      nodes.toSorted(
+        (left, right) =>
+          Number(isLayerId(right.id)) - Number(isLayerId(left.id)) || bandOf(left) - bandOf(right),
+      ),
+    [nodes],
+  );
+  const rows = matches ? sorted.filter(({ id }) => matches.has(id)) : sorted;
+  const offset = address.from > 0 && address.from < rows.length ? address.from : 0;
+  return (
+    <>
+      <Scroller key={offset} label="Layers and sources" className="min-h-0 flex-1">
+        <table className="data-table whitespace-nowrap">
+          <thead className="sticky top-0 z-10 bg-surface shadow-[0_1px_var(--color-line)]">
+            <tr>
+              {COLUMNS.map((column) => (
+                <th key={column} scope="col">
+                  {column}
+                </th>
+              ))}
+            </tr>
+          </thead>
+          <tbody>
+            {rows.slice(offset, offset + PAGE).map((node) => (
+              <Row key={node.id} node={node} />
+            ))}
+          </tbody>
+        </table>
+      </Scroller>
+      <div className="border-t empty:hidden">
+        <Pager offset={offset} limit={PAGE} total={rows.length} onChange={(from) => go({ from })} />
+      </div>
+    </>
+  );
+}

@@ -1,0 +1,82 @@
+import { Ban, Check, CircleHelp, FastForward, Hourglass, Scissors, Trash2, Unplug } from "lucide-react";
+import { useMemo } from "react";
+import { useView } from "@/components/live/hooks";
+import { refId } from "@/lib/cluster/ref";
+import type { Progress } from "@/lib/flux/graph/commit";
+import type { GraphNode } from "@/lib/flux/graph/node";
+import { lineageOf, nodesById } from "@/lib/flux/graph/picture/select";
+import type { CommitReply, ImpactReply } from "@/lib/views/layers";
+import { useEstate } from "./estate";
+import { type Look, pruneWords } from "./looks";
+import { useCommit, useImpact } from "./queries";
+
+/** What the open panel has to say on the graph. */
+export interface Overlay {
+  /** All else is dimmed. */
+  lit?: ReadonlySet<string>;
+  /** These replace the nodes' status. */
+  looks?: ReadonlyMap<string, Look>;
+  undeclared?: readonly { provider: string; user: string }[];
+}
+
+export const PROGRESS_LOOKS: Record<Progress, Look> = {
+  behind: { icon: Hourglass, tone: "warning", word: "Behind", note: "Behind" },
+  here: { icon: Check, tone: "ok", word: "Has it", note: "Has it" },
+  later: { icon: FastForward, tone: "neutral", word: "Past it", note: "Past it" },
+};
+
+const only = (looks: Map<string, Look>): Overlay => ({ looks, lit: new Set(looks.keys()) });
+const saying = (word: string, look: Pick<Look, "icon" | "tone">): Look => ({ ...look, word, note: word });
+
+function pruneOverlay(nodes: readonly GraphNode[]): Overlay {
+  const looks = new Map<string, Look>();
+  for (const node of nodes) {
+    const words = pruneWords(node);
+    if (words)
+      looks.set(
+        node.id,
+        saying(words, node.prune ? { icon: Scissors, tone: "info" } : { icon: Ban, tone: "neutral" }),
+      );
+  }
+  return { looks };
+}
+
+function impactOverlay({ target, removal, deleted, unknown, stranded }: ImpactReply): Overlay {
+  const gone = saying("Would be deleted", { icon: Trash2, tone: "critical" });
+  const all = (entries: ImpactReply["deleted"], look: Look): [string, Look][] =>
+    entries.map(({ ref }) => [refId(ref), look]);
+  return only(
+    new Map([
+      ...all(stranded, saying("Would stop", { icon: Unplug, tone: "warning" })),
+      ...all(unknown, saying("May be deleted", { icon: CircleHelp, tone: "warning" })),
+      ...all(removal === "delete" ? [{ ref: target, reason: "" }, ...deleted] : deleted, gone),
+    ]),
+  );
+}
+
+function commitOverlay({ sources, layers }: CommitReply): Overlay {
+  return only(
+    new Map([...sources.items, ...layers.items].map(({ id, progress }) => [id, PROGRESS_LOOKS[progress]])),
+  );
+}
+
+export function useOverlay(): Overlay {
+  const { nodes, address } = useEstate();
+  const { panel, focus, revision } = address;
+  const order = useView("layers/order", {}, { enabled: panel === "order" }).data;
+  const impact = useImpact().data;
+  const commit = useCommit().data;
+  return useMemo(() => {
+    if (panel === "prune" || panel === "inventory") return pruneOverlay(nodes);
+    if (panel === "commit") return revision && commit?.matched.length ? commitOverlay(commit) : {};
+    if (panel === "impact" && impact) return impactOverlay(impact);
+    if (panel === "order") {
+      const undeclared = order?.undeclared.items ?? [];
+      const ends = undeclared.flatMap(({ provider, user }) => [provider, user]);
+      return order ? { lit: new Set([...order.longestChain, ...ends]), undeclared } : {};
+    }
+    if (!focus || !nodesById(nodes).has(focus)) return {};
+    const { upstream, downstream } = lineageOf(nodes, focus);
+    return { lit: new Set([focus, ...upstream, ...downstream]) };
+  }, [nodes, panel, focus, revision, order, impact, commit]);
+}
