@@ -56,9 +56,11 @@ export async function surveyed<Answer>(
       // The object in question may itself be of a kind that has yet to be read.
       if (!(error instanceof SluiceError) || lacking().length === 0) throw error;
     }
-    await pLimit(CONCURRENT_LISTS).map(lacking(), async (listing) => {
+    const inTurn = pLimit(CONCURRENT_LISTS);
+    const fetchOne = async (listing: Listing): Promise<void> => {
       signal?.throwIfAborted();
       answers.set(listingId(listing), await read(gateway, listing));
-    });
+    };
+    await Promise.all(lacking().map((listing) => inTurn(fetchOne, listing)));
   }
 }
