@@ -22,7 +22,7 @@ function Wordmark(): ReactNode {
         viewBox="0 0 24 24"
         className="size-6 rounded-md bg-accent fill-none stroke-on-accent stroke-2"
       >
-        <path strokeLinecap="round" d="M12 4.5v8.5M5 8h4M5 12.5h4M5 17.5c2.3-1.6 4.7-1.6 7 0s4.7 1.6 7 0" />
+        <path strokeLinecap="round" d="M7 5v8M17 5v8M7 7h10M7 10h10M5 17.5c2.3-1.8 4.7-1.8 7 0s4.7 1.8 7 0" />
       </svg>
       Sluice
     </Link>

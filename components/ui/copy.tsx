@@ -61,7 +61,16 @@ export function CommandLine({ command }: { command: string }): ReactNode {
   return (
     <div className="flex items-start gap-1 rounded-md border bg-sunken pl-2.5">
       <code className="min-w-0 flex-1 py-1.5 font-mono text-xs wrap-anywhere whitespace-pre-wrap">
-        {command}
+        {/* A line may break between words, but not at the hyphens of a flag. */}
+        {command.split(/( )/).map((word, index) =>
+          word === " " ? (
+            word
+          ) : (
+            <span key={index} className="inline-block max-w-full">
+              {word}
+            </span>
+          ),
+        )}
       </code>
       <CopyButton text={command} label="Copy command" />
     </div>

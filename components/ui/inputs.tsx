@@ -93,7 +93,7 @@ export function Select<Value extends string>({
       onChange={(event) =>
         onChange(choices.find((choice) => choice.value === event.target.value)?.value ?? value)
       }
-      className={clsx(CONTROL, "h-8 max-w-full min-w-0 px-2", className)}
+      className={clsx(CONTROL, "select h-8 max-w-full min-w-0 truncate pr-7 pl-2.5", className)}
     >
       {/* A pasted link may name a choice that is gone. */}
       {!known && <option value={value}>{value}</option>}
