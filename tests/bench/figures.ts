@@ -1,3 +1,5 @@
+import pLimit from "p-limit";
+
 export interface Row {
   measure: string;
   target: string;
@@ -27,6 +29,11 @@ export async function repeat<Result>(runs: number, work: (run: number) => Promis
   const results = [];
   for (let run = 0; run < runs; run++) results.push(await work(run));
   return results;
+}
+
+export function inParallel<Item, Result>(items: Item[], work: (item: Item) => Promise<Result>) {
+  const limit = pLimit(8);
+  return Promise.all(items.map((item) => limit(work, item)));
 }
 
 export const say = (text: string) => console.error(`· ${text}`);

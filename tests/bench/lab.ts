@@ -3,12 +3,11 @@ import { createHash } from "node:crypto";
 import { cpSync, existsSync, mkdtempSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import pLimit from "p-limit";
 import { type ControlPlane, startControlPlane } from "@/tests/support/control-plane";
 import { type SluiceOptions, startSluice } from "@/tests/support/sluice";
 import { ROOT } from "@/tests/support/tools";
 import { CRDS, FLUX_PER_TEAM, sharedObjects, teamName, teamObjects, times } from "./estate";
-import { say } from "./figures";
+import { inParallel, say } from "./figures";
 
 export const SCOPES = 20;
 export const LAYERS_SIZE = 2000;
@@ -45,7 +44,7 @@ async function loadedData(teams: number) {
   const plane = await startControlPlane({ crds: CRDS, data: `${folder}.partial` });
   try {
     await plane.apply(sharedObjects());
-    await pLimit(8).map(times(teams, teamObjects), (objects) => plane.apply(objects).then(() => undefined));
+    await inParallel(times(teams, teamObjects), (objects) => plane.apply(objects).then(() => undefined));
     await plane.apply(bindings(teams));
   } finally {
     await plane.stop();

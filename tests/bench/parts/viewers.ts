@@ -4,9 +4,8 @@ import { get, type IncomingMessage } from "node:http";
 import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
 import type { Page } from "@playwright/test";
-import pLimit from "p-limit";
 import { buildFailure, PROBE, times } from "@/tests/bench/estate";
-import { duration, median, number, percentile, type Row, say } from "@/tests/bench/figures";
+import { duration, inParallel, median, number, percentile, type Row, say } from "@/tests/bench/figures";
 import { EVERYTHING, type Lab, SCOPES, viewerHeaders } from "@/tests/bench/lab";
 import { Listener } from "@/tests/bench/listener";
 import { INBOX_ROW, openTab, whenPainted, withBrowser } from "@/tests/bench/tab";
@@ -34,7 +33,7 @@ function loadSince(lab: Lab, start: number) {
 
 /** The other viewers are each a different user, and follow exactly the stream that the real tab does. */
 function crowdOn(url: string) {
-  return pLimit(8).map(
+  return inParallel(
     times(VIEWERS - 1, (index) => index + 1),
     async (index) => {
       const headers = viewerHeaders(`scope-${index % SCOPES}`, `viewer-${index}`);
