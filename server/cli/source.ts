@@ -2,6 +2,7 @@ import type { Command } from "commander";
 import { z } from "zod";
 import { BadInput } from "@/lib/cluster/errors";
 import { parseTime } from "@/lib/cluster/time";
+import { checkSettings } from "@/lib/operators/check-settings";
 import { type OperatorSettings, SEMANTICS } from "@/lib/operators/settings";
 import { readSnapshot } from "@/lib/snapshot/read";
 import { readFiles } from "@/server/sources/files";
@@ -75,6 +76,7 @@ export async function openSource(command: Command, withoutCluster: "demo" | "fai
     katalogs: await readFiles(options.katalog),
     runtimeUrls: options.runtimeUrl,
   };
+  checkSettings(settings);
   const source = await choose(options, settings);
   if (source) return { source, settings };
   if (withoutCluster === "demo") return { source: await openDemo(), settings };

@@ -132,7 +132,7 @@ export function katalogsIn(file: TextFile): Katalog[] {
       1,
       `it is over the limit of ${MOST_KATALOG_BYTES / MEGABYTE} MB for a Katalog.`,
     );
-  return readDocuments(file)
+  return readDocuments(file, { scalarsAsText: true })
     .flatMap((document) => [...manifestsIn(document)])
     .flatMap((manifest) => readManifest(file.name, manifest));
 }

@@ -1,0 +1,230 @@
+import { RadioTower } from "lucide-react";
+import type { ReactNode } from "react";
+import { useView } from "@/components/live/hooks";
+import { Age } from "@/components/ui/age";
+import { Badge } from "@/components/ui/badge";
+import { Panel } from "@/components/ui/panel";
+import { Loaded, Skeleton } from "@/components/ui/states";
+import { formatAge } from "@/lib/cluster/time";
+import type { QueueOwner, QueuePoint, QueueSummary } from "@/lib/views/operators/queues";
+import { Sparkline } from "./sparkline";
+
+interface Measure {
+  name: string;
+  valueOf: (sample: QueuePoint) => number | undefined;
+  textOf: (sample: QueuePoint, queue: QueueSummary) => string;
+  limitOf?: (sample: QueuePoint, queue: QueueSummary) => number | undefined;
+}
+
+const DEPTH: Measure = {
+  name: "Depth",
+  valueOf: ({ depth }) => depth,
+  textOf: ({ depth }, { limit }) =>
+    `${depth.toLocaleString("en")}${limit ? ` of ${limit.toLocaleString("en")}` : ", no limit"}`,
+  limitOf: (_, { limit }) => limit,
+};
+const WORKERS: Measure = {
+  name: "Workers",
+  valueOf: ({ busyWorkers, workers }) => busyWorkers ?? workers,
+  textOf: ({ busyWorkers, workers }) =>
+    busyWorkers === undefined ? `${workers ?? "not reported"}` : `${busyWorkers} of ${workers ?? "?"} busy`,
+  limitOf: ({ workers }) => workers,
+};
+const ERRORS: Measure = {
+  name: "Error rate",
+  valueOf: ({ errorRate }) => errorRate,
+  textOf: ({ errorRate }) => (errorRate === undefined ? "none measured" : `${Number(errorRate.toFixed(1))}%`),
+};
+const GATE: Measure = {
+  name: "Gate",
+  valueOf: ({ gated }) => Number(gated),
+  textOf: ({ gated }) => (gated ? "holding" : "not holding"),
+};
+
+interface FigureProps {
+  measure: Measure;
+  queue: QueueSummary;
+  interval: number;
+  /** Without it the figure is only text. */
+  drawn?: boolean;
+}
+
+function Figure({
+  measure: { name, valueOf, textOf, limitOf },
+  queue,
+  interval,
+  drawn,
+}: FigureProps): ReactNode {
+  const latest = queue.samples.at(-1);
+  const isTroubled = (name === DEPTH.name && queue.trouble) || (name === GATE.name && latest?.gated);
+  return (
+    latest && (
+      <div className="min-w-0">
+        <p className="flex justify-between gap-2 text-xs leading-5">
+          <span className="text-muted">{name}</span>
+          <span className="font-semibold tabular-nums">{textOf(latest, queue)}</span>
+        </p>
+        {drawn && (
+          <Sparkline
+            label={name}
+            samples={queue.samples}
+            valueOf={valueOf}
+            limit={limitOf?.(latest, queue)}
+            interval={interval}
+            className={isTroubled ? "text-warning" : "text-muted"}
+          />
+        )}
+      </div>
+    )
+  );
+}
+
+function Trouble({ queue: { trouble, samples } }: { queue: QueueSummary }): ReactNode {
+  const state = samples.at(-1)?.state;
+  if (trouble) return <Badge tone="warning">{trouble === "full" ? "Full" : "Not draining"}</Badge>;
+  return (
+    state &&
+    !["healthy", "gated"].includes(state) && (
+      <Badge tone={state === "degraded" ? "critical" : "unknown"}>{state}</Badge>
+    )
+  );
+}
+
+function Problem({ owner: { problem, queues } }: { owner: QueueOwner }): ReactNode {
+  const readAt = queues[0]?.samples.at(-1)?.id;
+  return (
+    problem && (
+      <p className="text-xs wrap-anywhere text-muted">
+        <Badge tone={readAt ? "warning" : "unknown"}>{readAt ? "Stale" : "No figures"}</Badge> {problem}{" "}
+        {readAt && (
+          <>
+            These were read <Age time={readAt} relative />.
+          </>
+        )}
+      </p>
+    )
+  );
+}
+
+const REPORTED = (
+  <span className="flex items-center gap-1.5">
+    <RadioTower aria-hidden className="size-4 text-muted" /> Reported
+  </span>
+);
+
+/** Beside the pipeline, and apart from it: the runtime's own word. */
+export function ReportedQueue({ operator }: { operator: string }): ReactNode {
+  const query = useView("operators/queues", { operator });
+  const queue = query.data?.operators[0]?.queues[0];
+  return (
+    <Panel
+      flush
+      title={REPORTED}
+      hint="by the runtime"
+      actions={queue && <Trouble queue={queue} />}
+      className="bg-sunken!"
+    >
+      <div className="flex flex-col gap-1 px-4 py-3">
+        <Loaded query={query} skeleton={<Skeleton rows={1} className="h-24" />}>
+          {({ operators: [owner], interval }) => (
+            <>
+              {owner && <Problem owner={owner} />}
+              {queue &&
+                [DEPTH, WORKERS, ERRORS, GATE].map((measure) => (
+                  <Figure
+                    key={measure.name}
+                    measure={measure}
+                    queue={queue}
+                    interval={interval}
+                    drawn={measure === DEPTH}
+                  />
+                ))}
+            </>
+          )}
+        </Loaded>
+      </div>
+    </Panel>
+  );
+}
+
+function Owners({
+  title,
+  hint,
+  owners,
+  measures,
+  interval,
+}: {
+  title: string;
+  hint: string;
+  owners: QueueOwner[];
+  measures: Measure[];
+  interval: number;
+}): ReactNode {
+  if (owners.length === 0) return null;
+  return (
+    <Panel flush title={title} hint={hint}>
+      <ul className="divide-y">
+        {owners.map((owner) => (
+          <li key={owner.id} className="flex flex-col gap-2 px-4 py-3">
+            <p className="flex flex-wrap items-baseline gap-x-3">
+              <span className="font-semibold">{owner.name}</span>
+              {owner.from && <span className="text-xs wrap-anywhere text-muted">from {owner.from}</span>}
+            </p>
+            <Problem owner={owner} />
+            {owner.queues.map((queue) => (
+              <div
+                key={queue.id}
+                role="group"
+                aria-label={`Queue ${queue.id}`}
+                className="grid grid-cols-2 gap-x-6 gap-y-2 lg:grid-cols-[11rem_repeat(4,minmax(0,1fr))]"
+              >
+                <p className="flex flex-wrap content-start items-center gap-2 font-mono text-xs leading-5 wrap-anywhere max-lg:col-span-full">
+                  {queue.id} <Trouble queue={queue} />
+                </p>
+                {measures.map((measure) => (
+                  <Figure key={measure.name} measure={measure} queue={queue} interval={interval} drawn />
+                ))}
+                {queue.gatedReason && (
+                  <p className="col-span-full font-mono text-xs wrap-anywhere text-muted lg:col-start-2">
+                    {queue.gatedReason}
+                  </p>
+                )}
+              </div>
+            ))}
+          </li>
+        ))}
+      </ul>
+    </Panel>
+  );
+}
+
+export function Queues(): ReactNode {
+  return (
+    <Loaded query={useView("operators/queues", {})}>
+      {({ operators, controllers, interval, window }) => (
+        <>
+          <Owners
+            title="Orkestra, as reported"
+            hint="The error rate is since the leader started. The gate is one flag for the whole kind."
+            owners={operators}
+            measures={[DEPTH, WORKERS, ERRORS, GATE]}
+            interval={interval}
+          />
+          <Owners
+            title="Flux, as reported"
+            hint="From each controller's workqueue metrics."
+            owners={controllers}
+            measures={[DEPTH, WORKERS, ERRORS]}
+            interval={interval}
+          />
+          {operators.length + controllers.length > 0 && (
+            <p className="text-xs text-muted">
+              Read every {formatAge(interval)} and kept for {formatAge(window)}. Nothing on this tab is
+              predicted.
+            </p>
+          )}
+        </>
+      )}
+    </Loaded>
+  );
+}

@@ -1,0 +1,27 @@
+import { Workflow } from "lucide-react";
+import Link from "next/link";
+import type { ReactNode } from "react";
+import { useView } from "@/components/live/hooks";
+import { pageUrl } from "@/components/live/urls";
+import { buttonClass } from "@/components/ui/button";
+import { groupOf } from "@/lib/cluster/kinds";
+import type { Ref } from "@/lib/cluster/object";
+import { refName } from "@/lib/cluster/ref";
+
+/** From a primary CR to its gates and triggers. For any other object it renders nothing. */
+export function WhyLink({ to, size }: { to: Ref; size?: "normal" | "small" }): ReactNode {
+  const operator = useView("operators", {}, { live: false }).data?.operators.find(
+    ({ primary }) =>
+      primary?.kind === to.kind && (!to.apiVersion || groupOf(to.apiVersion) === primary.group),
+  );
+  if (!operator) return null;
+  return (
+    <Link
+      href={pageUrl("/operators", { operator: operator.id, why: refName(to) })}
+      prefetch={false}
+      className={buttonClass({ size })}
+    >
+      <Workflow aria-hidden /> Why did this not reconcile?
+    </Link>
+  );
+}
