@@ -1,6 +1,6 @@
 import Link from "next/link";
 import type { ReactNode } from "react";
-import { useSession, useView } from "@/components/live/hooks";
+import { useSummary, useView } from "@/components/live/hooks";
 import { pageUrl } from "@/components/live/urls";
 import { Callout } from "@/components/ui/callout";
 import { Dialog } from "@/components/ui/dialog";
@@ -19,7 +19,7 @@ function Rows({
   most,
   ...subject
 }: Subject & { title: string; rows: FeedRow[]; most: number }): ReactNode {
-  const marksEarlier = useSession()?.source.mode !== "snapshot";
+  const marksEarlier = useSummary()?.frozenAt === undefined;
   return (
     <Section
       title={title}
