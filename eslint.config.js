@@ -29,7 +29,12 @@ export default defineConfig(
       eqeqeq: "error",
     },
   },
-  { files: ["{app,components}/**/*.{ts,tsx}"], extends: [reactHooks.configs.flat.recommended] },
+  {
+    files: ["{app,components}/**/*.{ts,tsx}"],
+    extends: [reactHooks.configs.flat.recommended],
+    // It only concerns the React Compiler, which is not used.
+    rules: { "react-hooks/incompatible-library": "off" },
+  },
   {
     files: ["tests/**"],
     rules: { "@typescript-eslint/no-non-null-assertion": "off", "no-empty-pattern": "off" },
