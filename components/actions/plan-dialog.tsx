@@ -90,7 +90,11 @@ export function PlanDialog({ intent, onClose }: { intent: Intent; onClose: () =>
             (triedToClose ? "The plan runs only while this is open. Stop it to close." : tallyOf(run))}
         </span>
       </div>
-      {!run && <Button onClick={onClose}>Cancel</Button>}
+      {!run && (
+        <Button onClick={onClose} className="max-sm:hidden">
+          Cancel
+        </Button>
+      )}
       {run && !isRunning && run.end?.outcome !== "done" && <Button onClick={clear}>Plan again</Button>}
       <Button {...main} />
     </>

@@ -38,7 +38,9 @@ export function ManualSteps({ finding: { fix } }: { finding: Finding }): ReactNo
   return (
     <Callout tone="warning" icon={Hand} title="Yours to do first">
       {manual.map(({ text }) => (
-        <p key={text}>{text}</p>
+        <p key={text} className="mt-1">
+          {text}
+        </p>
       ))}
     </Callout>
   );

@@ -1,3 +1,4 @@
+import { clsx } from "clsx";
 import { ArrowRight } from "lucide-react";
 import Link from "next/link";
 import type { ReactNode } from "react";
@@ -5,6 +6,7 @@ import { buttonClass } from "@/components/ui/button";
 import { Callout } from "@/components/ui/callout";
 import { CommandLine } from "@/components/ui/copy";
 import { Panel } from "@/components/ui/panel";
+import { TONES } from "@/components/ui/tone";
 import { count } from "@/lib/cluster/words";
 import type { ObjectReply } from "@/lib/views/objects";
 import { Message } from "./message";
@@ -27,13 +29,14 @@ export function StatusCard({
         {status.message && <Message text={status.message} className="text-muted" />}
         {presence === "unknown" && <CommandLine command={command} />}
         {findings.items.map((finding) => (
-          <Callout
-            key={finding.id}
-            tone={finding.severity}
-            title={finding.role === "victim" ? `Blocked by: ${finding.title}` : finding.title}
-          >
-            <div className="flex flex-wrap items-end justify-between gap-x-4 gap-y-2">
-              <p className="min-w-0 flex-1 basis-64">{finding.summary}</p>
+          <Callout key={finding.id} tone={finding.severity}>
+            <div className="flex flex-wrap items-center justify-between gap-x-4 gap-y-2">
+              <div className="min-w-0 flex-1 basis-64">
+                <p className={clsx("font-semibold", TONES[finding.severity].text)}>
+                  {finding.role === "victim" ? `Blocked. Root cause: ${finding.title}` : finding.title}
+                </p>
+                <p>{finding.summary}</p>
+              </div>
               <Link href={findingUrl(finding)} prefetch={false} className={buttonClass({ size: "small" })}>
                 See the fix <ArrowRight aria-hidden />
               </Link>

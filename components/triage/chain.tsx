@@ -73,7 +73,7 @@ export function Chain({ finding }: { finding: Finding }): ReactNode {
             marker={isCause ? <Icon className={clsx("mt-2.5 mb-1 size-4 shrink-0", text)} /> : DOT}
           >
             <div className={clsx(isCause && ["rounded-lg border px-3 py-2", tint, border])}>
-              <div className="flex flex-wrap items-baseline justify-between gap-x-3">
+              <div className="flex items-baseline justify-between gap-x-3">
                 <Subject to={ref} className="text-ink" />
                 {ref.kind === "Pod" && (
                   <Link
@@ -84,7 +84,7 @@ export function Chain({ finding }: { finding: Finding }): ReactNode {
                     Logs
                   </Link>
                 )}
-                {isCause && <span className="text-xs font-semibold">Root cause</span>}
+                {isCause && <span className="shrink-0 text-xs font-semibold">Root cause</span>}
               </div>
               {texts.map((said) => (
                 <Message

@@ -21,12 +21,18 @@ interface RowProps {
   onSelect: () => void;
 }
 
+/** A pasted link may name a finding far down the list. */
+function reveal(row: HTMLElement | null): void {
+  row?.scrollIntoView({ block: "nearest" });
+}
+
 function Row({ finding, isShown, isTabStop, onSelect }: RowProps): ReactNode {
   const { severity, title, subject, summary, since, blockedTotal } = finding;
   const { icon: Icon, text, tint } = TONES[severity];
   return (
     <button
       type="button"
+      ref={isShown ? reveal : undefined}
       aria-current={isShown}
       tabIndex={isTabStop ? 0 : -1}
       onClick={onSelect}

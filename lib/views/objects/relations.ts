@@ -1,14 +1,15 @@
-import { uniqueBy } from "@/lib/cluster/collections";
+import { append, uniqueBy } from "@/lib/cluster/collections";
 import { flagAt, listAt, textAt } from "@/lib/cluster/fields";
 import { KINDS } from "@/lib/cluster/kinds";
 import { memo } from "@/lib/cluster/memo";
 import type { KubeObject, Ref } from "@/lib/cluster/object";
-import { compareRefs, refId, refTo, sameRef } from "@/lib/cluster/ref";
-import { isFlux } from "@/lib/flux/kinds";
+import { compareText, refId, refTo, sameRef } from "@/lib/cluster/ref";
+import { type Bucket, objectsInBucket } from "@/lib/cluster/table";
+import { FLUX_KINDS, isFlux } from "@/lib/flux/kinds";
 import { parentOf } from "@/lib/flux/links";
-import { type FluxObject, fluxObjects, readFlux } from "@/lib/flux/model";
+import { findFlux, type FluxObject, readFlux } from "@/lib/flux/model";
 import type { Scene } from "@/lib/triage/scene";
-import { findingsAbout } from "@/lib/triage/triage";
+import { findingsAbout, victimsOf } from "@/lib/triage/triage";
 import { type Page, pageOf } from "@/lib/views/params";
 import { type Standing, standingOf } from "./standing";
 
@@ -70,25 +71,42 @@ export function waitsFor(scene: Scene, ref: Ref, object: KubeObject): Relation[]
   }));
 }
 
-function tieTo(scene: Scene, ref: Ref, waiter: FluxObject): Tie | undefined {
-  const isIt = (other: Ref | undefined): boolean => other !== undefined && sameRef(other, ref);
-  if (isIt(waiter.ref)) return undefined;
-  if (isIt(waiter.parent)) return "parent";
-  const declared = inputsOf(waiter).find(([, input]) => isIt(input));
-  if (declared || waiter.state === "ready") return declared?.[0];
-  return findingsAbout(scene, waiter.ref).some(({ heldBy }) => isIt(heldBy)) ? "blocker" : undefined;
+interface Waiter {
+  flux: FluxObject;
+  tie: Tie;
+}
+
+const waitersIn = memo((bucket: Bucket) => {
+  const waiters = new Map<string, Waiter[]>();
+  for (const flux of objectsInBucket(bucket).map(readFlux)) {
+    for (const [tie, input] of [["parent", flux.parent] satisfies Link, ...inputsOf(flux)]) {
+      if (input) append(waiters, refId(input), { flux, tie });
+    }
+  }
+  return waiters;
+});
+
+/** Ties that no spec declares, such as that of a layer to a webhook's backend. */
+function heldUpBy(scene: Scene, ref: Ref): Waiter[] {
+  const victims = findingsAbout(scene, ref).flatMap(({ finding }) => victimsOf(scene, finding));
+  return victims.flatMap((victim) => {
+    const flux = sameRef(victim.heldBy, ref) ? findFlux(scene.cluster, victim.ref) : undefined;
+    return flux ? [{ flux, tie: "blocker" }] : [];
+  });
 }
 
 /** The Flux objects one hop after this one, which need not exist. Those that are not ready come first. */
 export function waitedForBy(scene: Scene, ref: Ref, limit: number): Page<Relation> {
-  const waiters = fluxObjects(scene.cluster).flatMap((waiter) => {
-    const tie = tieTo(scene, ref, waiter);
-    return tie ? [{ waiter, tie }] : [];
-  });
-  const rank = ({ state }: FluxObject): number => Number(state === "ready");
-  waiters.sort(
-    (left, right) => rank(left.waiter) - rank(right.waiter) || compareRefs(left.waiter.ref, right.waiter.ref),
+  const id = refId(ref);
+  const buckets = FLUX_KINDS.flatMap((kind) => [
+    ...(scene.cluster.tables.get(kind.id)?.buckets.values() ?? []),
+  ]);
+  const declared = buckets.flatMap((bucket) => waitersIn(bucket).get(id) ?? []);
+  const waiters = uniqueBy([...declared, ...heldUpBy(scene, ref)], ({ flux }) => flux.id).filter(
+    ({ flux }) => flux.id !== id,
   );
+  const rank = ({ flux }: Waiter): number => Number(flux.state === "ready");
+  waiters.sort((left, right) => rank(left) - rank(right) || compareText(left.flux.id, right.flux.id));
   const page = pageOf(waiters, { offset: 0, limit });
-  return { ...page, items: page.items.map(({ waiter, tie }) => ({ ...standingOf(scene, waiter.ref), tie })) };
+  return { ...page, items: page.items.map(({ flux, tie }) => ({ ...standingOf(scene, flux.ref), tie })) };
 }

@@ -28,7 +28,11 @@ function readyInWords({ ref, revision }: FluxObject): string {
 
 function fluxStatus(flux: FluxObject): Status {
   const { state, ready, object } = flux;
-  const message = ready?.message || undefined;
+  const released = conditionOf(object, "Released");
+  // After a rollback, Ready only says that the rollback succeeded.
+  const hidesCause =
+    released?.status === "False" && /^(?:Rollback|Uninstall)Succeeded$/.test(ready?.reason ?? "");
+  const message = (hidesCause ? released : ready)?.message || undefined;
   switch (state) {
     case "ready":
       return { state, words: readyInWords(flux) };
@@ -105,6 +109,9 @@ function replicaStatus(workload: KubeObject): Status {
   ];
   if (refused?.status === "True") return { state: "failed", words, message: refused.message };
   if (progressing?.status === "False") return { state: "failed", words, message: progressing.message };
+  const isRolledOut = progressing?.reason === "NewReplicaSetAvailable";
+  if (isRolledOut && conditionOf(workload, "Available")?.status === "False")
+    return { state: "failed", words };
   const oldPodsRemain = (numberAt(workload, "status", "replicas") ?? 0) > updated;
   return { state: ready >= wanted && updated >= wanted && !oldPodsRemain ? "ready" : "progressing", words };
 }

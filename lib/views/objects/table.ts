@@ -1,13 +1,17 @@
 import { z } from "zod";
+import type { Cluster } from "@/lib/cluster/cluster";
+import { groupBy } from "@/lib/cluster/collections";
 import { memo } from "@/lib/cluster/memo";
 import type { KubeObject, Ref } from "@/lib/cluster/object";
-import { compareText } from "@/lib/cluster/ref";
+import { compareText, refId } from "@/lib/cluster/ref";
+import { type Bucket, objectsInBucket, type Table } from "@/lib/cluster/table";
 import { formatTime } from "@/lib/cluster/time";
 import { clip } from "@/lib/cluster/words";
 import { FLUX_KINDS } from "@/lib/flux/kinds";
 import { type FluxObject, readFlux } from "@/lib/flux/model";
 import { FLUX_STATES, type FluxState } from "@/lib/flux/state";
 import type { Scene } from "@/lib/triage/scene";
+import { triage } from "@/lib/triage/triage";
 import { flagParam, type Page, pageOf, pageParams } from "@/lib/views/params";
 import { defineView } from "@/lib/views/view";
 import { matcher, searchParam } from "./search";
@@ -59,33 +63,55 @@ const entryOf = memo((object: KubeObject): Entry => {
 type Order = (left: Entry, right: Entry) => number;
 
 const byName: Order = (left, right) => compareText(left.flux.ref.name, right.flux.ref.name);
-const byNamespace: Order = (left, right) =>
-  compareText(left.flux.ref.namespace ?? "", right.flux.ref.namespace ?? "");
-const byPlace: Order = (left, right) => byNamespace(left, right) || byName(left, right);
 
-const entriesIn = memo((objects: readonly KubeObject[]) => objects.map(entryOf).sort(byPlace));
+const entriesInBucket = memo((bucket: Bucket) => objectsInBucket(bucket).map(entryOf).sort(byName));
 
-function orderFor(scene: Scene, sort: ObjectSort, entries: readonly Entry[]): Order {
-  if (sort === "name") return byName;
-  if (sort === "namespace") return byPlace;
-  if (sort === "kind") return (left, right) => compareText(left.flux.ref.kind, right.flux.ref.kind);
+/** By namespace and name. A change sorts one namespace again, not the estate. */
+const entriesInTable = memo(({ buckets }: Table) =>
+  new Array<Entry>().concat(
+    ...[...buckets]
+      .sort(([left], [right]) => compareText(left, right))
+      .map(([, bucket]) => entriesInBucket(bucket)),
+  ),
+);
+
+function entriesIn({ tables }: Cluster): Entry[] {
+  const held = FLUX_KINDS.flatMap((kind) => tables.get(kind.id) ?? []);
+  return new Array<Entry>().concat(...held.map(entriesInTable));
+}
+
+/** Sorts by a key with few values, keeping the order within each. */
+function sortInGroups(entries: readonly Entry[], keyOf: (flux: FluxObject) => string | number): Entry[] {
+  const groups = [...groupBy(entries, ({ flux }) => keyOf(flux))].sort(([left], [right]) =>
+    left < right ? -1 : 1,
+  );
+  return new Array<Entry>().concat(...groups.map(([, group]) => group));
+}
+
+function sorted(scene: Scene, sort: ObjectSort, entries: Entry[]): Entry[] {
+  if (sort === "name") return entries.sort(byName);
+  if (sort === "namespace") return sortInGroups(entries, ({ ref }) => ref.namespace ?? "");
+  if (sort === "kind") return sortInGroups(entries, ({ ref }) => ref.kind);
   if (sort === "changed")
-    return (left, right) => (right.flux.ready?.changedAt ?? 0) - (left.flux.ready?.changedAt ?? 0);
+    return entries.sort(
+      (left, right) => (right.flux.ready?.changedAt ?? 0) - (left.flux.ready?.changedAt ?? 0),
+    );
+  const serious = triage(scene).filter(({ severity }) => severity !== "info");
+  const troubled = new Set(serious.flatMap(({ subject, blocked }) => [subject, ...blocked].map(refId)));
   // Green but named by a finding ranks just above plain green.
-  const rankOf = ({ state, ref }: FluxObject): number =>
-    FLUX_STATES.indexOf(state) - (state === "ready" && troubleOf(scene, ref) ? 0.5 : 0);
-  const ranks = new Map(entries.map((entry) => [entry, rankOf(entry.flux)]));
-  return (left, right) => (ranks.get(left) ?? 0) - (ranks.get(right) ?? 0);
+  return sortInGroups(
+    entries,
+    ({ id, state }) => FLUX_STATES.indexOf(state) - (state === "ready" && troubled.has(id) ? 0.5 : 0),
+  );
 }
 
 function facetOf<Value extends string>(
   entries: readonly Entry[],
   valueOf: (flux: FluxObject) => Value,
 ): Facet<Value>[] {
-  const counts = new Map<Value, number>();
-  for (const { flux } of entries) counts.set(valueOf(flux), (counts.get(valueOf(flux)) ?? 0) + 1);
-  return [...counts]
-    .map(([id, count]) => ({ id, count }))
+  const groups = [...groupBy(entries, ({ flux }) => valueOf(flux))];
+  return groups
+    .map(([id, { length }]) => ({ id, count: length }))
     .sort((left, right) => compareText(left.id, right.id));
 }
 
@@ -120,7 +146,7 @@ export const objectsView = defineView(
     reverse: flagParam.default(false),
   }),
   (context, { q, state, kind, namespace, sort, reverse, ...page }): ObjectsReply => {
-    const all = new Array<Entry>().concat(...FLUX_KINDS.map((each) => entriesIn(context.cluster.list(each))));
+    const all = entriesIn(context.cluster);
     const matches = matcher(q);
     const found = all.filter(({ searchText }) => matches(searchText));
     const inState = ({ flux }: Entry): boolean => state.length === 0 || state.includes(flux.state);
@@ -128,8 +154,7 @@ export const objectsView = defineView(
     const inNamespace = ({ flux }: Entry): boolean => !namespace || flux.ref.namespace === namespace;
 
     const inAnyState = found.filter((entry) => ofKind(entry) && inNamespace(entry));
-    const wanted = inAnyState.filter(inState);
-    wanted.sort(orderFor(context, sort, wanted));
+    const wanted = sorted(context, sort, inAnyState.filter(inState));
     const { items, offset, total } = pageOf(reverse ? wanted.reverse() : wanted, page);
     return {
       items: items.map((entry) => rowOf(context, entry)),

@@ -1,0 +1,205 @@
+import fc from "fast-check";
+import { describe, expect, test } from "vitest";
+import { mergePlans } from "@/lib/actions/order";
+import { parseRef, refId } from "@/lib/cluster/ref";
+import { FULL_SCOPE } from "@/lib/cluster/scope";
+import { triage } from "@/lib/triage/triage";
+import { objectsViews } from "@/lib/views/objects";
+import * as flux from "@/tests/support/flux-manifests";
+import { sceneOf } from "@/tests/support/scene";
+import { viewerOf } from "./scopes";
+
+const LAYERS = [
+  flux.gitRepository("platform/repo"),
+  flux.kustomization("platform/teams"),
+  flux.gitRepository("shop/repo"),
+  flux.kustomization("shop/web", { parent: "platform/teams" }),
+];
+
+function plan(objects: unknown[], ids: string[], request: object = {}, scope = FULL_SCOPE) {
+  return objectsViews["actions/plan"].answer(sceneOf(objects, { scope }), {
+    refs: ids.map(parseRef),
+    ...request,
+  });
+}
+const commands = (...given: Parameters<typeof plan>) => plan(...given).steps.map(({ command }) => command);
+
+describe("one object", () => {
+  test("the whole plan is the parent's source, the parent, its own source, itself", () => {
+    const { steps } = plan(LAYERS, ["Kustomization/shop/web"], { reach: "whole" });
+    expect(steps.map(({ command, after, asParent }) => [command, after, asParent])).toEqual([
+      ["flux -n platform reconcile source git repo", [], undefined],
+      ["flux -n platform reconcile kustomization teams", [0], true],
+      ["flux -n shop reconcile source git repo", [1], undefined],
+      ["flux -n shop reconcile kustomization web", [2], undefined],
+    ]);
+  });
+
+  test("with source and alone stop short of the parent", () => {
+    expect(commands(LAYERS, ["Kustomization/shop/web"], { reach: "source" })).toEqual([
+      "flux -n shop reconcile source git repo",
+      "flux -n shop reconcile kustomization web",
+    ]);
+    expect(commands(LAYERS, ["Kustomization/shop/web"])).toEqual([
+      "flux -n shop reconcile kustomization web",
+    ]);
+  });
+
+  test("a root that applies itself is reconciled once", () => {
+    const root = [
+      flux.gitRepository("a/repo", { parent: "a/root" }),
+      flux.kustomization("a/root", { parent: "a/root" }),
+    ];
+    expect(commands(root, ["Kustomization/a/root"], { reach: "whole" })).toHaveLength(2);
+  });
+
+  test("a source that its own reader applies is fetched before that reader", () => {
+    const root = [flux.gitRepository("a/repo", { parent: "a/root" }), flux.kustomization("a/root")];
+    expect(commands(root, ["GitRepository/a/repo"], { reach: "whole" })).toEqual([
+      "flux -n a reconcile source git repo",
+      "flux -n a reconcile kustomization root",
+    ]);
+  });
+
+  test("a release goes through its repository and chart, and skips an OCI repository", () => {
+    const release = [flux.helmChart("db/db-pg"), flux.helmRelease("db/pg")];
+    const request = { reach: "source", force: true };
+    expect(commands([...release, flux.helmRepository("db/charts")], ["HelmRelease/db/pg"], request)).toEqual([
+      "flux -n db reconcile source helm charts",
+      "flux -n db reconcile source chart db-pg",
+      "flux -n db reconcile helmrelease pg --force",
+    ]);
+    const oci = flux.helmRepository("db/charts", { spec: { type: "oci" } });
+    expect(commands([...release, oci], ["HelmRelease/db/pg"], request)).toHaveLength(2);
+  });
+
+  test("spent retries are reset unless the viewer says no", () => {
+    const spent = [flux.helmRelease("db/pg", { status: flux.RETRIES_SPENT })];
+    expect(commands(spent, ["HelmRelease/db/pg"])).toEqual(["flux -n db reconcile helmrelease pg --reset"]);
+    expect(commands(spent, ["HelmRelease/db/pg"], { reset: false })).toEqual([
+      "flux -n db reconcile helmrelease pg",
+    ]);
+  });
+
+  test("a suspended source is resumed, with a caution that says who suspended it and why", () => {
+    const annotations = { "sluice.dev/suspended-by": "on-call", "sluice.dev/suspend-reason": "freeze" };
+    const frozen = flux.gitRepository("shop/repo", { spec: { suspend: true }, metadata: { annotations } });
+    const [first] = plan([frozen, flux.kustomization("shop/web")], ["Kustomization/shop/web"], {
+      reach: "source",
+    }).steps;
+    expect(first).toMatchObject({
+      action: "resume",
+      caution: expect.stringContaining("Suspended by on-call: freeze."),
+    });
+  });
+});
+
+describe("a selection", () => {
+  test("shares a source, follows dependsOn, and leaves unrelated objects independent", () => {
+    const objects = [
+      flux.gitRepository("shop/repo"),
+      flux.kustomization("shop/web", { spec: { dependsOn: [{ name: "db" }] } }),
+      flux.kustomization("shop/db"),
+      flux.kustomization("other/app"),
+    ];
+    const ids = ["Kustomization/shop/web", "Kustomization/shop/db", "Kustomization/other/app"];
+    const { steps } = plan(objects, ids, { reach: "source" });
+    expect(steps.map(({ ref, after }) => [ref.name, after.map((index) => steps[index]!.ref.name)])).toEqual([
+      ["repo", []],
+      ["app", []],
+      ["db", ["repo"]],
+      ["web", ["repo", "db"]],
+    ]);
+  });
+
+  test("says what it leaves out, and why", () => {
+    const objects = [...LAYERS, flux.kustomization("shop/old", { spec: { suspend: true } })];
+    const ids = ["Kustomization/shop/old", "Kustomization/shop/gone", "Deployment/shop/web"];
+    const { steps, leftOut } = plan(objects, ids, { reach: "whole" });
+    expect(steps).toEqual([]);
+    expect(leftOut.map(({ reason }) => reason)).toEqual([
+      "It is suspended. Resume it first.",
+      "It was not found.",
+      "Flux takes no requests for this kind.",
+    ]);
+    const both = ["Kustomization/shop/old", "Kustomization/shop/web"];
+    expect(commands(objects, both, { action: "resume" })).toEqual(["flux -n shop resume kustomization old"]);
+    expect(commands(objects, both, { action: "suspend" })).toEqual([
+      "flux -n shop suspend kustomization web",
+    ]);
+  });
+
+  test("any plans merge into one in which each step occurs once, after earlier steps only", () => {
+    const plans = fc.array(fc.uniqueArray(fc.nat(8), { maxLength: 4 }), { maxLength: 6 });
+    fc.assert(
+      fc.property(plans, (numbers) => {
+        const stepOf = (number: number) => ({
+          action: "reconcile" as const,
+          ref: parseRef(`Kustomization/a/k${number}`),
+        });
+        const merged = mergePlans(
+          numbers.map((one) => one.map(stepOf)),
+          () => [],
+        );
+        expect(merged.map(({ ref }) => ref.name).sort()).toEqual(
+          [...new Set(numbers.flat())].map((n) => `k${n}`).sort(),
+        );
+        merged.forEach(({ after }, index) => expect(after.filter((earlier) => earlier >= index)).toEqual([]));
+      }),
+    );
+  });
+});
+
+describe("rights", () => {
+  test("nothing of a hidden parent or its source is in the plan, which says that it is incomplete", () => {
+    const reply = plan(LAYERS, ["Kustomization/shop/web"], { reach: "whole" }, viewerOf(["shop"]));
+    expect(reply.steps.map(({ ref }) => refId(ref))).toEqual([
+      "GitRepository/shop/repo",
+      "Kustomization/shop/web",
+    ]);
+    expect(reply.notes).toEqual([expect.stringContaining("outside what you may list")]);
+    expect(JSON.stringify(reply)).not.toMatch(/platform|teams/);
+  });
+
+  test("a hidden object reads the same whether or not it exists", () => {
+    const reasonFor = (name: string) =>
+      plan(LAYERS, [`Kustomization/platform/${name}`], {}, viewerOf(["shop"])).leftOut[0]!.reason;
+    expect([reasonFor("teams"), reasonFor("nothing")]).toEqual([
+      "You may not list it.",
+      "You may not list it.",
+    ]);
+  });
+
+  test("what the viewer may see but not patch is left out", () => {
+    const { steps, leftOut } = plan(
+      LAYERS,
+      ["Kustomization/shop/web"],
+      { reach: "whole" },
+      viewerOf(["shop", "platform"], ["shop"]),
+    );
+    expect(steps.map(({ after }) => after)).toEqual([[], [0]]);
+    expect(leftOut.map(({ reason }) => reason)).toEqual(["You may not patch it.", "You may not patch it."]);
+  });
+});
+
+test("a finding's plan is its runnable steps, in its order", () => {
+  const scene = sceneOf(
+    [
+      LAYERS[2],
+      flux.kustomization("shop/web", {
+        status: flux.failing("BuildFailed", "kustomize build failed: bad yaml"),
+      }),
+    ],
+    { scope: FULL_SCOPE },
+  );
+  const finding = triage(scene).find(({ subject }) => subject.name === "web")!;
+  const { steps } = objectsViews["actions/plan"].answer(scene, { finding: finding.id });
+  expect(steps.map(({ command, after }) => [command, after])).toEqual([
+    ["flux -n shop reconcile source git repo", []],
+    ["flux -n shop reconcile kustomization web", [0]],
+  ]);
+  expect(() => objectsViews["actions/plan"].answer(scene, { finding: "other" })).toThrow(
+    "That finding is gone",
+  );
+  expect(() => objectsViews["actions/plan"].answer(scene, {})).toThrow("give either refs or finding");
+});

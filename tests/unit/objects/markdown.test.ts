@@ -1,0 +1,44 @@
+import { expect, test } from "vitest";
+import { findingAsMarkdown } from "@/components/triage/markdown";
+import { parseRef } from "@/lib/cluster/ref";
+import type { FindingRow } from "@/lib/views/triage";
+
+const [WEB, BASE] = [parseRef("Kustomization/shop/web"), parseRef("Kustomization/shop/base")];
+const FINDING: FindingRow = {
+  id: "build-failed",
+  code: "build-failed",
+  title: "Build fails",
+  severity: "critical",
+  subject: BASE,
+  summary: "It cannot build ./base.",
+  since: "2026-03-01T10:00:00Z",
+  evidence: [{ ref: BASE, text: "bad\n  yaml" }],
+  evidenceTotal: 1,
+  blocked: [WEB],
+  blockedTotal: 40,
+  fix: [
+    { text: "Mend the manifest." },
+    { text: "Reconcile.", command: "flux -n shop reconcile kustomization base" },
+  ],
+};
+const PLACE = { cluster: "prod", link: "https://sluice.example.com/?finding=build-failed" };
+
+test("a finding reads as a whole in an incident channel", () => {
+  expect(findingAsMarkdown(FINDING, PLACE).split("\n\n")).toEqual([
+    "**CRITICAL: Build fails**\n`Kustomization/shop/base` in `prod` since 2026-03-01T10:00:00Z",
+    "It cannot build ./base.",
+    "**From symptom to cause**\n- `Kustomization/shop/base`: `bad yaml`",
+    "**Blocks 40:** `Kustomization/shop/web` and 39 more",
+    "**Fix**\n1. Mend the manifest.\n2. Reconcile.\n   `flux -n shop reconcile kustomization base`",
+    PLACE.link,
+  ]);
+});
+
+test("cluster text stays text", () => {
+  const markdown = findingAsMarkdown(
+    { ...FINDING, summary: "![a](b) <!here>", evidence: [{ ref: BASE, text: "` [a](b) ``" }] },
+    PLACE,
+  );
+  expect(markdown).toContain("!\\[a\\](b) \\<!here\\>");
+  expect(markdown).toContain("``` ` [a](b) `` ```");
+});
