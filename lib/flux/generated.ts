@@ -7,6 +7,8 @@ export function generatorOf(object: KubeObject): string | undefined {
   const policy = labels["generate.kyverno.io/policy-name"];
   if (policy) return `Kyverno policy ${policy}`;
   if (labels["app.kubernetes.io/managed-by"] === "kyverno") return "a Kyverno policy";
+  const resourceSet = labels["resourceset.fluxcd.controlplane.io/name"];
+  if (resourceSet) return `ResourceSet ${resourceSet}`;
   if (parentOf(object)) return undefined;
   const [owner] = ownerReferences;
   return owner && `${owner.kind} ${owner.name}`;

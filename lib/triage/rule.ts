@@ -57,6 +57,8 @@ export interface Hold {
   aspect?: string;
   /** The victim only misses changes. That explains no failure of its own, nor why others wait for it. */
   quiet?: boolean;
+  /** For a quiet hold: the victim still serves those behind it, so they are not victims in turn. */
+  endsHere?: boolean;
 }
 
 export type Signal = Fault | Hold;

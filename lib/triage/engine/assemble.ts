@@ -1,15 +1,17 @@
 import type { Cluster } from "@/lib/cluster/cluster";
 import { uniqueBy } from "@/lib/cluster/collections";
-import { refId } from "@/lib/cluster/ref";
+import { refId, sameRef } from "@/lib/cluster/ref";
 import { formatTime } from "@/lib/cluster/time";
 import { clip, count } from "@/lib/cluster/words";
-import { type Evidence, type Finding, SEVERITIES, type Severity } from "@/lib/triage/finding";
+import { earliest } from "@/lib/flux/history";
+import { type Evidence, type Finding, type FixStep, SEVERITIES, type Severity } from "@/lib/triage/finding";
 import type { Fault } from "@/lib/triage/rule";
 import { recoverySteps } from "./recovery";
 import type { Reached } from "./victims";
 
 const LONGEST_SUMMARY = 300;
 const LONGEST_CHAIN = 40;
+const MOST_ADDED_STEPS = 10;
 
 /** A root with all that the walk found behind it. */
 export interface Case {
@@ -17,6 +19,8 @@ export interface Case {
   victims: readonly Reached[];
   /** The faults that gave way to it, nearest first. */
   symptoms: readonly Fault[];
+  /** The symptoms that complain of this root, and of nothing else. */
+  witnesses: readonly Fault[];
 }
 
 /** The longest way from a victim to the root, since the far end is where people first notice. */
@@ -51,17 +55,31 @@ function summaryOf({ fault, symptoms }: Case): string {
   return `${clip(fault.summary, LONGEST_SUMMARY - ending.length - 1)} ${ending}`;
 }
 
-function sinceOf({ fault, symptoms }: Case): string | undefined {
-  const earliest = symptoms.reduce((time, { since }) => Math.min(time, since ?? Infinity), Infinity);
-  const since = fault.since ?? earliest;
-  return Number.isFinite(since) ? formatTime(since) : undefined;
+/** A Pod may be minutes old in a loop of hours. Those whose own complaint names the root know how long it has lasted. */
+function sinceOf({ fault, symptoms, witnesses }: Case): string | undefined {
+  const timesOf = (faults: readonly Fault[]): (number | undefined)[] => faults.map(({ since }) => since);
+  const since = earliest(timesOf([fault, ...witnesses])) ?? earliest(timesOf(symptoms));
+  return since === undefined ? undefined : formatTime(since);
+}
+
+/** What people must do comes before what Sluice can run. */
+function fixOf({ fault, symptoms }: Case): FixStep[] {
+  const firstRunnable = fault.fix.findIndex(({ step }) => step);
+  const at = firstRunnable < 0 ? fault.fix.length : firstRunnable;
+  return fault.fix.toSpliced(
+    at,
+    0,
+    ...symptoms.flatMap(({ alsoFix = [] }) => alsoFix).slice(0, MOST_ADDED_STEPS),
+  );
 }
 
 export function assemble(cluster: Cluster, found: Case): Finding {
   const { fault, victims, symptoms } = found;
-  const telling = symptoms.filter((symptom) => symptom.consequence).slice(0, 3);
+  const telling = symptoms.filter(
+    ({ subject, consequence }) => consequence && sameRef(subject, fault.subject),
+  );
   const evidence = [...chainOf(victims), ...telling.flatMap((one) => one.evidence), ...fault.evidence];
-  const own = [...fault.fix, ...symptoms.flatMap((symptom) => symptom.alsoFix ?? [])];
+  const own = fixOf(found);
   return {
     id: [fault.code, refId(fault.subject), fault.aspect].filter(Boolean).join(":"),
     code: fault.code,

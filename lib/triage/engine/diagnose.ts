@@ -51,7 +51,8 @@ export function diagnose(scene: Scene, rules: readonly Rule[]): Diagnosis[] {
       const symptoms = isBlocking(fault) ? walk.symptomsBehind(node, victims) : [];
       const matters = symptoms.some((symptom) => !symptom.onlyIfBlocking && symptom.severity !== "info");
       if (fault.onlyIfBlocking && victims.length === 0 && !matters) continue;
-      diagnoses.push({ finding: assemble(scene.cluster, { fault, victims, symptoms }), victims });
+      const witnesses = isBlocking(fault) ? walk.witnessesAmong(victims) : [];
+      diagnoses.push({ finding: assemble(scene.cluster, { fault, victims, symptoms, witnesses }), victims });
     }
   }
   return diagnoses.sort(byHarm);

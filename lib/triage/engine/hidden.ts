@@ -1,11 +1,12 @@
 import type { Cluster } from "@/lib/cluster/cluster";
 import { refName } from "@/lib/cluster/ref";
 import type { Fault } from "@/lib/triage/rule";
-import type { Graph, Node } from "./graph";
+import type { Graph, Link } from "./graph";
 import { depthOf } from "./roots";
 
 /** It repeats only what the victim itself says, so nothing hidden can get into it. */
-function heldOutOfSight(node: Node, kind: string, text: string): Fault {
+function heldOutOfSight({ victim: node, by, hold: { text } }: Link): Fault {
+  const { kind } = by.ref;
   const own = node.faults.find((fault) => depthOf(fault) === "fallback");
   return {
     subject: node.ref,
@@ -18,6 +19,7 @@ function heldOutOfSight(node: Node, kind: string, text: string): Fault {
     fix: [{ text: `Send this finding to someone who may list that ${kind}, such as the platform team.` }],
     since: own?.since,
     passing: own?.passing,
+    shared: { key: by.id },
   };
 }
 
@@ -27,7 +29,7 @@ export function markHidden(graph: Graph, cluster: Cluster): void {
     const link = node.heldBy.find(({ by }) => cluster.presenceOf(by.ref) === "hidden");
     if (!link || node.faults.some((fault) => depthOf(fault) === "symptom")) continue;
     if (cluster.presenceOf(node.ref) === "hidden") continue;
-    const fault = heldOutOfSight(node, link.by.ref.kind, link.hold.text);
+    const fault = heldOutOfSight(link);
     node.faults = [...node.faults.filter((other) => depthOf(other) !== "fallback"), fault];
   }
 }

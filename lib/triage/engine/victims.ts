@@ -55,7 +55,7 @@ export class VictimWalk {
     for (const hold of this.quietHoldsBy(root.id))
       if (leadsTo(hold, fault)) take(idOf(hold.victim), hold, undefined);
     for (const step of reached) {
-      if (step.rootsPassed >= MOST_ROOTS_PASSED) continue;
+      if (step.hold.endsHere || step.rootsPassed >= MOST_ROOTS_PASSED) continue;
       for (const hold of this.quietHoldsBy(step.id)) if (!isNarrow(hold)) take(idOf(hold.victim), hold, step);
     }
     return reached;
@@ -64,6 +64,17 @@ export class VictimWalk {
   /** The faults that gave way to a root, nearest first. */
   symptomsBehind(root: Node, victims: readonly Reached[]): Fault[] {
     return [root, ...victims.filter(({ quiet }) => !quiet)].flatMap(({ id }) => this.symptomsOf(id));
+  }
+
+  witnessesAmong(victims: readonly Reached[]): Fault[] {
+    return victims
+      .filter(
+        ({ id, distance, quiet }) =>
+          !quiet && distance === 1 && this.graph.nodes.get(id)?.heldBy.length === 1,
+      )
+      .flatMap(({ id, hold }) =>
+        this.symptomsOf(id).filter(({ evidence }) => evidence[0]?.text.trim() === hold.text.trim()),
+      );
   }
 
   private symptomsOf(id: string): readonly Fault[] {

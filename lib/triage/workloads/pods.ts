@@ -19,6 +19,8 @@ export interface AilingPod {
   container?: string;
   restarts: number;
   exitCode?: number;
+  /** For a Pod that is Ready between two crashes: the time by which it has outlived its last run. */
+  suspectUntil?: number;
 }
 
 type Signs = Pick<AilingPod, "ailment" | "said" | "container" | "exitCode">;
@@ -29,13 +31,14 @@ const CONFIG = /^(?:CreateContainer(?:Config)?Error|RunContainerError)$/;
 // The kubelet forgets a container's crashes after it has run this long.
 const STABLE_RUN = 10 * MINUTE;
 
+export const MANY_RESTARTS = 5;
+
 function diedYoung(ending: unknown): boolean {
   const [started, finished] = ["startedAt", "finishedAt"].map((field) => parseTime(textAt(ending, field)));
   return started === undefined || finished === undefined || finished - started < STABLE_RUN;
 }
 
 function signsOf(status: unknown): Signs[] {
-  if (flagAt(status, "ready")) return [];
   const container = textAt(status, "name");
   const waiting = textAt(status, "state", "waiting", "reason") ?? "";
   const said = [waiting, textAt(status, "state", "waiting", "message")].filter(Boolean).join(": ");
@@ -60,11 +63,28 @@ function signsOf(status: unknown): Signs[] {
 export const byAilment = (left: { ailment: Ailment }, right: { ailment: Ailment }): number =>
   AILMENTS.indexOf(left.ailment) - AILMENTS.indexOf(right.ailment);
 
+/** A container without a probe is Ready whenever it runs, however briefly. */
+function betweenCrashes(pod: KubeObject): readonly AilingPod[] {
+  const status = listAt(pod, "status", "containerStatuses").find(
+    (one) => (numberAt(one, "restartCount") ?? 0) >= MANY_RESTARTS,
+  );
+  if (!status) return NOTHING;
+  const [started, lastStarted, lastEnded] = [
+    textAt(status, "state", "running", "startedAt"),
+    textAt(status, "lastState", "terminated", "startedAt"),
+    textAt(status, "lastState", "terminated", "finishedAt"),
+  ].map(parseTime);
+  const [signs] = signsOf(status);
+  if (!signs || started === undefined || lastStarted === undefined || lastEnded === undefined) return NOTHING;
+  const restarts = numberAt(status, "restartCount") ?? 0;
+  return [{ pod, ...signs, restarts, suspectUntil: started + (lastEnded - lastStarted) + MINUTE / 2 }];
+}
+
 function examine(pod: KubeObject): readonly AilingPod[] {
   const phase = textAt(pod, "status", "phase");
   const ready = conditionOf(pod, "Ready");
-  if (!phase || phase === "Succeeded" || ready?.status === "True" || pod.metadata.deletionTimestamp)
-    return NOTHING;
+  if (!phase || phase === "Succeeded" || pod.metadata.deletionTimestamp) return NOTHING;
+  if (ready?.status === "True") return betweenCrashes(pod);
   // An evicted Pod lingers long after its controller has replaced it.
   if (phase === "Failed" && /^(?:ReplicaSet|DaemonSet)$/.test(ownerOf(pod)?.kind ?? "")) return NOTHING;
 
@@ -84,7 +104,10 @@ function examine(pod: KubeObject): readonly AilingPod[] {
         restarts,
       },
     ];
-  const [signs] = statuses.flatMap(signsOf).sort(byAilment);
+  const [signs] = statuses
+    .filter((status) => !flagAt(status, "ready"))
+    .flatMap(signsOf)
+    .sort(byAilment);
   const vague: Signs = {
     ailment: phase === "Running" ? "unready" : "starting",
     said: ready?.message || `It is ${phase}.`,

@@ -5,9 +5,10 @@ import { KINDS } from "@/lib/cluster/kinds";
 import { memo } from "@/lib/cluster/memo";
 import type { KubeObject, Ref } from "@/lib/cluster/object";
 import { compareText, refId, refOf } from "@/lib/cluster/ref";
+import { MINUTE } from "@/lib/cluster/time";
 import { earliest } from "@/lib/flux/history";
 import { parentOf } from "@/lib/flux/links";
-import { gist, isWithin, PATIENCE } from "@/lib/triage/faults";
+import { gist, isWithin, PATIENCE, A_MOMENT } from "@/lib/triage/faults";
 import { deliverThrough, describe, named } from "@/lib/triage/fixes";
 import { checkFailed, type Fault, type Hold } from "@/lib/triage/rule";
 import type { Scene } from "@/lib/triage/scene";
@@ -22,7 +23,7 @@ import {
   wantedReplicas,
   workloadOf,
 } from "./owners";
-import { type AilingPod, byAilment, claimsOf, selectAilingPods } from "./pods";
+import { type AilingPod, byAilment, claimsOf, selectAilingPods, MANY_RESTARTS } from "./pods";
 import { type Refusal, refusedWorkloads } from "./refusals";
 
 /** A workload that is short of Pods, and why. */
@@ -48,7 +49,8 @@ interface Signs {
   refusal?: Refusal;
 }
 
-const MANY_RESTARTS = 5;
+/** A Pod that shows no error may only be slow, for longer than the default progress deadline. */
+const SLOWEST_START = 15 * MINUTE;
 
 function ownAccount(workload: KubeObject): { text: string; since?: number; gaveUp: boolean } {
   const failed = conditionOf(workload, "Failed");
@@ -104,7 +106,7 @@ function blockingClaim(cluster: Cluster, { pod, ailment, said }: AilingPod): Kub
 function examine({ cluster, now }: Scene, { ref, pods, refusal }: Signs): Sick | undefined {
   const object = cluster.find(ref);
   const settled = object && ref.kind !== "Pod" && hasStatus(object) && !isShort(object);
-  if (settled && !refusal) return undefined;
+  if (settled && !refusal && !pods.some(({ suspectUntil }) => suspectUntil)) return undefined;
   const [ailing] = pods.sort(
     (left, right) =>
       byAilment(left, right) ||
@@ -115,14 +117,13 @@ function examine({ cluster, now }: Scene, { ref, pods, refusal }: Signs): Sick |
   const ofPod = ailing && podCause(cluster, ref, ailing);
   const specific = ofPod && ofPod.depth !== "fallback" ? ofPod : refusal ? refusalCause(refusal) : ofPod;
   const since = earliest([specific?.since, account?.since]);
-  const overdue =
-    account?.gaveUp === true ||
-    ((ailing?.restarts ?? 0) >= MANY_RESTARTS && ailing?.ailment !== "unready") ||
-    (since === undefined ? specific !== undefined : !isWithin(PATIENCE, since, now));
   const claim = ailing && blockingClaim(cluster, ailing);
+  const vague = !claim && !refusal && (!specific || specific.depth === "fallback");
+  const hasLasted = (span: number): boolean => (since === undefined ? !vague : !isWithin(span, since, now));
+  const looping = !vague && (ailing?.restarts ?? 0) >= MANY_RESTARTS;
+  const overdue = account?.gaveUp === true || looping || hasLasted(vague ? SLOWEST_START : PATIENCE);
   // A Pod that is merely starting explains nothing.
-  if (!overdue && !claim && !refusal && (specific?.depth ?? (specific ? "cause" : "fallback")) === "fallback")
-    return undefined;
+  if (vague && !overdue && !hasLasted(ailing?.ailment === "unready" ? A_MOMENT : PATIENCE)) return undefined;
 
   const { missing, ...cause } = specific ?? unexplained(cluster, ref, account?.text ?? "");
   const layer = object && parentOf(object);
@@ -137,7 +138,15 @@ function examine({ cluster, now }: Scene, { ref, pods, refusal }: Signs): Sick |
         text: `Pod ${ailing.pod.metadata.name} waits for its volume. ${ailing.said}`,
       },
     ];
-    return { ...about, fault: { ...fault, fix: [...fault.fix, ...deliverThrough(cluster, layer)] }, holds };
+    // The claim may be deleted only once the corrected manifest has arrived, or it comes back the same.
+    const delivery = deliverThrough(cluster, layer);
+    const fix = [
+      ...fault.fix.slice(0, 1),
+      ...delivery.slice(0, -1),
+      ...fault.fix.slice(1),
+      ...delivery.slice(-1),
+    ];
+    return { ...about, fault: { ...fault, fix }, holds };
   }
   const evidence = [...own, ...cause.evidence];
   const fix = [...cause.fix, ...deliverThrough(cluster, layer)];
@@ -163,7 +172,8 @@ function gatherSigns(scene: Scene): Map<string, Signs> {
   for (const workload of shortWorkloads(scene.cluster)) signsOf(refOf(workload));
   for (const refusal of refusedWorkloads(scene)) signsOf(refusal.ref).refusal = refusal;
   for (const ailing of selectAilingPods(scene.cluster, [KINDS.Pod]))
-    signsOf(workloadOf(scene.cluster, ailing.pod)).pods.push(ailing);
+    if (scene.now < (ailing.suspectUntil ?? Infinity))
+      signsOf(workloadOf(scene.cluster, ailing.pod)).pods.push(ailing);
   return all;
 }
 

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { z } from "zod";
-import { refId } from "@/lib/cluster/ref";
+import { refId, sameRef } from "@/lib/cluster/ref";
 import { formatAge, parseTime } from "@/lib/cluster/time";
 import { clip, count, listInWords } from "@/lib/cluster/words";
 import type { Severity } from "@/lib/triage/finding";
@@ -17,8 +17,20 @@ const options = z.object({
 });
 
 const STYLES: Record<Severity, Style> = { critical: "red", warning: "yellow", info: "blue" };
+const WIDTH = 110;
 const MOST_LISTED = 8;
 const LONGEST_QUOTE = 240;
+
+function wrap(text: string, indent: number): string[] {
+  const lines: string[] = [];
+  for (const word of text.split(/\s+/).filter(Boolean)) {
+    const line = lines.at(-1);
+    if (line !== undefined && indent + line.length + word.length < WIDTH)
+      lines[lines.length - 1] = `${line} ${word}`;
+    else lines.push(word);
+  }
+  return lines;
+}
 
 function section(label: string, lines: string[]): string[] {
   return lines.map((line, index) => `  ${paint("dim", (index === 0 ? label : "").padEnd(8))}${line}`);
@@ -34,17 +46,19 @@ function inFull(finding: FindingRow, now: number, all: boolean): string {
   const most = all ? Infinity : MOST_LISTED;
   const rest = (length: number): string[] =>
     length > most ? [paint("dim", `and ${length - most} more (--all lists them)`)] : [];
-  const evidence = finding.evidence.slice(-most).map(({ ref, text }) => {
-    const quote = clip(text.replace(/\s+/g, " ").trim(), all ? Infinity : LONGEST_QUOTE);
-    return `${refId(ref)}: ${paint("dim", quote)}`;
-  });
+  const evidence = finding.evidence
+    .slice(-most)
+    .flatMap(({ ref, text }, index, shown) => [
+      ...(index > 0 && sameRef(shown[index - 1]?.ref ?? ref, ref) ? [] : [refId(ref)]),
+      ...wrap(clip(text, all ? Infinity : LONGEST_QUOTE), 12).map((line) => `  ${paint("dim", line)}`),
+    ]);
   const fix = finding.fix.flatMap(({ text, command }, index) => [
-    `${index + 1}. ${text}`,
+    ...wrap(text, 13).map((line, row) => `${row === 0 ? `${index + 1}.` : "  "} ${line}`),
     ...(command ? [`   ${paint("green", command)}`] : []),
   ]);
   return [
     heading(finding, now),
-    `  ${finding.summary}`,
+    ...wrap(finding.summary, 2).map((line) => `  ${line}`),
     ...section("Why", [...rest(finding.evidence.length), ...evidence]),
     ...section("Blocks", [...finding.blocked.slice(0, most).map(refId), ...rest(finding.blocked.length)]),
     ...section("Fix", fix),
@@ -61,6 +75,7 @@ function coverageInWords(checked: Checked): string {
     return `Not fully checked (${state.replace("-", " ")}): ${listInWords(kinds, Infinity)}.`;
   });
   return [`Checked: ${looked.join(", ") || "nothing"}.`, ...unchecked]
+    .flatMap((line) => wrap(line, 0))
     .map((line) => paint("dim", line))
     .join("\n");
 }

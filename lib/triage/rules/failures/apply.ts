@@ -2,34 +2,22 @@ import { kubectl, commandLine } from "@/lib/cluster/command";
 import { KINDS } from "@/lib/cluster/kinds";
 import type { Ref } from "@/lib/cluster/object";
 import { refTo } from "@/lib/cluster/ref";
-import { inventoryOf } from "@/lib/flux/inventory";
+
 import { missingNamespace, rejectedObject } from "@/lib/flux/messages";
-import { isBehindSource, isRemote } from "@/lib/flux/progress";
+import { isRemote } from "@/lib/flux/progress";
 import { targetNamespaceOf } from "@/lib/flux/release";
 import { A_MOMENT, gist, isWithin, passingIf } from "@/lib/triage/faults";
 import { deliverThrough, named, retry } from "@/lib/triage/fixes";
-import type { Hold } from "@/lib/triage/rule";
+
 import { asleep } from "./asleep";
 import { explain, type Explainer, type Incident } from "./explainer";
-import { heldByProviders, idleLayers, mayStillArrive } from "./providers";
+import { heldByProviders, mayStillArrive } from "./providers";
 
 function rejected({ flux, message }: Incident): Ref | undefined {
   return rejectedObject(message, targetNamespaceOf(flux));
 }
 
 const inWords = (ref: Ref | undefined): string => (ref ? named(ref) : "an object");
-
-/** A new Namespace is in no inventory yet. But if the layer that keeps the others has a commit it cannot apply, it is there. */
-function heldByNamespaceKeeper({ cluster, flux, message }: Incident): Hold[] {
-  return idleLayers(cluster)
-    .filter((layer) => layer.id !== flux.id && isBehindSource(cluster, layer))
-    .filter((layer) => inventoryOf(layer.object, "Namespace").length > 1)
-    .map((layer) => ({
-      victim: flux.ref,
-      by: layer.ref,
-      text: `${message.trim()}\nThe next layer applies the other Namespaces and is behind, so it probably holds this one too.`,
-    }));
-}
 
 export const absentNamespace: Explainer = (incident) => {
   const { cluster, flux, message, name, scene, since } = incident;
@@ -59,8 +47,7 @@ export const absentNamespace: Explainer = (incident) => {
   const own = passingIf(mayStillArrive(scene, since), fault);
   if (namespace) return [own, { victim: flux.ref, by: ref, text: message }];
   if (isRemote(flux)) return [own];
-  const providers = heldByProviders(cluster, flux.ref, ref, message);
-  return [own, ...(providers.length > 0 ? providers : heldByNamespaceKeeper(incident))];
+  return [own, ...heldByProviders(cluster, flux.ref, ref, message)];
 };
 
 export const noNamespace: Explainer = (incident) => {

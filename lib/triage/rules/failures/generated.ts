@@ -17,12 +17,13 @@ import { mayStillArrive } from "./providers";
 const NO_TRIGGER = /^kubernetes\.io\/metadata\.name$|\.toolkit\.fluxcd\.io\//;
 
 const generatedByName = memo((objects: readonly KubeObject[]) =>
-  groupBy(objects, (object) => (generatorOf(object) ? object.metadata.name : undefined)),
+  groupBy(objects, (object) => (generatorOf(object) || !parentOf(object) ? object.metadata.name : undefined)),
 );
 
 /** The labels that every Namespace which got the object has, and that this one lacks or has with another value. */
 function lackingLabels(own: KubeObject, others: readonly KubeObject[]): string[] {
   const labels = own.metadata.labels ?? {};
+  const isSet = (label: string): boolean => label.replace(/=.*/, "") in labels;
   return Object.keys(others[0]?.metadata.labels ?? {})
     .filter((key) => !NO_TRIGGER.test(key))
     .flatMap((key) => {
@@ -32,7 +33,7 @@ function lackingLabels(own: KubeObject, others: readonly KubeObject[]): string[]
       if (values.size > 1) return key in labels ? [] : [key];
       return labels[key] === value ? [] : [`${key}=${value}`];
     })
-    .sort(compareText);
+    .sort((left, right) => Number(isSet(left)) - Number(isSet(right)) || compareText(left, right));
 }
 
 function heldByGenerator(incident: Incident, generator: string): Signal[] {
@@ -44,7 +45,9 @@ function heldByGenerator(incident: Incident, generator: string): Signal[] {
 
 function peersOf(cluster: Cluster, missing: Ref): KubeObject[] {
   const kind = cluster.kindOf(missing);
-  return (kind && generatedByName(cluster.list(kind)).get(missing.name)) ?? [];
+  const copies = (kind && generatedByName(cluster.list(kind)).get(missing.name)) ?? [];
+  const signed = copies.filter(generatorOf);
+  return signed.length > 0 ? signed : [...copies];
 }
 
 /** Explains a missing source or identity that other namespaces get from a policy, triggered by a Namespace label. */
@@ -53,7 +56,10 @@ export function neverGenerated(incident: Incident, missing: Ref): Signal[] | und
   const peers = peersOf(cluster, missing).sort((left, right) =>
     compareText(left.metadata.namespace ?? "", right.metadata.namespace ?? ""),
   );
-  const generator = peers[0] && generatorOf(peers[0]);
+  const known = peers.flatMap((peer) => generatorOf(peer) ?? [])[0];
+  // Copies that no layer applies come from somewhere, although not every generator signs its work.
+  const generator =
+    known ?? (peers.length > 1 && missing.name !== "default" ? "something outside Flux" : undefined);
   if (!generator || !missing.namespace) return undefined;
   const namespaceNamed = (namespace = ""): KubeObject | undefined =>
     cluster.get(KINDS.Namespace, undefined, namespace);
@@ -87,6 +93,7 @@ export function neverGenerated(incident: Incident, missing: Ref): Signal[] | und
     });
     return [fault];
   }
+  if (!known) return undefined;
   const fault = explain(incident, {
     code: "never-generated",
     title: "Not generated",

@@ -41,10 +41,14 @@ export const missingValues: Explainer = (incident) => {
 export const lockedRelease: Explainer = (incident) => {
   const { flux, message, name, reason } = incident;
   if (reason !== "PendingRelease" && !/another operation .{0,40}in progress/.test(message)) return undefined;
+  const cause = { code: "helm-release-locked", title: "Release locked" };
+  if (/^Unlocked/.test(message)) {
+    const summary = `An interrupted operation left the Helm release of ${name} locked and pending. The controller has unlocked it, and counts it as failed.`;
+    return [explain(incident, { ...cause, summary, fix: retry(flux) })];
+  }
   return [
     explain(incident, {
-      code: "helm-release-locked",
-      title: "Release locked",
+      ...cause,
       summary: `${name} is locked: an interrupted operation left its Helm release pending, and Helm refuses another while one is in progress.`,
       fix: [
         {
@@ -62,11 +66,16 @@ export const lockedRelease: Explainer = (incident) => {
 };
 
 /** The Job or Pod that a failed hook or test names. */
-function runnerOf({ flux, message }: Incident): Ref | undefined {
+function runnerOf({ flux, message, scene }: Incident): Ref | undefined {
   const namespace = targetNamespaceOf(flux);
   const [, kind, name] = /\b(job|pod) ([\w.-]+) failed/.exec(message) ?? [];
   if (name) return { kind: kind === "job" ? "Job" : "Pod", namespace, name };
-  return unhealthyObjects(message, namespace).find(({ ref }) => ref.kind === "Job" || ref.kind === "Pod")
+  const isRunner = ({ ref }: { ref: Ref }): boolean => ref.kind === "Job" || ref.kind === "Pod";
+  // A hook that timed out goes unnamed.
+  const hooks = [...sickWorkloads(scene).values()].filter(
+    ({ ref, object }) => ref.namespace === namespace && object?.metadata.annotations?.["helm.sh/hook"],
+  );
+  return (unhealthyObjects(message, namespace).find(isRunner) ?? (hooks.length === 1 ? hooks[0] : undefined))
     ?.ref;
 }
 

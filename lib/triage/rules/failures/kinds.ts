@@ -14,7 +14,7 @@ import { deliverThrough, named } from "@/lib/triage/fixes";
 import type { Fault } from "@/lib/triage/rule";
 import { asleep } from "./asleep";
 import { explain, type Explainer, type Incident } from "./explainer";
-import { heldByDefiners, idleLayers, mayStillArrive } from "./providers";
+import { heldByProviders, idleLayers, mayStillArrive } from "./providers";
 
 const BUILT_IN =
   /^(?:|apps|batch|policy|extensions|autoscaling|(?:networking|rbac\.authorization|storage|scheduling|node|discovery|coordination|certificates|events|admissionregistration|apiextensions|apiregistration|flowcontrol\.apiserver|resource)\.k8s\.io)$/;
@@ -30,9 +30,9 @@ function pluralOf(kind: string): string {
 }
 
 /** Authors choose their plurals, so the regular one is only the likeliest. */
-function defines({ kind, group }: UnknownKind, name: string): boolean {
+function possibleNames({ kind, group }: UnknownKind): string[] {
   const word = kind.toLowerCase();
-  return [pluralOf(kind), word, `${word}s`].some((plural) => name === `${plural}.${group}`);
+  return [...new Set([pluralOf(kind), word, `${word}s`])].map((plural) => `${plural}.${group}`);
 }
 
 function definitionOf(cluster: Cluster, wanted: UnknownKind): KubeObject | undefined {
@@ -101,7 +101,9 @@ export const missingKind: Explainer = (incident) => {
   if (BUILT_IN.test(wanted.group)) return [notServed(incident, wanted, [])];
   if (isRemote(flux)) return [notInstalled(incident, wanted)];
   const definition = definitionOf(cluster, wanted);
-  const providers = heldByDefiners(cluster, flux.ref, (name) => defines(wanted, name), message);
+  const providers = (definition ? [definition.metadata.name] : possibleNames(wanted)).flatMap((name) =>
+    heldByProviders(cluster, flux.ref, refTo(KINDS.CustomResourceDefinition, undefined, name), message),
+  );
   if (!definition) return [notInstalled(incident, wanted), ...providers];
 
   const served = listAt(definition, "spec", "versions")

@@ -2,15 +2,17 @@ import type { Cluster } from "@/lib/cluster/cluster";
 import { append } from "@/lib/cluster/collections";
 import { memo } from "@/lib/cluster/memo";
 import type { Ref } from "@/lib/cluster/object";
-import { refId, refName, sameRef } from "@/lib/cluster/ref";
+import { refId, sameRef } from "@/lib/cluster/ref";
 import { failingObjects, unsettledObjects } from "@/lib/flux/failure";
 import { inventoryOf } from "@/lib/flux/inventory";
-import { isLayer } from "@/lib/flux/kinds";
+import { isLayer, isSource } from "@/lib/flux/kinds";
 import { rejectedObject, unknownKind } from "@/lib/flux/messages";
-import type { FluxObject } from "@/lib/flux/model";
-import { hasApplied, isRemote } from "@/lib/flux/progress";
+import { findFlux, type FluxObject } from "@/lib/flux/model";
+import { hasApplied, isRemote, isBehindSource } from "@/lib/flux/progress";
 import { targetNamespaceOf } from "@/lib/flux/release";
+import { releaseOfChart } from "@/lib/flux/sources";
 import { A_MOMENT, isWithin, PATIENCE } from "@/lib/triage/faults";
+import { named } from "@/lib/triage/fixes";
 import type { Hold } from "@/lib/triage/rule";
 import type { Scene } from "@/lib/triage/scene";
 
@@ -21,51 +23,63 @@ export const idleLayers = memo((cluster: Cluster) =>
   ),
 );
 
-const inventoryRefs = memo((layer: FluxObject) => inventoryOf(layer.object));
+const inventoryIds = memo((layer: FluxObject) => inventoryOf(layer.object).map(refId));
 
-// What a layer should have applied: the object that it fails on, and whatever it applied before.
+/** A build stops before namespaces are settled, so its message has only the name. */
+const UNBUILT = /(?:decryption|post build) failed for '(?:[^']*\/)?([^'/]+)'/;
+const DEFINITION_NAME = /\b[a-z0-9]{1,63}(?:\.[a-z0-9-]{1,63}){2,8}/g;
+
+/** What layers should have applied: the object that each fails on, and whatever it applied before. */
 const owedBy = memo((cluster: Cluster) => {
-  const owed = new Map<string, Ref[]>();
-  const definitions: { name: string; layer: Ref }[] = [];
-  const add = (object: Ref | undefined, layer: Ref): void => {
-    if (!object) return;
-    append(owed, refId(object), layer);
-    if (object.kind === "CustomResourceDefinition") definitions.push({ name: object.name, layer });
-  };
-  for (const flux of failingObjects(cluster))
-    if (isLayer(flux.ref) && flux.failure.reason !== "PruneFailed" && !unknownKind(flux.failure.message))
-      add(rejectedObject(flux.failure.message, targetNamespaceOf(flux)), flux.ref);
-  for (const layer of idleLayers(cluster)) for (const object of inventoryRefs(layer)) add(object, layer.ref);
-  return { owed, definitions };
+  const byId = new Map<string, Ref[]>();
+  const byName = new Map<string, Ref[]>();
+  for (const flux of failingObjects(cluster)) {
+    const { message, reason } = flux.failure;
+    if (!isLayer(flux.ref) || reason === "PruneFailed" || isRemote(flux) || unknownKind(message)) continue;
+    const rejected = rejectedObject(message, targetNamespaceOf(flux));
+    if (rejected) append(byId, refId(rejected), flux.ref);
+    const definitions = /CustomResourceDefinition|\bCRD/i.test(message) ? message.match(DEFINITION_NAME) : [];
+    for (const name of new Set([...(definitions ?? []), ...(UNBUILT.exec(message)?.slice(1) ?? [])]))
+      append(byName, name, flux.ref);
+  }
+  for (const layer of idleLayers(cluster)) for (const id of inventoryIds(layer)) append(byId, id, layer.ref);
+  return { byId, byName };
 });
 
-function holds(victim: Ref, layers: readonly Ref[], text: string): Hold[] {
-  return layers.filter((layer) => !sameRef(layer, victim)).map((by) => ({ victim, by, text }));
+/** A new object is in no inventory yet. But if the layer that keeps its like has a commit it cannot apply, it is there. */
+function likelyKeepers(cluster: Cluster, victim: Ref, missing: Ref): Ref[] {
+  if (missing.kind !== "Namespace" && !isSource(missing)) return [];
+  const reader = findFlux(cluster, victim);
+  // Had the victim's own parent held it, both would have come with the same apply.
+  const parent =
+    reader && (reader.ref.kind === "HelmChart" ? releaseOfChart(cluster, reader) : reader)?.parent;
+  return idleLayers(cluster)
+    .filter(
+      (layer) =>
+        layer.state !== "waiting" &&
+        !(parent && sameRef(parent, layer.ref)) &&
+        isBehindSource(cluster, layer),
+    )
+    .filter(
+      (layer) =>
+        inventoryOf(layer.object, missing.kind).filter(({ namespace }) => namespace === missing.namespace)
+          .length > 1,
+    )
+    .map(({ ref }) => ref);
 }
 
 /** Holds an object that lacks another by the layers that are failing to apply that other. */
-export function heldByProviders(cluster: Cluster, victim: Ref, missing: Ref, text: string): Hold[] {
-  const layers = owedBy(cluster).owed.get(refId(missing)) ?? [];
-  return holds(
-    victim,
-    layers,
-    `${text.trim()}\nThe next layer should apply ${missing.kind} ${refName(missing)}.`,
+export function heldByProviders(cluster: Cluster, victim: Ref, missing: Ref, said: string): Hold[] {
+  const { byId, byName } = owedBy(cluster);
+  const byNameAlone = /^(?:Secret|ConfigMap|CustomResourceDefinition)$/.test(missing.kind)
+    ? byName.get(missing.name)
+    : [];
+  const known = [...(byId.get(refId(missing)) ?? []), ...(byNameAlone ?? [])].filter(
+    (layer) => !sameRef(layer, victim),
   );
-}
-
-/** The same for a CRD, whose name the message of a missing kind does not give. */
-export function heldByDefiners(
-  cluster: Cluster,
-  victim: Ref,
-  defines: (name: string) => boolean,
-  text: string,
-): Hold[] {
-  const layers = owedBy(cluster).definitions.filter(({ name }) => defines(name));
-  return holds(
-    victim,
-    layers.map(({ layer }) => layer),
-    text,
-  );
+  const layers = known.length > 0 ? known : likelyKeepers(cluster, victim, missing);
+  const text = `${said.trim()}\nThe next layer ${known.length > 0 ? "should apply" : "keeps others of that kind and is behind, so it probably holds"} ${named(missing)}.`;
+  return layers.map((by) => ({ victim, by, text }));
 }
 
 const isRollingOut = memo((cluster: Cluster) => {

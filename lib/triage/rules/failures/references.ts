@@ -5,6 +5,7 @@ import { SOURCE_KINDS } from "@/lib/flux/kinds";
 import { missingInput } from "@/lib/flux/messages";
 import { findFlux } from "@/lib/flux/model";
 import { upstreamOf } from "@/lib/flux/progress";
+import { releaseOfChart } from "@/lib/flux/sources";
 import { gist, isWithin, passingIf, PATIENCE } from "@/lib/triage/faults";
 import { deliverSpec, named, retry } from "@/lib/triage/fixes";
 import type { Fault, Signal } from "@/lib/triage/rule";
@@ -15,7 +16,10 @@ import { heldByProviders, mayStillArrive } from "./providers";
 
 export const refusedSource: Explainer = (incident) => {
   const { cluster, flux, message, name, reason } = incident;
-  if (reason === "FeatureGateDisabled" || /feature gate/.test(message)) {
+  if (
+    reason === "FeatureGateDisabled" ||
+    /feature gate is disabled|enable the \w+ feature gate/.test(message)
+  ) {
     return [
       explain(incident, {
         code: "feature-gate-off",
@@ -65,7 +69,7 @@ function sourceAbsent(incident: Incident, missing: Ref): Signal[] {
       {
         text: `Create ${named(missing)}, or correct the kind, name and namespace of the source reference in Git.`,
       },
-      ...(flux.ref.kind === "HelmChart" ? retry(flux) : deliverSpec(cluster, flux)),
+      ...deliverSpec(cluster, (flux.ref.kind === "HelmChart" && releaseOfChart(cluster, flux)) || flux),
     ],
     shared: { key: refId(missing), subject: missing },
   });

@@ -14,7 +14,7 @@ import type { FixStep } from "@/lib/triage/finding";
 import { describe, named } from "@/lib/triage/fixes";
 import { type Fault, type Signal } from "@/lib/triage/rule";
 import type { Scene } from "@/lib/triage/scene";
-import { hasStatus, readyReplicas, wantedReplicas } from "@/lib/triage/workloads/owners";
+import { hasStatus, isShort, readyReplicas, wantedReplicas } from "@/lib/triage/workloads/owners";
 import { sickWorkloads } from "@/lib/triage/workloads/sick";
 
 /** An upgrade replaces the one Pod, and the new one must first win the leader's lease. */
@@ -39,8 +39,12 @@ export function controllerLogs(cluster: Cluster, { object, ref }: FluxObject): F
       };
 }
 
-const isDown = ({ deployment }: Controller): boolean =>
-  wantedReplicas(deployment) === 0 || (hasStatus(deployment) && readyReplicas(deployment) === 0);
+function isDown(scene: Scene, { deployment, ref }: Controller): boolean {
+  if (wantedReplicas(deployment) === 0 || (hasStatus(deployment) && readyReplicas(deployment) === 0))
+    return true;
+  // Its one Pod may be caught Ready between two crashes.
+  return wantedReplicas(deployment) === 1 && !isShort(deployment) && sickWorkloads(scene).has(refId(ref));
+}
 
 export function objectsOf(cluster: Cluster, kinds: readonly string[]): FluxObject[] {
   const objects = fluxObjects(
@@ -53,7 +57,7 @@ export function objectsOf(cluster: Cluster, kinds: readonly string[]): FluxObjec
 function downSignals(scene: Scene, controller: Controller): Signal[] {
   const { cluster, now } = scene;
   const { deployment, kinds, name, ref } = controller;
-  const others = fluxControllers(cluster).filter((other) => !isDown(other));
+  const others = fluxControllers(cluster).filter((other) => !isDown(scene, other));
   const frozen = objectsOf(cluster, kinds).filter(
     ({ object }) => selects(controller, object) && !others.some((other) => selects(other, object)),
   );
@@ -65,7 +69,7 @@ function downSignals(scene: Scene, controller: Controller): Signal[] {
       ? available.changedAt
       : undefined;
   const sick = sickWorkloads(scene).get(refId(ref));
-  const restarting = !off && isWithin(RESTART, since, now) && !sick;
+  const restarting = !off && isWithin(RESTART, since, now) && (!sick || sick.fault.depth === "fallback");
   const consequence = `While ${name} is down, no ${listInWords(kinds, 2).replace(" and ", " or ")} is reconciled, and green ones are stale.`;
   const fault: Fault = {
     subject: ref,
@@ -106,7 +110,9 @@ export function controllersDown(scene: Scene): Signal[] {
   const { cluster } = scene;
   const controllers = fluxControllers(cluster);
   if (controllers.length > 0)
-    return controllers.filter(isDown).flatMap((controller) => downSignals(scene, controller));
+    return controllers.flatMap((controller) =>
+      isDown(scene, controller) ? downSignals(scene, controller) : [],
+    );
   if (!cluster.mayList(KINDS.Deployment) || FLUX_KINDS.every((kind) => cluster.list(kind).length === 0))
     return [];
   return [

@@ -1,20 +1,25 @@
 import type { Cluster } from "@/lib/cluster/cluster";
 import { groupBy } from "@/lib/cluster/collections";
+import { fieldsAt } from "@/lib/cluster/fields";
 import { KINDS } from "@/lib/cluster/kinds";
 import { memo } from "@/lib/cluster/memo";
 import type { KubeObject, Ref } from "@/lib/cluster/object";
-import { compareRefs, compareText } from "@/lib/cluster/ref";
+import { compareRefs, compareText, refOf, sameRef } from "@/lib/cluster/ref";
 import { listInWords } from "@/lib/cluster/words";
 import { skipMarkerOf } from "@/lib/flux/generated";
 import { createdAt, latest } from "@/lib/flux/history";
-import { type FluxObject, readFlux } from "@/lib/flux/model";
+import { inventoryOf } from "@/lib/flux/inventory";
+import { owningKustomization, owningRelease } from "@/lib/flux/links";
+import { type FluxObject, readFlux, findFlux } from "@/lib/flux/model";
 import { type Overlap, overlaps, targetClusterOf } from "@/lib/flux/overlaps";
 import { isBehindSource, upstreamOf } from "@/lib/flux/progress";
 import { storedAs } from "@/lib/flux/release";
 import { sameRevision } from "@/lib/flux/revision";
+import { NOTHING, selection } from "@/lib/flux/select";
 import { isWithin, passingIf, PATIENCE } from "@/lib/triage/faults";
 import { deliverThrough, named } from "@/lib/triage/fixes";
 import type { Fault, Signal } from "@/lib/triage/rule";
+import { appliedKinds } from "@/lib/triage/rules/stale/markers";
 import type { Scene } from "@/lib/triage/scene";
 
 /** The newer of two is taken for the intruder. */
@@ -64,7 +69,7 @@ function twoOwners(scene: Scene, { layers, objects }: Overlap): Fault[] {
     summary: `${named(intruder.ref)} and ${named(owner.ref)} both apply ${listInWords(contested.map(named), 1)}. The two owners overwrite each other, and either can prune it.`,
     evidence: contested
       .slice(0, 10)
-      .map((ref) => ({ ref, text: `It is in the inventories of both ${intruder.id} and ${owner.id}.` })),
+      .map((ref) => ({ ref, text: `It is applied by both ${intruder.id} and ${owner.id}.` })),
     fix: [
       {
         text: "Remove it from one of the two in Git. First annotate it with kustomize.toolkit.fluxcd.io/prune: disabled, or the layer that loses it may delete it.",
@@ -108,12 +113,39 @@ const sharedReleases = memo((releases: readonly KubeObject[]): Fault[] =>
   }),
 );
 
-const overlapsIn = memo(overlaps);
+const selectTwiceLabelled = selection((object) =>
+  owningKustomization(object) && owningRelease(object) ? [object] : NOTHING,
+);
+
+/** Before Flux 2.8 a release keeps no inventory, and only its labels on the object tell. */
+function overlapsByLabel(cluster: Cluster): Overlap[] {
+  const found = selectTwiceLabelled(cluster, appliedKinds(cluster)).flatMap((object) => {
+    const [layer, release] = [owningKustomization(object), owningRelease(object)].map((ref) =>
+      findFlux(cluster, ref),
+    );
+    if (
+      layer?.state !== "ready" ||
+      release?.state !== "ready" ||
+      fieldsAt(release.object, "status", "inventory")
+    )
+      return [];
+    const ref = refOf(object);
+    return inventoryOf(layer.object, ref.kind).some((listed) => sameRef(listed, ref))
+      ? { layer, release, ref }
+      : [];
+  });
+  return [...groupBy(found, ({ layer, release }) => `${layer.id} ${release.id}`).values()].flatMap(
+    ([first, ...rest]): Overlap[] =>
+      first
+        ? [{ layers: [first.layer, first.release], objects: [first, ...rest].map(({ ref }) => ref) }]
+        : [],
+  );
+}
 
 export function owners(scene: Scene): Signal[] {
   const { cluster } = scene;
   return [
-    ...overlapsIn(cluster).flatMap((overlap) => twoOwners(scene, overlap)),
+    ...[...overlaps(cluster), ...overlapsByLabel(cluster)].flatMap((overlap) => twoOwners(scene, overlap)),
     ...sharedReleases(cluster.list(KINDS.HelmRelease)),
   ];
 }

@@ -104,6 +104,7 @@ function unexplainedWait({ cluster, now }: Scene, layer: FluxObject, awaited: Re
       ...retry(layer),
     ],
     since: changedAt,
+    shared: awaited && { key: refId(awaited) },
   });
 }
 

@@ -1,13 +1,13 @@
 import { commandLine } from "@/lib/cluster/command";
 import { conditionOf } from "@/lib/cluster/conditions";
-import { listAt } from "@/lib/cluster/fields";
+import { listAt, numberAt } from "@/lib/cluster/fields";
 import { MINUTE, parseDuration } from "@/lib/cluster/time";
 import { fluxControllers } from "@/lib/flux/controllers";
 import { failureOf, unsettledObjects } from "@/lib/flux/failure";
-import { createdAt, latest, writtenAt } from "@/lib/flux/history";
+import { createdAt, latest, writtenAt, runsOf } from "@/lib/flux/history";
 import { isLayer } from "@/lib/flux/kinds";
 import type { FluxObject } from "@/lib/flux/model";
-import { isBehindSource, isCheckingHealth } from "@/lib/flux/progress";
+import { isBehindSource, isCheckingHealth, upstreamOf } from "@/lib/flux/progress";
 import { latestRelease, storedAs } from "@/lib/flux/release";
 import { gist, isWithin, passingIf, PATIENCE } from "@/lib/triage/faults";
 import { named, retry } from "@/lib/triage/fixes";
@@ -56,6 +56,18 @@ function overran({ cluster }: Scene, flux: FluxObject, doing: string, since: num
   };
 }
 
+/** Before Flux 2.7 there is no history. A revision that nothing delayed and that is still being checked has failed before. */
+function unrecordedRetries({ cluster, now }: Scene, flux: FluxObject, allowed: number): number | undefined {
+  const { object, dependsOn, revision } = flux;
+  const sameSpec = numberAt(object, "status", "observedGeneration") === object.metadata.generation;
+  const undelayed =
+    object.kind === "Kustomization" && dependsOn.length === 0 && sameSpec && revision !== undefined;
+  if (!undelayed || runsOf(flux).length > 0 || !isCheckingHealth(flux) || !isBehindSource(cluster, flux))
+    return undefined;
+  const arrived = upstreamOf(cluster, flux)?.fetchedAt;
+  return isWithin(2 * allowed, arrived, now) ? undefined : arrived;
+}
+
 function inProgress(scene: Scene, flux: FluxObject): Signal[] {
   const reconciling = conditionOf(flux.object, "Reconciling");
   const doing = reconciling?.message || flux.ready?.message || "Reconciliation in progress";
@@ -67,6 +79,8 @@ function inProgress(scene: Scene, flux: FluxObject): Signal[] {
   const holds = isCheckingHealth(flux) ? heldByChecked(scene, flux, undefined, doing) : [];
   if (since !== undefined && !isWithin(allowance(flux, doing), since, scene.now))
     return [overran(scene, flux, doing, since), ...holds];
+  const retryingSince = unrecordedRetries(scene, flux, allowance(flux, doing));
+  if (retryingSince !== undefined) return [overran(scene, flux, doing, retryingSince), ...holds];
   const isNews =
     isLayer(flux.ref) &&
     (flux.revision === undefined ||

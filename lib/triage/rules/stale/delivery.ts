@@ -29,9 +29,9 @@ function readersHolds(object: KubeObject): readonly Hold[] {
 
 function childsHolds(object: KubeObject): readonly Hold[] {
   const { ref, parent } = readFlux(object);
-  return parent && !skipMarkerOf(object)
-    ? [{ victim: ref, by: parent, text: APPLIED_BY, quiet: true }]
-    : NOTHING;
+  if (!parent || skipMarkerOf(object)) return NOTHING;
+  // A source with an old spec goes on fetching.
+  return [{ victim: ref, by: parent, text: APPLIED_BY, quiet: true, endsHere: !isLayer(ref) }];
 }
 
 const selectReaders = selection(readersHolds);

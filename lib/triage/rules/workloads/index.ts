@@ -15,23 +15,25 @@ import { readyReplicas } from "@/lib/triage/workloads/owners";
 import { claimsOf, selectAilingPods } from "@/lib/triage/workloads/pods";
 import { type Sick, sickWorkloads } from "@/lib/triage/workloads/sick";
 
-/** Sluice is about reconciles: a workload that nothing waits for is news only if Flux deploys it and it stays broken. */
-function mattersAlone({ cluster }: Scene, { ref, object, layer, overdue, fault }: Sick): boolean {
-  if (!object || !layer || !overdue || ref.kind === "Job" || ref.kind === "Pod") return false;
+/** Sluice is about reconciles: a workload that nothing waits for is news only if Flux deploys it. */
+function isNews({ cluster }: Scene, { ref, object, layer, overdue, fault }: Sick): boolean {
+  if (!object || !layer || ref.kind === "Job" || ref.kind === "Pod") return false;
   if (fault.code !== "workload-unready") return true;
   // A standby source-controller is unready by design, and a DaemonSet is short whenever a node is.
-  if (fluxControllers(cluster).some(({ deployment }) => deployment === object)) return false;
+  if (!overdue || fluxControllers(cluster).some(({ deployment }) => deployment === object)) return false;
   return readyReplicas(object) === 0 || conditionOf(object, "Progressing")?.status === "False";
 }
 
+function signalsOf(scene: Scene, sick: Sick): Signal[] {
+  const { fault, holds, missing, overdue, ref } = sick;
+  const providers = missing && overdue ? heldByProviders(scene.cluster, ref, missing, fault.summary) : [];
+  if (!isNews(scene, sick) || (!overdue && holds.length > 0)) return [fault, ...providers];
+  const severity = overdue ? fault.severity : "info";
+  return [{ ...fault, severity, blocking: true, onlyIfBlocking: false }, ...holds, ...providers];
+}
+
 export function workloads(scene: Scene): Signal[] {
-  return [...sickWorkloads(scene).values()].flatMap((sick) => {
-    const { fault, holds, missing, ref } = sick;
-    const alone = mattersAlone(scene, sick);
-    const providers =
-      missing && sick.overdue ? heldByProviders(scene.cluster, ref, missing, fault.summary) : [];
-    return alone ? [{ ...fault, onlyIfBlocking: false }, ...holds, ...providers] : [fault, ...providers];
-  });
+  return [...sickWorkloads(scene).values()].flatMap((sick) => signalsOf(scene, sick));
 }
 
 export function claims({ cluster }: Scene): Signal[] {
