@@ -5,6 +5,7 @@ import { parseAsStringLiteral, useQueryState } from "nuqs";
 import { type ReactNode, useState } from "react";
 import { ActionButtons } from "@/components/actions/action-buttons";
 import { useView } from "@/components/live/hooks";
+import { WhyLink } from "@/components/operators/why-link";
 import { buttonClass } from "@/components/ui/button";
 import { Page } from "@/components/ui/page";
 import { RefName } from "@/components/ui/ref";
@@ -71,11 +72,13 @@ function ObjectPage({ target }: { target: Ref }): ReactNode {
   const query = useView("object", { ref: refId(target), waiters }, { keepPrevious: true });
   const { ref = target, details, status } = query.data ?? {};
   const flux = details?.flux;
-  const actions = flux && (
+  const actions = flux ? (
     <>
       {flux.isInGraph && <LayersLinks to={ref} withImpact />}
       {status?.state !== "static" && <ActionButtons refs={[ref]} suspended={flux.suspension !== undefined} />}
     </>
+  ) : (
+    <WhyLink to={ref} />
   );
   return (
     <Page title={<RefName to={ref} />} actions={actions}>

@@ -3,6 +3,7 @@
 import { type ReactNode, useState } from "react";
 import { useSummary, useView } from "@/components/live/hooks";
 import { LayersLinks } from "@/components/object/layers-links";
+import { WhyLink } from "@/components/operators/why-link";
 import { Age } from "@/components/ui/age";
 import { SeverityBadge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
@@ -33,6 +34,7 @@ function Heading({ finding }: { finding: FindingRow }): ReactNode {
         <SeverityBadge severity={severity} />
         <h2 className="mr-auto min-w-0 text-lg font-semibold tracking-tight wrap-anywhere">{title}</h2>
         <div className="flex flex-wrap gap-2">
+          {finding.code.startsWith("primary-") && <WhyLink to={subject} size="small" />}
           {inGraph && <LayersLinks to={inGraph} size="small" />}
           <CopyButton
             worded

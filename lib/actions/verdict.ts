@@ -7,7 +7,14 @@ import { type FluxObject, readFlux } from "@/lib/flux/model";
 import { handledToken, requestedToken } from "@/lib/flux/requests";
 import { shortRevision } from "@/lib/flux/revision";
 import type { Step } from "@/lib/flux/steps";
-import { hasAppliedLatest, hasSeenSpec, isCheckingHealth, isPastApply, type Lookup } from "./applied";
+import {
+  hasAppliedLatest,
+  hasAttempted,
+  hasSeenSpec,
+  isCheckingHealth,
+  isPastApply,
+  type Lookup,
+} from "./applied";
 
 export interface Verdict {
   state: "running" | "done" | "failed";
@@ -49,8 +56,23 @@ function lostOption({ object }: FluxObject, { step, token }: Written): string | 
   return step.reset && textAt(object, "status", "lastHandledResetAt") !== token ? "reset" : undefined;
 }
 
+/** Whether a Kustomization's source holds a revision that it has not tried. That wakes it by itself. */
+function hasNewInput(layer: FluxObject, lookup: Lookup): boolean {
+  // Failures to fetch come before the attempt is recorded.
+  if (layer.ref.kind !== "Kustomization" || layer.ready?.reason === "ArtifactFailed") return false;
+  const offered = lookup(layer.source)?.revision;
+  return offered !== undefined && !hasAttempted(layer, offered);
+}
+
+function isCatchingUp(input: FluxObject, lookup: Lookup): boolean {
+  if (input.state === "progressing" || input.state === "unknown") return true;
+  return input.state === "failed" && (!hasSeenSpec(input) || hasNewInput(input, lookup));
+}
+
 /** Follows the first unready input at each hop, as Flux does, to see whether the wait can end by itself. */
 function whyWaitIsStuck(waiter: FluxObject, lookup: Lookup): string | undefined {
+  // helm-controller has just written the HelmChart, which the watch may not show yet.
+  if (waiter.ready?.message.includes("latest generation of object has not been reconciled")) return undefined;
   const visited = new Set<string>();
   for (let current = waiter; !visited.has(current.id);) {
     visited.add(current.id);
@@ -61,7 +83,7 @@ function whyWaitIsStuck(waiter: FluxObject, lookup: Lookup): string | undefined 
     const unready = inputs.filter((input) => input?.state !== "ready" && input?.state !== "static");
     // A suspended dependency that is green passes, so it is the last suspect.
     const next = unready.find((input) => !input?.suspended) ?? unready[0];
-    if (!next || next.state === "progressing" || next.state === "unknown") return undefined;
+    if (!next || isCatchingUp(next, lookup)) return undefined;
     if (next.state !== "waiting") return `It is held up by ${refId(next.ref)} (${next.state}).`;
     current = next;
   }
@@ -117,6 +139,9 @@ export function verdictOn(written: Written, seen: KubeObject | undefined, lookup
   if (lost)
     return failed(`Another request replaced this one before Flux read it, so the ${lost} did not happen.`);
   if (target.state === "ready") {
+    // The controller reads its source from a cache, which can lag behind the step before this one.
+    if (hasNewInput(target, lookup))
+      return running("That pass read the older revision. Waiting for the next.");
     return done(target.revision ? `Ready at ${shortRevision(target.revision)}.` : "Ready.");
   }
   if (target.state === "waiting") {

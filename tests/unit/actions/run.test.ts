@@ -72,11 +72,11 @@ describe("order", () => {
     expect((await end).revisions.at(-1)).toMatchObject({ from: OLD, to: NEW, moved: true });
   });
 
-  test("a source that moves without its readers is no success story", async () => {
+  test("a source that moves without its reader does not count as moved", async () => {
     const bench = estate();
     const { end } = await bench.run([step(SOURCE), step(DB)]);
     await bench.finishPass(SOURCE, { artifact: artifact(NEW) });
-    await bench.finishPass(DB);
+    await bench.finishPass(DB, failing("BuildFailed", "bad yaml"));
     expect(await end).toMatchObject({
       moved: false,
       message: expect.stringContaining("although GitRepository shop/repo fetched main@bbbbbbb"),
@@ -86,8 +86,9 @@ describe("order", () => {
   test("a plan for several layers names those that moved", async () => {
     const bench = estate();
     const { end } = await bench.run([step(DB), step(WEB)]);
+    await bench.report(SOURCE, { artifact: artifact(NEW) });
     await bench.finishPass(DB, applied(NEW));
-    await bench.finishPass(WEB);
+    await bench.finishPass(WEB, failing("BuildFailed", "bad yaml"));
     expect(await end).toMatchObject({
       moved: true,
       message: "The revision moved on 1 of 2 layers: shop/db to main@bbbbbbb.",
@@ -189,6 +190,25 @@ describe("a step's real result", () => {
       state: "failed",
       message: expect.stringContaining(`held up by ${DB} (failed)`),
     });
+  });
+
+  test("a pass that still read the older artifact is not the result", async () => {
+    const bench = estate();
+    const { states } = await bench.run([step(SOURCE), step(DB)]);
+    await bench.finishPass(SOURCE, { artifact: artifact(NEW) });
+    await bench.finishPass(DB);
+    expect(states()).toEqual(["done", "running"]);
+    await bench.report(DB, applied(NEW));
+    expect(states()).toEqual(["done", "done"]);
+  });
+
+  test("a dependency that failed on the older revision is given its turn on the new one", async () => {
+    const bench = estate();
+    await bench.report(DB, failing("BuildFailed", "bad yaml"));
+    const { states } = await bench.run([step(SOURCE), step(WEB)], { timeoutSeconds: 5 });
+    await bench.finishPass(SOURCE, { artifact: artifact(NEW) });
+    await bench.finishPass(WEB, failing("DependencyNotReady", "dependency 'shop/db' is not ready"));
+    expect(states()).toEqual(["done", "running"]);
   });
 
   test("a stalled release shows the cause that is only in Released", async () => {
