@@ -27,6 +27,8 @@ export interface RuleSetting {
   values: string[];
   pattern?: { source: string; error?: PatternError; anchored?: boolean };
   denyWildcards: boolean;
+  /** Documented for an empty list of classes only. */
+  allowsAll: boolean;
 }
 
 export interface TenantNamespace {
@@ -55,6 +57,7 @@ function settingOf(tenant: Tenant, control: Control): RuleSetting | undefined {
     values,
     pattern: pattern && (pattern.error ? pattern : { source: pattern.source, anchored: pattern.anchored }),
     denyWildcards,
+    allowsAll: values.length === 0 && field.endsWith("Classes"),
   };
 }
 

@@ -6,7 +6,7 @@ import { formatTime } from "@/lib/cluster/time";
 import type { Drift } from "@/lib/tenants/drift";
 import type { RegistrationChange } from "@/lib/tenants/history";
 import { checkSwitches, type Installation, installationOf } from "@/lib/tenants/installation";
-import { meaningOf, outageSentences } from "@/lib/tenants/meaning";
+import { meaningOf } from "@/lib/tenants/meaning";
 import { type Registration, registrationsOf, type WebhookState } from "@/lib/tenants/registration";
 import { whyUnseen } from "@/lib/tenants/unseen";
 import type { Backend } from "@/lib/tenants/webhooks/backend";
@@ -16,6 +16,7 @@ import { describeSelector } from "@/lib/tenants/webhooks/selector";
 import { checkWorkload } from "@/lib/tenants/webhooks/workload";
 import { pageOf, pageParams } from "@/lib/views/params";
 import { defineView, type ViewContext } from "@/lib/views/view";
+import { alarmsOf } from "./alarms";
 
 export interface WebhookRow {
   id: string;
@@ -160,10 +161,7 @@ export const webhooksView = defineView(z.object(pageParams), (context, page) => 
     offset,
     total,
     /** What is going wrong for the cluster's users, worst first. */
-    alarms: [
-      ...outageSentences(registrations.filter(({ definition }) => definition)),
-      ...outageSentences(registrations.filter(({ definition }) => !definition)),
-    ],
+    alarms: alarmsOf(registrations),
     /** Why the list may lack webhooks. */
     unseen: unlisted.map((kind) => whyUnseen(cluster, kind)),
     operator: operatorOf(cluster, registrations),

@@ -55,7 +55,7 @@ function asText({ webhooks, alarms, unseen, operator }: ReplyOf<"webhooks">): st
           : "No sign of the Multi Tenant Operator in what could be listed.",
       ];
   return [
-    alarms.map((alarm) => paint("red", alarm)),
+    alarms.map(({ severity, text }) => paint(severity === "critical" ? "red" : "yellow", text)),
     [
       rows.length > 0
         ? table(["WEBHOOK", "SET", "STATE", "POLICY", "INTERCEPTS", "ASKED FOR BY"], cells)

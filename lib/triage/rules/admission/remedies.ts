@@ -174,6 +174,16 @@ export function breakDeadlock(outage: Outage): FixStep[] {
   return [{ text, command: kubectl("edit", configuration) }];
 }
 
+/** Where Flux installs the webhook, applying it again ends the repair. Not so for what a restart or firewall mends. */
+function applyAgain(cluster: Cluster, outage: Outage): FixStep[] {
+  const { failure, backend } = outage;
+  if (failure.name === "Calls" || backend.workload?.ailment?.kind === "scaled-to-zero") return [];
+  const steps = deliverTo(cluster, backend.workload?.ref);
+  return steps.length > 0 || failure.obstacle === "service-missing"
+    ? steps
+    : deliverTo(cluster, configurationsOf(outage)[0]);
+}
+
 export function remediesFor(cluster: Cluster, outage: Outage): FixStep[] {
-  return [...breakDeadlock(outage), ...forCause(cluster, outage)];
+  return [...breakDeadlock(outage), ...forCause(cluster, outage), ...applyAgain(cluster, outage)];
 }

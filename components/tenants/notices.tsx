@@ -1,0 +1,61 @@
+"use client";
+
+import { KeyRound } from "lucide-react";
+import Link from "next/link";
+import type { ReactNode } from "react";
+import { useSession } from "@/components/live/hooks";
+import { buttonClass } from "@/components/ui/button";
+import { Callout } from "@/components/ui/callout";
+import { listInWords } from "@/lib/cluster/words";
+import type { ReplyOf } from "@/lib/views/registry";
+import { Values } from "./values";
+
+/** Viewers with equal rights share one reply, so who is in a group is decided here. */
+export function Bypass({
+  operator: { presence, bypassedGroups: groups },
+}: Pick<ReplyOf<"webhooks">, "operator">): ReactNode {
+  const own = useSession()?.groups.filter((group) => groups?.includes(group)) ?? [];
+  if (presence !== "installed" || groups?.length === 0) return null;
+  if (!groups) {
+    return (
+      <Callout tone="unknown" icon={KeyRound}>
+        Which groups bypass the tenant checks is unknown: BYPASSED_GROUPS cannot be read.
+      </Callout>
+    );
+  }
+  return (
+    <Callout
+      tone={own.length > 0 ? "warning" : "neutral"}
+      icon={KeyRound}
+      title={own.length > 0 ? `You bypass every tenant check, as a member of ${listInWords(own)}` : undefined}
+    >
+      Members of <Values values={groups} /> skip every tenant check.
+      {own.length > 0 && " What you apply or dry-run says nothing about what a tenant may do."}
+    </Callout>
+  );
+}
+
+export function Notices({ reply: { alarms, unseen, operator } }: { reply: ReplyOf<"webhooks"> }): ReactNode {
+  return (
+    <>
+      {alarms.map(({ id, severity, text, causes }) => (
+        <Callout
+          key={id}
+          tone={severity}
+          title={text}
+          actions={
+            <Link href="/" className={buttonClass({ size: "small" })}>
+              See the fix
+            </Link>
+          }
+        >
+          {causes.join(" ")}
+        </Callout>
+      ))}
+      {unseen.length > 0 && (
+        <Callout tone="unknown">{unseen.join(" ")} Webhooks may be missing from this page.</Callout>
+      )}
+      <Bypass operator={operator} />
+    </>
+  );
+}

@@ -1,0 +1,52 @@
+import { groupBy } from "@/lib/cluster/collections";
+import { listInWords } from "@/lib/cluster/words";
+import { outageSentences } from "@/lib/tenants/meaning";
+import type { Registration } from "@/lib/tenants/registration";
+
+export interface Alarm {
+  id: string;
+  severity: "critical" | "warning";
+  /** What it means for the cluster's users. */
+  text: string;
+  causes: string[];
+}
+
+const MOST_CAUSES = 3;
+
+function alarmIdOf({ state, definition }: Registration): string | undefined {
+  if (state === "failing-open" || state === "failing-closed") return definition ? "operator" : "others";
+  if (state === "missing" && definition?.set === "static") return "operator";
+  return state === "missing" || state === "invalid-rule" ? "rules" : undefined;
+}
+
+function causeOf({ name, state, definition, live, tenants }: Registration): string {
+  if (live) {
+    const failed = live.backend.checks
+      .filter(({ obstacle }) => obstacle === live.backend.failure?.obstacle)
+      .map(({ text }) => text);
+    return definition ? failed.join(" ") : `${name}: ${failed.join(" ")}`;
+  }
+  return state === "invalid-rule"
+    ? `Go rejects the hostname regex of ${listInWords(tenants.map((tenant) => tenant.name))}.`
+    : `${name} is not registered.`;
+}
+
+function alarmOf(id: string, broken: Registration[]): Alarm {
+  const causes = [...new Set(broken.map(causeOf))];
+  const rest = causes.length > MOST_CAUSES ? [`And ${causes.length - MOST_CAUSES} more.`] : [];
+  return {
+    id,
+    severity: id === "rules" ? "warning" : "critical",
+    text: id === "rules" ? "Some tenant rules are set and not enforced." : outageSentences(broken).join(" "),
+    causes: [...causes.slice(0, MOST_CAUSES), ...rest],
+  };
+}
+
+/** At most three, worst first: the operator's outage, other products' outages, and rules that never took effect. */
+export function alarmsOf(registrations: readonly Registration[]): Alarm[] {
+  const groups = groupBy(registrations, alarmIdOf);
+  return ["operator", "others", "rules"].flatMap((id) => {
+    const broken = groups.get(id);
+    return broken ? alarmOf(id, broken) : [];
+  });
+}
