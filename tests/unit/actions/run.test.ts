@@ -178,6 +178,7 @@ describe("a step's real result", () => {
     const waiting = failing("DependencyNotReady", "dependency 'shop/db' revision is not up to date");
     const bench = estate();
     const { latest } = await bench.run([step(WEB)]);
+    await bench.report(SOURCE, { artifact: artifact(NEW) });
     await bench.report(DB, checkingHealth(NEW));
     await bench.finishPass(WEB, waiting);
     expect(latest[0]).toMatchObject({
