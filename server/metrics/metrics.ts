@@ -2,7 +2,6 @@ import { collectDefaultMetrics, Gauge, Registry } from "prom-client";
 import { groupBy } from "@/lib/cluster/collections";
 import type { Cluster } from "@/lib/cluster/cluster";
 import { KNOWN_KINDS, type Kind } from "@/lib/cluster/kinds";
-import { memo } from "@/lib/cluster/memo";
 import { SEVERITIES } from "@/lib/triage/finding";
 import { triage } from "@/lib/triage/triage";
 import manifest from "@/package.json";
@@ -29,8 +28,6 @@ function kindStates(cluster: Cluster): Sample[] {
   return cluster.kinds().map((kind) => [{ kind: labelOf(kind), state: cluster.statusOf(kind).state }, 1]);
 }
 
-const findingsIn = memo(triage);
-
 /** Everything at `/metrics`. The gauges are worked out when scraped, over the whole cluster. */
 export function metricsFor(runtime: Runtime): Registry {
   const registry = Registry.merge([counters]);
@@ -50,7 +47,7 @@ export function metricsFor(runtime: Runtime): Registry {
   }
 
   // Half a cluster has findings that the whole has not, and they would page somebody.
-  const findings = (): ReturnType<typeof triage> => (runtime.ready ? findingsIn(runtime.contextFor()) : []);
+  const findings = (): ReturnType<typeof triage> => (runtime.ready ? triage(runtime.contextFor()) : []);
   const { source } = runtime;
 
   gauge("info", "The version, and where objects come from.", ["version", "source"], () => [

@@ -9,6 +9,8 @@ import type { Api } from "@/server/kube/api";
 
 export interface ServedKind extends Kind {
   namespaced: boolean;
+  /** Its name in URLs and RBAC rules, which only a real cluster knows. */
+  plural?: string;
 }
 
 export interface LogRequest {

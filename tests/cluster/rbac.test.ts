@@ -10,7 +10,7 @@ import { afterAll, afterEach, beforeAll, describe, expect, it, vi } from "vitest
 import { apiVersionOf, kindNamed, KINDS, KNOWN_KINDS } from "@/lib/cluster/kinds";
 import { covers, FULL_SCOPE, type Scope } from "@/lib/cluster/scope";
 import type { Identity } from "@/server/access/identity";
-import { rbacScopes } from "@/server/access/rbac/scopes";
+import { LONGEST_WAIT, rbacScopes } from "@/server/access/rbac/scopes";
 import { DECISION_LIFETIME } from "@/server/access/remember";
 import { tokenIdentifier } from "@/server/access/token";
 import { makeCertificate } from "@/tests/support/certificate";
@@ -206,6 +206,16 @@ describe("under RBAC alone", () => {
       status: 401,
     });
     await expect(scopeOf({ via: "own-account" })).rejects.toMatchObject({ status: 401 });
+  });
+
+  it("denies rather than wait long for a frozen API server", async () => {
+    const { scopeOf } = await watching();
+    plane.freeze();
+    vi.useFakeTimers({ toFake: ["setTimeout"] });
+    const outcome = scopeOf(named("alice")).catch((error: unknown) => error);
+    vi.advanceTimersByTime(LONGEST_WAIT).useRealTimers();
+    plane.thaw();
+    expect(await outcome).toMatchObject({ status: 503, message: expect.stringContaining("slow to answer") });
   });
 
   it("denies once the API server cannot be asked", async () => {

@@ -2,7 +2,6 @@ import { createHash } from "node:crypto";
 import { setTimeout as delay } from "node:timers/promises";
 import type { Cluster } from "@/lib/cluster/cluster";
 import { messageOf } from "@/lib/cluster/errors";
-import { textAt } from "@/lib/cluster/fields";
 import { KINDS, KNOWN_KINDS } from "@/lib/cluster/kinds";
 import type { Scope } from "@/lib/cluster/scope";
 import { MINUTE, SECOND } from "@/lib/cluster/time";
@@ -21,6 +20,9 @@ import { surveyRights } from "./survey";
 /** A search only finds namespaces to ask about, so keeping it long delays a new right but never a revocation. */
 const SEARCH_LIFETIME = 5 * MINUTE;
 const WAIT_FOR_BINDINGS = 5 * SECOND;
+
+/** An open stream goes on under the old decision until the new one is in, so that must not take long. */
+export const LONGEST_WAIT = 9 * SECOND;
 
 const KNOWN_IDS = new Set(KNOWN_KINDS.map(({ id }) => id));
 
@@ -41,6 +43,14 @@ function circumstancesOf(cluster: Cluster, viewer: Viewer): string {
   return createHash("sha256")
     .update([...bindings, ...operatorKindsIn(cluster)].join("\n"))
     .digest("base64url");
+}
+
+/** The work goes on, so that a later request finds its result. */
+function inTime(deciding: Promise<Scope>): Promise<Scope> {
+  return new Promise((resolve, reject) => {
+    const timer = setTimeout(() => reject(new Error("it is slow to answer. Try again.")), LONGEST_WAIT);
+    void deciding.then(resolve, reject).finally(() => clearTimeout(timer));
+  });
 }
 
 function explain(error: unknown, viewer: Viewer): Error {
@@ -66,8 +76,10 @@ export function rbacScopes(source: Source, api: Api): Access["scopeOf"] {
     if (ids.length === 0) return KNOWN_KINDS;
     return discoveries(ids.join(), async () => {
       const served = (await source.gateway?.(OWN_ACCOUNT).servedKinds()) ?? [];
-      const wanted = served.filter(({ id }) => ids.includes(id));
-      return [...KNOWN_KINDS, ...wanted.map((kind) => ({ ...kind, plural: textAt(kind, "plural") ?? "*" }))];
+      const wanted = served.flatMap(({ plural, ...kind }) =>
+        plural && ids.includes(kind.id) ? [{ ...kind, plural }] : [],
+      );
+      return [...KNOWN_KINDS, ...wanted];
     });
   }
 
@@ -78,7 +90,7 @@ export function rbacScopes(source: Source, api: Api): Access["scopeOf"] {
     }
     const cluster = source.store.cluster();
     const key = keyOf(viewer);
-    return scopes(`${key} ${circumstancesOf(cluster, viewer)}`, async () =>
+    const deciding = scopes(`${key} ${circumstancesOf(cluster, viewer)}`, async () =>
       surveyRights({
         api,
         viewer,
@@ -86,7 +98,8 @@ export function rbacScopes(source: Source, api: Api): Access["scopeOf"] {
         resources: await resourcesIn(cluster),
         rememberSearch: (search) => searches(key, search),
       }),
-    ).catch((error: unknown) => {
+    );
+    return inTime(deciding).catch((error: unknown) => {
       throw explain(error, viewer);
     });
   };

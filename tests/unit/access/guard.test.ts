@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { afterEach, describe, expect, it, vi } from "vitest";
 import { BadInput } from "@/lib/cluster/errors";
 import { FULL_SCOPE } from "@/lib/cluster/scope";
@@ -64,6 +65,11 @@ async function refusalOf(reply: Promise<Response>) {
 afterEach(() => {
   vi.useRealTimers();
   vi.restoreAllMocks();
+});
+
+it("the API's manual lists exactly the routes that there are", () => {
+  const listed = readFileSync("docs/api.md", "utf8").match(/(?<=^\| `)(?:GET|POST) [^`]+/gm)!;
+  expect(listed.sort()).toEqual(ROUTES.map(({ method, path }) => `${method} ${path}`).sort());
 });
 
 describe("a POST", () => {

@@ -1,0 +1,160 @@
+import { readFileSync } from "node:fs";
+import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
+import { KNOWN_KINDS } from "@/lib/cluster/kinds";
+import manifest from "@/package.json";
+import { installChart, renderChart, SIDECAR } from "@/tests/support/chart";
+import { type ControlPlane, startControlPlane } from "@/tests/support/control-plane";
+import { minimalCrd, parseManifests, TENANCY_CRDS } from "@/tests/support/crds";
+import { ask, follow } from "@/tests/support/http";
+import { KubeClient } from "@/tests/support/kube-client";
+import { buildFailed, EVENT, gitRepository, kustomization } from "@/tests/support/manifests";
+import { binding, clusterRole, FLUX_GROUPS } from "@/tests/support/rbac";
+import { startSluice } from "@/tests/support/sluice";
+
+type Rule = { apiGroups: string[]; resources: string[]; verbs: string[]; resourceNames?: string[] };
+
+const PROXY_MODE = { url: "https://sluice.example.com", auth: { mode: "proxy" }, oauth2Proxy: SIDECAR };
+const IMPERSONATION = { enabled: true, groups: ["readers", "writers"], users: ["alice"] };
+
+async function rightsGivenBy(values: object) {
+  const roles = (await renderChart(values)).filter(({ kind }) => kind.endsWith("Role"));
+  return roles.flatMap(({ metadata, rules }) =>
+    (rules as Rule[]).flatMap(({ apiGroups, resources, verbs, resourceNames = [] }) =>
+      resources.map((resource) =>
+        [verbs, `${resource}.${apiGroups}`, ...resourceNames, metadata.namespace ?? "everywhere"].join(" "),
+      ),
+    ),
+  );
+}
+
+describe("the chart's rights", () => {
+  const WATCHING = KNOWN_KINDS.map(({ plural, group }) => `list,watch ${plural}.${group} everywhere`);
+
+  it("are by default to watch the known kinds, and the security page lists each", async () => {
+    expect((await rightsGivenBy({})).sort()).toEqual(WATCHING.toSorted());
+    const page = readFileSync("docs/security.md", "utf8");
+    expect(page.match(/\w+/g)).toEqual(expect.arrayContaining(KNOWN_KINDS.map(({ kind }) => kind)));
+  });
+
+  it.each([
+    [{ actions: { enabled: true } }, ["create events.events.k8s.io everywhere"]],
+    [
+      { operatorAccess: { namespaces: ["flux-system"] } },
+      ["create subjectaccessreviews.authorization.k8s.io everywhere", "get pods/proxy. flux-system"],
+    ],
+    [
+      { ...PROXY_MODE, impersonation: IMPERSONATION },
+      [
+        "create subjectaccessreviews.authorization.k8s.io everywhere",
+        "impersonate users. alice everywhere",
+        "impersonate groups. readers writers everywhere",
+      ],
+    ],
+    [
+      { rbac: { extraRules: [{ apiGroups: ["example.com"], resources: ["sites"], verbs: ["list", "watch"] }] } },
+      ["list,watch sites.example.com everywhere"],
+    ],
+  ])("grow only by what is asked for (%#)", async (values, added) => {
+    expect((await rightsGivenBy(values)).filter((right) => !WATCHING.includes(right))).toEqual(added);
+  });
+});
+
+it.each([
+  [{ auth: { mode: "none" } }, "must be token or proxy"],
+  [{ auth: { mode: "proxy" } }, "could claim any identity"],
+  [{ auth: { mode: "proxy", proxySecret: { existingSecret: "shared" } } }, "networkPolicy.from"],
+  [{ ingress: { enabled: true } }, "Set url"],
+  [{ ...PROXY_MODE, actions: { enabled: true } }, "actions need impersonation"],
+  [{ ...PROXY_MODE, impersonation: { ...IMPERSONATION, groups: [] } }, "List the groups"],
+  [{ ...PROXY_MODE, impersonation: { ...IMPERSONATION, users: [] } }, "impersonation.anyUser"],
+  [{ ...PROXY_MODE, impersonation: { ...IMPERSONATION, groups: ["system:masters"] } }, "never impersonates"],
+  [{ rbac: { extraRules: [{ apiGroups: [""], resources: ["*"], verbs: ["list"] }] } }, "reaches Secrets"],
+])("the chart refuses unsafe values (%#)", async (values, cause) => {
+  await expect(renderChart(values)).rejects.toThrow(cause);
+});
+
+it("the chart is that of this version", () => {
+  expect(parseManifests(readFileSync("deploy/chart/Chart.yaml", "utf8"))).toMatchObject([
+    { appVersion: manifest.version },
+  ]);
+});
+
+describe("installed by Helm, with nothing but its ServiceAccount's token", () => {
+  const web = kustomization("shop", "web", buildFailed());
+  const suspend = { action: "suspend", ref: { kind: "Kustomization", namespace: "shop", name: "web" } };
+  let plane: ControlPlane;
+
+  beforeAll(async () => {
+    const monitoring = ["PodMonitor", "PrometheusRule"].map((kind) => minimalCrd("monitoring.coreos.com/v1", kind));
+    plane = await startControlPlane({ users: { bob: ["readers"] }, crds: [...TENANCY_CRDS, ...monitoring] });
+    await plane.apply(
+      gitRepository("shop"),
+      web,
+      kustomization("bank", "ledger", buildFailed()),
+      clusterRole("read", { apiGroups: FLUX_GROUPS, resources: ["*"], verbs: ["get", "list"] }),
+      clusterRole("write", { apiGroups: FLUX_GROUPS, resources: ["*"], verbs: ["patch"] }),
+      binding("read", "Group/readers", "shop"),
+      binding("write", "Group/writers", "shop"),
+    );
+  });
+  afterAll(() => plane.stop());
+
+  async function run(values: object) {
+    const release = await installChart(plane, "sluice", values);
+    const sluice = await startSluice(release.sluiceArgs);
+    onTestFinished(async () => void (await sluice.stop()));
+    return { ...release, sluice };
+  }
+
+  it("works with its defaults, read-only, and may read no Secret", async () => {
+    const { sluice, token } = await run({});
+    const as = (user: string) => ({ authorization: `Bearer ${plane.tokenOf(user)}` });
+    const { coverage } = await sluice.api("findings", as("admin"));
+    expect(coverage.filter(({ state }: { state: string }) => !["synced", "not-installed"].includes(state))).toEqual([]);
+    const { findings } = await sluice.api("findings", as("bob"));
+    expect(findings).toContainEqual(expect.objectContaining({ subject: expect.objectContaining(suspend.ref) }));
+    expect(JSON.stringify(findings)).not.toContain("ledger");
+    expect((await ask(sluice.url, "/api/v1/findings")).status).toBe(401);
+    expect((await ask(sluice.url, "/api/v1/actions", { headers: as("admin"), json: suspend })).status).toBe(403);
+    const account = new KubeClient(plane.url, plane.ca, token);
+    await expect(account.list({ apiVersion: "v1", kind: "Secret" }, "sluice")).rejects.toMatchObject({ status: 403 });
+
+    const exposed = (await ask(sluice.url, "/metrics")).body;
+    const alerted = readFileSync("deploy/chart/alerts.yaml", "utf8").match(/sluice_\w+/g)!;
+    expect(alerted.filter((name) => !new RegExp(`^${name}[{ ]`, "m").test(exposed))).toEqual([]);
+  });
+
+  it("acts as the viewer with everything turned on, and takes a revoked right from an open stream", async () => {
+    const { sluice, pod } = await run({
+      ...PROXY_MODE,
+      actions: { enabled: true },
+      impersonation: IMPERSONATION,
+      operatorAccess: { namespaces: ["bank"] },
+      ingress: { enabled: true, className: "nginx", tlsSecretName: "tls" },
+      networkPolicy: { metricsFrom: [{ podSelector: {} }], egress: [{ ports: [{ port: 443 }] }] },
+      podMonitor: { enabled: true, labels: { release: "prometheus" } },
+      prometheusRule: { enabled: true },
+    });
+    for (const { securityContext } of pod.containers) expect(securityContext).toHaveProperty("readOnlyRootFilesystem", true);
+    // The API server itself holds the Pod to the strictest Pod Security Standard.
+    const labels = { "pod-security.kubernetes.io/enforce": "restricted" };
+    await plane.patch({ apiVersion: "v1", kind: "Namespace", name: "sluice" }, { metadata: { labels } });
+    await plane.apply({ apiVersion: "v1", kind: "Pod", metadata: { namespace: "sluice", name: "one" }, spec: pod });
+
+    const alice = (groups: string) => ({ "x-forwarded-email": "alice", "x-forwarded-groups": groups });
+    const act = (groups: string) => ask(sluice.url, "/api/v1/actions", { headers: alice(groups), json: suspend });
+    expect((await act("readers,system:masters")).status).toBe(403);
+    expect((await plane.get(web))!.spec).not.toHaveProperty("suspend");
+    expect((await act("readers,writers,unlisted")).status).toBe(200);
+    expect((await plane.get(web))!.spec).toHaveProperty("suspend", true);
+    await expect.poll(async () => JSON.stringify(await plane.list(EVENT, "shop"))).toContain("alice");
+    expect(sluice.program.output).toContain("alice");
+
+    const stream = await follow(sluice.url, "/api/v1/stream?view=layers", { headers: alice("readers") });
+    const lastReply = () => stream.text.split("event: reply").at(-1);
+    await expect.poll(lastReply).toContain('"web"');
+    await plane.delete(binding("read", "Group/readers", "shop"));
+    await expect.poll(lastReply).not.toContain('"web"');
+    stream.close();
+  });
+});
