@@ -25,6 +25,7 @@ function placed({ x, y, width, height }: Box): Omit<PictureNode, "id" | "type" |
     position: { x, y },
     width,
     height,
+    measured: { width, height },
     handles: [
       { type: "target", position: Position.Left, x: 0, y: 0 },
       { type: "source", position: Position.Right, x: width, y: 0 },
@@ -38,7 +39,7 @@ function nodesOf({ bands, frames, cards }: Picture): PictureNode[] {
       id: `band ${band.band}`,
       type: "band",
       data: { band },
-      ...placed({ ...band, height: 24 }),
+      ...placed({ ...band, y: 0, height: 24 }),
       zIndex: -1,
     })),
     ...frames.map((frame): PictureNode => ({
@@ -71,7 +72,7 @@ function Canvas({ drawing: { picture, edition }, size }: { drawing: Drawing; siz
   // What was last unfolded or reached by Tab outranks the selection, until the selection changes.
   const [pointed, setPointed] = useState<{ id?: string; focus: string | null }>();
   const subject = pointed?.focus === focus ? pointed.id : focus;
-  useCamera(picture, size, edition, subject);
+  const onMoveStart = useCamera(picture, size, edition, subject);
 
   const onPress = useCallback(
     ({ id, fold }: Item) => {
@@ -101,6 +102,7 @@ function Canvas({ drawing: { picture, edition }, size }: { drawing: Drawing; siz
           defaultViewport={showing(framing(picture, size), picture, size, focus)}
           minZoom={LEAST_ZOOM}
           maxZoom={1.6}
+          onMoveStart={onMoveStart}
           panOnScroll
           zoomOnDoubleClick={false}
           nodesDraggable={false}

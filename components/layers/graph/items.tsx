@@ -4,9 +4,9 @@ import { memo, type ReactNode } from "react";
 import { MARK_LOOKS } from "@/components/layers/looks";
 import { TONES } from "@/components/ui/tone";
 import { type GraphNode, partsOf } from "@/lib/flux/graph/node";
-import type { Item } from "@/lib/flux/graph/picture/items";
-import { SIZE } from "@/lib/flux/graph/picture/place";
-import { isAlarming, type Paint } from "./paint";
+import { type Item, SOURCES_BAND } from "@/lib/flux/graph/picture/items";
+import { labelOf, SIZE } from "@/lib/flux/graph/picture/size";
+import type { Paint } from "./paint";
 
 /** Cut in the middle, since names that begin alike usually differ at the end. */
 function Name({ text, className }: { text: string; className: string }): ReactNode {
@@ -26,12 +26,6 @@ function Marks({ node }: { node: GraphNode }): ReactNode {
   });
 }
 
-function captionOf({ node, fold }: Item): string {
-  if (!node) return fold.caption ?? "";
-  const { kind, namespace, name } = partsOf(node.id);
-  return namespace === name ? kind : `${kind} · ${namespace}`;
-}
-
 function describe({ node, fold }: Item, { word, note }: Paint): string {
   const name = node ? node.id.replace("/", " ") : [fold.label, fold.caption].filter(Boolean).join(", ");
   const marks = node?.marks.map((mark) => MARK_LOOKS[mark].word) ?? [];
@@ -42,72 +36,81 @@ interface ItemProps extends Paint {
   item: Item;
   /** For a row: its card's wave. */
   under?: number;
+  hasNamesake?: boolean;
   isSelected: boolean;
   isOpen: boolean;
   onPress: (item: Item) => void;
 }
 
+const noteClass = ({ note, dimmed, tone }: Paint): string =>
+  clsx("truncate text-2xs leading-3.5", note && !dimmed ? ["font-medium", TONES[tone].text] : "text-faint");
+
+function Chevron({ isOpen }: { isOpen: boolean }): ReactNode {
+  const Icon = isOpen ? ChevronDown : ChevronRight;
+  return <Icon aria-hidden className="size-3.5 shrink-0 text-faint" />;
+}
+
+function Head(props: ItemProps): ReactNode {
+  const { item, note, dimmed, hasNamesake, isOpen } = props;
+  const { kind, namespace } = partsOf(item.id);
+  const caption = item.fold ? item.fold.caption : hasNamesake ? namespace : kind;
+  return (
+    <>
+      <span className="flex min-w-0 flex-1 flex-col">
+        <span className="flex items-center gap-0.5">
+          <span className={clsx("flex-1", noteClass(props))}>{note ?? caption}</span>
+          {item.node && <Marks node={item.node} />}
+        </span>
+        <Name text={labelOf(item)} className={clsx("text-[14px] leading-4.5 font-semibold", dimmed ? "text-faint" : "text-ink")} />
+      </span>
+      {item.fold && <Chevron isOpen={isOpen} />}
+    </>
+  );
+}
+
+function Row(props: ItemProps): ReactNode {
+  const { item, note, dimmed, under = 0, isOpen } = props;
+  const { node } = item;
+  const isTwin = node !== undefined && under === SOURCES_BAND;
+  const { namespace, name } = partsOf(item.id);
+  const lateWave = !isTwin && node?.wave && node.wave > under + 1 ? `w${node.wave}` : undefined;
+  // Twins often share a name, and then their namespaces are what differs.
+  const text = isTwin ? `${namespace}/${name}` : labelOf(item);
+  return (
+    <>
+      <Name text={text} className={clsx("text-sm", dimmed ? "text-faint" : "text-ink")} />
+      <span className="flex flex-1 basis-0 items-center justify-end gap-0.5">
+        <span className={clsx("w-0 flex-1 text-right", noteClass(props))}>{note ?? lateWave}</span>
+        {node ? <Marks node={node} /> : <Chevron isOpen={isOpen} />}
+      </span>
+    </>
+  );
+}
+
 /** A card's head or one of its rows. Its size never depends on what it says. */
 export const ItemView = memo(function ItemView(props: ItemProps): ReactNode {
   const { item, under, isSelected, isOpen, onPress, icon: Icon, tone, note, dimmed } = props;
-  const { node, fold } = item;
   const isRow = under !== undefined;
-  const isFilled = !dimmed && (isAlarming(props) || (note !== undefined && tone !== "neutral"));
-  const noteColour = dimmed ? "text-faint" : TONES[tone].text;
-  const Chevron = isOpen ? ChevronDown : ChevronRight;
-  const caption = note ?? captionOf(item);
-  const name = (
-    <Name
-      text={node ? partsOf(node.id).name : fold.label}
-      className={clsx(
-        dimmed ? "text-faint" : "text-ink",
-        isRow ? "text-sm" : ["text-[14px] leading-4.5", !dimmed && "font-semibold"],
-      )}
-    />
-  );
+  const isFilled = !dimmed && note !== undefined && tone !== "neutral";
   return (
     <button
       type="button"
       data-item={item.id}
       title={describe(item, props)}
       aria-label={describe(item, props)}
-      aria-pressed={node && isSelected}
-      aria-expanded={fold && isOpen}
+      aria-pressed={item.node && isSelected}
+      aria-expanded={item.fold && isOpen}
       onClick={() => onPress(item)}
       style={{ height: isRow ? SIZE.row : SIZE.head }}
       className={clsx(
         "flex w-full shrink-0 items-center gap-1.5 pr-1.5 text-left -outline-offset-2",
-        isRow ? "pl-4" : "rounded-[5px] pl-2",
+        isRow ? "pl-3.5" : "rounded-t-md pl-2 last:rounded-md",
         isFilled ? TONES[tone].tint : isSelected ? "bg-accent-tint" : "hover:bg-sunken",
-        isSelected && "rounded-[5px] ring-2 ring-accent ring-inset",
+        isSelected && "rounded-md ring-2 ring-accent ring-inset",
       )}
     >
-      <Icon
-        aria-hidden
-        className={clsx("shrink-0", isRow ? "size-3.5" : "size-4", TONES[tone].text, dimmed && "opacity-35")}
-      />
-      {isRow ? (
-        name
-      ) : (
-        <span className="flex min-w-0 flex-col">
-          <span
-            className={clsx(
-              "truncate text-2xs leading-3.5",
-              note ? ["font-medium", noteColour] : "text-faint",
-            )}
-          >
-            {caption}
-          </span>
-          {name}
-        </span>
-      )}
-      <span className={clsx("ml-auto flex shrink-0 items-center gap-0.5 text-2xs", noteColour)}>
-        {isRow && fold && <span className="font-medium">{note}</span>}
-        {isRow && node && under >= 0 && node.wave !== null && node.wave > under + 1 && (
-          <span className="text-faint">w{node.wave}</span>
-        )}
-        {node ? <Marks node={node} /> : <Chevron aria-hidden className="size-3.5 text-faint" />}
-      </span>
+      <Icon aria-hidden className={clsx("shrink-0", isRow ? "size-3.5" : "size-4", TONES[tone].text, dimmed && "opacity-35")} />
+      {isRow ? <Row {...props} /> : <Head {...props} />}
     </button>
   );
 });

@@ -35,6 +35,7 @@ function CardView({ data: { card } }: NodeProps<CardNode>): ReactNode {
           {...paint}
           item={item}
           under={under}
+          hasNamesake={card.hasNamesake}
           isSelected={focus === item.id}
           isOpen={open.includes(item.id)}
           onPress={onPress}
@@ -87,7 +88,7 @@ function BandView({ data: { band } }: NodeProps<BandNode>): ReactNode {
         band.band === CYCLE_BAND && "text-critical",
       )}
     >
-      {BAND_NAMES.get(band.band) ?? `Wave ${band.band}`}
+      {BAND_NAMES.get(band.band) ?? (band.through > band.band ? `Waves ${band.band}–${band.through}` : `Wave ${band.band}`)}
     </p>
   );
 }

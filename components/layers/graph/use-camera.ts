@@ -1,5 +1,5 @@
-import { type RefObject, useEffect, useEffectEvent, useLayoutEffect, useState } from "react";
-import { useReactFlow, type Viewport } from "reactflow";
+import { type RefObject, useCallback, useEffect, useEffectEvent, useLayoutEffect, useRef, useState } from "react";
+import { type OnMoveStart, useReactFlow, type Viewport } from "reactflow";
 import type { Picture } from "@/lib/flux/graph/picture/picture";
 
 /** Names stay readable down to here. A larger picture starts at its top left, and is panned. */
@@ -54,22 +54,24 @@ export function showing(
   };
 }
 
-/** Frames each new picture, and after that moves only to keep `subject` in sight. */
-export function useCamera(
-  picture: Picture,
-  size: Size,
-  edition: string,
-  subject: string | null | undefined,
-): void {
+/**
+ * Frames each new picture, and frames it again as the room changes until the viewer pans, zooms or selects. After
+ * that it moves only to keep `subject` in sight. Returns the handler that tells it of a pan or zoom.
+ */
+export function useCamera(picture: Picture, size: Size, edition: string, subject: string | null | undefined): OnMoveStart {
   const flow = useReactFlow();
-  const frame = useEffectEvent(
-    () => void flow.setViewport(showing(framing(picture, size), picture, size, subject)),
-  );
-  const follow = useEffectEvent(() => {
+  const wasMoved = useRef(false);
+  const aim = useEffectEvent((afresh: boolean) => {
+    if (afresh) wasMoved.current = false;
     const now = flow.getViewport();
-    const next = showing(now, picture, size, subject);
-    if (next.x !== now.x || next.y !== now.y) void flow.setViewport(next);
+    const isFree = afresh || (!wasMoved.current && !subject);
+    const next = showing(isFree ? framing(picture, size) : now, picture, size, subject);
+    if (next.x !== now.x || next.y !== now.y || next.zoom !== now.zoom) void flow.setViewport(next);
   });
-  useEffect(() => frame(), [edition]);
-  useEffect(() => follow(), [subject, picture, size]);
+  useEffect(() => aim(true), [edition]);
+  useEffect(() => aim(false), [subject, picture, size]);
+  return useCallback((event) => {
+    // Moves made from code come without an event.
+    if (event) wasMoved.current = true;
+  }, []);
 }

@@ -2,6 +2,7 @@ import type { ReactNode } from "react";
 import type { Edge, EdgeProps } from "reactflow";
 import type { Overlay } from "@/components/layers/use-overlay";
 import type { Picture, Wire } from "@/lib/flux/graph/picture/picture";
+import { frameId } from "@/lib/flux/graph/picture/place";
 import { pathThrough, type Point } from "@/lib/flux/graph/picture/route";
 import { isAlarming, type Paints } from "./paint";
 
@@ -69,7 +70,7 @@ export function edgesFor(
   const litFrames = new Set(
     picture.cards
       .filter(({ head }) => !paints.get(head.id)?.dimmed)
-      .map(({ parent, band }) => `${parent}@${band}`),
+      .map(({ parent, band }) => frameId(parent, band)),
   );
 
   const edges = [...picture.wires, ...undeclared.values()].flatMap((wire): WireEdge[] => {

@@ -1,5 +1,6 @@
 import Link from "next/link";
 import type { ReactNode } from "react";
+import { ActionButtons } from "@/components/actions/action-buttons";
 import { useEstate } from "@/components/layers/estate";
 import { MARK_LOOKS, pruneWords } from "@/components/layers/looks";
 import { NodeList } from "@/components/layers/names";
@@ -105,6 +106,9 @@ export function Details({ id }: { id: string }): ReactNode {
           Identity: node.identity,
         }}
       />
+      <div className="flex flex-wrap gap-2 empty:hidden">
+        <ActionButtons refs={[partsOf(id)]} suspended={stateIn(statuses, id) === "suspended"} size="small" />
+      </div>
       {node.marks.map((mark) => {
         const { icon: Icon, tone, word, meaning } = MARK_LOOKS[mark];
         return (

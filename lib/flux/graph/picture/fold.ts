@@ -11,6 +11,8 @@ const OVERVIEW = 60;
 /** Siblings beyond this are split alphabetically, so that opening a fold never floods the picture. */
 const FOLD_SIZE = 40;
 const MOST_FOLDS = 24;
+/** So few releases take no more room than the fold that would hide them. */
+const FEW = 2;
 
 export interface LayerFold extends Fold {
   parent?: string;
@@ -63,6 +65,7 @@ export function foldLayers(layers: readonly GraphNode[], { revealed, opened }: C
   const sorted = layers.toSorted((left, right) => compareText(placeOf(left), placeOf(right)));
   const children = groupBy(sorted, ({ id }) => parentOf.get(id) ?? ROOT);
   const childrenOf = ({ id }: GraphNode): GraphNode[] => children.get(id) ?? [];
+  const isLeafRelease = ({ id }: GraphNode): boolean => id.startsWith("HelmRelease/") && !children.has(id);
   const withDescendants = (tops: GraphNode[]): GraphNode[] => {
     const all = [...tops];
     for (const node of all) for (const child of childrenOf(node)) all.push(child);
@@ -91,7 +94,8 @@ export function foldLayers(layers: readonly GraphNode[], { revealed, opened }: C
     const chunks = inChunks(siblings);
     chunks.forEach((chunk, index) => {
       const id = `${parent}#${index}`;
-      if (opened.has(id)) unfold(chunk, true);
+      const isTiny = chunk.length <= FEW && chunk.every(isLeafRelease);
+      if (opened.has(id) || isTiny) unfold(chunk, true);
       const hidden = chunk.filter((node) => !shown.has(node.id));
       if (hidden.length === 0) return;
       const members = withDescendants(hidden).map((node) => node.id);

@@ -23,6 +23,8 @@ export interface Card {
   /** The layer that applies it, if that is drawn. */
   parent?: string;
   band: number;
+  /** Another card has its name, and no frame tells them apart. */
+  hasNamesake?: boolean;
 }
 
 // Bands run from left to right. The waves lie between the sources and these two.

@@ -1,10 +1,11 @@
 import { groupBy } from "@/lib/cluster/collections";
-import { type GraphNode, isLayerId, type LinkType } from "@/lib/flux/graph/node";
+import { type GraphNode, isLayerId, type LinkType, partsOf } from "@/lib/flux/graph/node";
 import { layerCards, sourceCards } from "./cards";
 import { foldLayers } from "./fold";
 import type { Card, Choices } from "./items";
-import { place, type Placement, SIZE } from "./place";
+import { place, type Placement } from "./place";
 import { type Anchor, type Point, Router } from "./route";
+import { labelOf, SIZE } from "./size";
 
 /** A line between two things that are drawn. It may stand for many edges. */
 export interface Wire {
@@ -77,6 +78,12 @@ function nearTheirLines(cards: Card[], waits: Wire[]): Card[] {
   return cards.toSorted((left, right) => rankOf(left) - rankOf(right));
 }
 
+function withNamesakes(cards: Card[]): Card[] {
+  const keyOf = ({ head, parent }: Card): string => `${parent} ${partsOf(head.id).kind} ${labelOf(head)}`;
+  const alike = groupBy(cards, keyOf);
+  return cards.map((card) => ((alike.get(keyOf(card))?.length ?? 0) > 1 ? { ...card, hasNamesake: true } : card));
+}
+
 function hushed(reads: Wire[], anchors: Picture["anchors"]): Wire[] {
   if (reads.length <= FEW_READS) return reads;
   const leftOf = ({ to }: Wire): number => anchors.get(to)?.left ?? 0;
@@ -108,7 +115,7 @@ export function draw(all: readonly GraphNode[], choices: Choices): Picture {
   ];
   const itemOf = itemsFor(cards);
   const waits = wiresBetween(nodes, itemOf, "dependsOn");
-  const placement = place(nearTheirLines(cards, waits));
+  const placement = place(nearTheirLines(withNamesakes(cards), waits));
   const anchors = anchorsIn(placement);
   const router = new Router(placement);
   const routes = new Map<string, Point[]>();

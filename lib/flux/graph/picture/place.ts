@@ -1,24 +1,27 @@
 import { groupBy } from "@/lib/cluster/collections";
-import type { Card } from "./items";
-
-export const SIZE = {
-  cardWidth: 188,
-  head: 40,
-  row: 22,
-  /** Below a card's last row. */
-  foot: 3,
-  cardGap: 7,
-  columnGap: 22,
-  bandGap: 62,
-  frameLabel: 24,
-  framePadding: 7,
-  frameGap: 18,
-  bandLabel: 46,
-};
+import { memo } from "@/lib/cluster/memo";
+import { type Card, SOURCES_BAND } from "./items";
+import { heightOf, SIZE, widthOf } from "./size";
 
 /** The window that a picture is shaped to fit. A constant, so that everyone sees the same picture. */
-const WINDOW = { width: 1380, height: 740 };
-const COLUMN_HEIGHTS = [360, 440, 520, 600, 680, 760, 840, 920, 1040, 1200, 1500, 2000, 3000, 4500];
+const WINDOW = { width: 1360, height: 690 };
+
+interface Spacing {
+  columnHeight: number;
+  cardGap: number;
+  frameGap: number;
+  /** Drops unframed cards by a frame's label, so that lines along the top are straight. */
+  isLevel: boolean;
+}
+
+const airy = (columnHeight: number): Spacing => ({ columnHeight, cardGap: 16, frameGap: 28, isLevel: true });
+const tight = (columnHeight: number): Spacing => ({ columnHeight, cardGap: 6, frameGap: 16, isLevel: false });
+
+/** In order of preference: room to breathe, then one column a wave. */
+const SPACINGS = [
+  airy(900),
+  ...[4500, 3000, 2000, 1500, 1200, 1040, 920, 840, 780, 720, 660, 600, 520, 440].map(tight),
+];
 
 export interface Box {
   x: number;
@@ -36,8 +39,12 @@ export interface Frame extends Box {
   band: number;
 }
 
-export interface Band extends Box {
+export interface Band {
   band: number;
+  /** The last wave that starts in this band, counting the rows of its cards. */
+  through: number;
+  x: number;
+  width: number;
 }
 
 export interface Placement {
@@ -48,18 +55,20 @@ export interface Placement {
   height: number;
 }
 
-const heightOf = ({ rows }: Card): number =>
-  SIZE.head + (rows.length > 0 ? rows.length * SIZE.row + SIZE.foot : 0);
-const stackHeight = (cards: Card[]): number =>
-  cards.reduce((sum, card) => sum + heightOf(card) + SIZE.cardGap, 0);
-const widthOf = (columns: number): number => columns * (SIZE.cardWidth + SIZE.columnGap) - SIZE.columnGap;
+export const frameId = (parent: string | undefined, band: number): string => `${parent}@${band}`;
+
+const widestOf = memo((cards: Card[]) => cards.reduce((most, card) => Math.max(most, widthOf(card)), 0));
+
+function stackHeight(cards: Card[], gap: number): number {
+  return cards.reduce((sum, card) => sum + heightOf(card) + gap, 0);
+}
 
 /** Splits cards, in order, into columns of nearly equal height. */
-function inColumns(cards: Card[], wanted: number): Card[][] {
-  const share = stackHeight(cards) / wanted;
+function inColumns(cards: Card[], wanted: number, gap: number): Card[][] {
+  const share = stackHeight(cards, gap) / wanted;
   let passed = 0;
   const columns = groupBy(cards, (card) => {
-    const height = heightOf(card) + SIZE.cardGap;
+    const height = heightOf(card) + gap;
     passed += height;
     return Math.floor((passed - height / 2) / share);
   });
@@ -76,52 +85,48 @@ function highestSpot(floors: number[], span: number): { column: number; y: numbe
   return best;
 }
 
-function placeBand(into: Placement, band: number, blocks: Card[][], columnHeight: number): void {
-  const total = blocks.reduce(
-    (sum, block) => sum + stackHeight(block) + (block[0]?.parent ? SIZE.frameLabel : 0),
-    0,
-  );
+function placeBand(into: Placement, band: number, blocks: Card[][], width: number, spacing: Spacing): void {
+  const { columnHeight, cardGap, frameGap, isLevel } = spacing;
+  const labelOver = (block: Card[]): number => (block[0]?.parent || isLevel ? SIZE.frameLabel : 0);
+  const total = blocks.reduce((sum, block) => sum + labelOver(block) + stackHeight(block, cardGap), 0);
   // Sources stay in one column, so that none has to be read through another.
-  const floors = new Array<number>(band < 0 ? 1 : Math.ceil(total / columnHeight)).fill(SIZE.bandLabel);
+  const floors = new Array<number>(band === SOURCES_BAND ? 1 : Math.ceil(total / columnHeight)).fill(SIZE.bandLabel);
   const x = into.bands.length > 0 ? into.width + SIZE.bandGap : 0;
+  const pitch = width + SIZE.columnGap;
   let used = 1;
   for (const block of blocks) {
-    const parent = block[0]?.parent;
-    const columns = inColumns(
-      block,
-      Math.min(floors.length, Math.ceil(stackHeight(block) / (total / floors.length))),
-    );
+    const columns = inColumns(block, Math.ceil((floors.length * stackHeight(block, cardGap)) / total), cardGap);
     const { column, y } = highestSpot(floors, columns.length);
-    const leftOf = (offset: number): number => x + (column + offset) * (SIZE.cardWidth + SIZE.columnGap);
     let bottom = y;
     columns.forEach((cards, offset) => {
-      let top = y + (parent ? SIZE.frameLabel : 0);
+      let top = y + labelOver(block);
       for (const card of cards) {
-        into.cards.push({
-          ...card,
-          x: leftOf(offset),
-          y: top,
-          width: SIZE.cardWidth,
-          height: heightOf(card),
-        });
-        top += heightOf(card) + SIZE.cardGap;
+        into.cards.push({ ...card, x: x + (column + offset) * pitch, y: top, width, height: heightOf(card) });
+        bottom = Math.max(bottom, top + heightOf(card) + SIZE.framePadding);
+        top += heightOf(card) + cardGap;
       }
-      bottom = Math.max(bottom, top);
     });
+    const parent = block[0]?.parent;
     if (parent) {
-      const width = widthOf(columns.length) + 2 * SIZE.framePadding;
-      const box = { x: leftOf(0) - SIZE.framePadding, y, width, height: bottom - y };
-      into.frames.push({ id: `${parent}@${band}`, parent, band, ...box });
+      into.frames.push({
+        id: frameId(parent, band),
+        parent,
+        band,
+        x: x + column * pitch - SIZE.framePadding,
+        y,
+        width: columns.length * pitch - SIZE.columnGap + 2 * SIZE.framePadding,
+        height: bottom - y,
+      });
     }
-    floors.fill(bottom + SIZE.frameGap, column, column + columns.length);
+    floors.fill(bottom + frameGap, column, column + columns.length);
     used = Math.max(used, column + columns.length);
     into.height = Math.max(into.height, bottom);
   }
-  into.bands.push({ band, x, y: 0, width: widthOf(used), height: 0 });
-  into.width = x + widthOf(used);
+  into.width = x + used * pitch - SIZE.columnGap;
+  into.bands.push({ band, through: band, x, width: into.width - x });
 }
 
-function placeWithin(bands: [number, Card[]][], columnHeight: number): Placement {
+function placeWith(bands: [number, Card[]][], spacing: Spacing): Placement {
   const placement: Placement = { cards: [], frames: [], bands: [], width: 0, height: 0 };
   const tops = new Map<string | undefined, number>([[undefined, -1]]);
   for (const [band, cards] of bands) {
@@ -130,23 +135,23 @@ function placeWithin(bands: [number, Card[]][], columnHeight: number): Placement
       ([left], [right]) => (tops.get(left?.parent) ?? 0) - (tops.get(right?.parent) ?? 0),
     );
     const before = placement.cards.length;
-    placeBand(placement, band, blocks, columnHeight);
+    placeBand(placement, band, blocks, widestOf(cards), spacing);
     for (const { head, y } of placement.cards.slice(before)) tops.set(head.id, y);
   }
-  for (const band of placement.bands) band.height = placement.height;
   return placement;
 }
 
 /** Gives each band as many columns as lets the whole be drawn largest. Cards keep their order within a frame. */
 export function place(cards: readonly Card[]): Placement {
   const bands = [...groupBy(cards, ({ band }) => band)].sort(([left], [right]) => left - right);
-  const scaleOf = ({ width, height }: Placement): number =>
-    Math.min(1, WINDOW.width / width, WINDOW.height / height);
-  // Among equals the tallest wins: one column a wave is the plainest to read.
-  return COLUMN_HEIGHTS.map((height) => placeWithin(bands, height)).reduce((best, next) =>
-    scaleOf(next) >= scaleOf(best) &&
-    (next.height <= WINDOW.height * 1.5 || scaleOf(next) > scaleOf(best) * 1.1)
-      ? next
-      : best,
+  const scaleOf = ({ width, height }: Placement): number => Math.min(1, WINDOW.width / width, WINDOW.height / height);
+  const best = SPACINGS.map((spacing) => placeWith(bands, spacing)).reduce((chosen, next) =>
+    scaleOf(next) > scaleOf(chosen) * 1.02 ? next : chosen,
   );
+  best.bands.forEach((band, index) => {
+    const rows = band.band === SOURCES_BAND ? [] : (bands[index]?.[1] ?? []).flatMap((card) => card.rows);
+    const last = rows.reduce((most, { node }) => Math.max(most, node?.wave ?? 0), band.band);
+    if (rows.length > 0) band.through = Math.min(last, (best.bands[index + 1]?.band ?? Infinity) - 1);
+  });
+  return best;
 }

@@ -1,4 +1,5 @@
-import { type Band, type Box, type Placement, SIZE } from "./place";
+import type { Band, Box, Placement } from "./place";
+import { SIZE } from "./size";
 
 export type Point = readonly [x: number, y: number];
 
@@ -15,7 +16,7 @@ export interface Anchor {
 type Span = [top: number, bottom: number];
 
 const CLEARANCE = 6;
-const TRACKS = 5;
+const TRACKS = 4;
 const TRACK_GAP = 6;
 
 function merged(spans: Span[]): Span[] {
@@ -43,12 +44,12 @@ export class Router {
   route(from: Anchor, to: Anchor, bundle: string): Point[] {
     const start: Point = [from.right, from.y];
     if (Math.abs(from.left - to.left) <= SIZE.framePadding) {
-      const side = Math.max(from.right, to.right) + (from.y < to.y ? 11 : 16);
+      const side = Math.max(from.right, to.right) + (from.y < to.y ? 13 : 18);
       return [start, [side, from.y], [side, to.y], [to.right, to.y]];
     }
     const track = this.trackOf(to.band, bundle);
     const bandLeft = this.bands.get(to.band)?.x ?? 0;
-    const entry = to.left <= bandLeft ? bandLeft - 20 - track * TRACK_GAP : to.left - SIZE.columnGap / 2;
+    const entry = to.left <= bandLeft ? bandLeft - 19 - track * TRACK_GAP : to.left - SIZE.columnGap / 2;
     const exit = from.right + SIZE.columnGap / 2;
     const lane = this.freeLane(Math.min(exit, entry), Math.max(exit, entry), from.y, to.y, track);
     const corners: Point[] =
