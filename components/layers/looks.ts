@@ -98,8 +98,8 @@ export function lookOf(node: GraphNode, status: NodeStatus | undefined): Look {
   }
   if (flaw) return { ...own, icon: isCalm ? flaw.icon : own.icon, tone: "critical", note: flaw.word };
   if (role === "held" && state === "ready")
-    return { ...own, icon: ClockAlert, tone: "warning", note: "Ready, but held up" };
-  if (role === "held" && isCalm) return { ...own, tone: "warning", note: `${own.word}, held up` };
+    return { ...own, icon: ClockAlert, tone: "warning", note: "Held up" };
+  if (role === "held" && isCalm) return { ...own, tone: "warning", note: "Held up" };
   if (isCalm) return state === "progressing" ? { ...own, note: own.word } : own;
   return { ...own, note: own.tone === "critical" && reason ? inWords(reason) : own.word };
 }

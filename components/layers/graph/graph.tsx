@@ -19,7 +19,7 @@ import { EDGE_TYPES, edgesFor } from "./wires";
 /** Beyond this many cards, only those in sight are in the page. */
 const MANY_CARDS = 200;
 
-/** With sizes and handles given, React Flow has nothing to measure. */
+/** With sizes and handles given, the first frame is drawn without waiting for React Flow to measure. */
 function placed({ x, y, width, height }: Box): Omit<PictureNode, "id" | "type" | "data"> {
   return {
     position: { x, y },

@@ -5,7 +5,7 @@ import { MARK_LOOKS } from "@/components/layers/looks";
 import { TONES } from "@/components/ui/tone";
 import { type GraphNode, partsOf } from "@/lib/flux/graph/node";
 import { type Item, SOURCES_BAND } from "@/lib/flux/graph/picture/items";
-import { labelOf, SIZE } from "@/lib/flux/graph/picture/size";
+import { SIZE } from "@/lib/flux/graph/picture/size";
 import type { Paint } from "./paint";
 
 /** Cut in the middle, since names that begin alike usually differ at the end. */
@@ -36,6 +36,8 @@ interface ItemProps extends Paint {
   item: Item;
   /** For a row: its card's wave. */
   under?: number;
+  label: string;
+  height: number;
   hasNamesake?: boolean;
   isSelected: boolean;
   isOpen: boolean;
@@ -51,7 +53,7 @@ function Chevron({ isOpen }: { isOpen: boolean }): ReactNode {
 }
 
 function Head(props: ItemProps): ReactNode {
-  const { item, note, dimmed, hasNamesake, isOpen } = props;
+  const { item, label, note, dimmed, hasNamesake, isOpen } = props;
   const { kind, namespace } = partsOf(item.id);
   const caption = item.fold ? item.fold.caption : hasNamesake ? namespace : kind;
   return (
@@ -61,7 +63,10 @@ function Head(props: ItemProps): ReactNode {
           <span className={clsx("flex-1", noteClass(props))}>{note ?? caption}</span>
           {item.node && <Marks node={item.node} />}
         </span>
-        <Name text={labelOf(item)} className={clsx("text-[14px] leading-4.5 font-semibold", dimmed ? "text-faint" : "text-ink")} />
+        <Name
+          text={label}
+          className={clsx("text-[14px] leading-4.5 font-semibold", dimmed ? "text-faint" : "text-ink")}
+        />
       </span>
       {item.fold && <Chevron isOpen={isOpen} />}
     </>
@@ -69,27 +74,43 @@ function Head(props: ItemProps): ReactNode {
 }
 
 function Row(props: ItemProps): ReactNode {
-  const { item, note, dimmed, under = 0, isOpen } = props;
+  const { item, label, height, note, dimmed, under = 0, isOpen } = props;
   const { node } = item;
-  const isTwin = node !== undefined && under === SOURCES_BAND;
-  const { namespace, name } = partsOf(item.id);
-  const lateWave = !isTwin && node?.wave && node.wave > under + 1 ? `w${node.wave}` : undefined;
-  // Twins often share a name, and then their namespaces are what differs.
-  const text = isTwin ? `${namespace}/${name}` : labelOf(item);
+  const lateWave =
+    under !== SOURCES_BAND && node?.wave && node.wave > under + 1 ? `wave ${node.wave}` : undefined;
+  const name = (
+    <Name text={label} className={clsx("text-sm leading-4.5", dimmed ? "text-faint" : "text-ink")} />
+  );
+  const end = node ? <Marks node={node} /> : <Chevron isOpen={isOpen} />;
+  if (height > SIZE.row) {
+    const kind = node && [partsOf(node.id).kind, lateWave].filter(Boolean).join(", ");
+    return (
+      <>
+        <span className="flex min-w-0 flex-1 flex-col">
+          <span className={noteClass(props)}>{note ?? kind}</span>
+          {name}
+        </span>
+        {end}
+      </>
+    );
+  }
   return (
     <>
-      <Name text={text} className={clsx("text-sm", dimmed ? "text-faint" : "text-ink")} />
-      <span className="flex flex-1 basis-0 items-center justify-end gap-0.5">
-        <span className={clsx("w-0 flex-1 text-right", noteClass(props))}>{note ?? lateWave}</span>
-        {node ? <Marks node={node} /> : <Chevron isOpen={isOpen} />}
+      {name}
+      {/* Two letters of a reason say nothing. Without room it is left to the tooltip and the panel. */}
+      <span className="@container -mr-0.5 -ml-1 flex-1">
+        <span className={clsx("hidden text-right @min-[38px]:block", noteClass(props))}>
+          {note ?? lateWave}
+        </span>
       </span>
+      {end}
     </>
   );
 }
 
 /** A card's head or one of its rows. Its size never depends on what it says. */
 export const ItemView = memo(function ItemView(props: ItemProps): ReactNode {
-  const { item, under, isSelected, isOpen, onPress, icon: Icon, tone, note, dimmed } = props;
+  const { item, under, height, isSelected, isOpen, onPress, icon: Icon, tone, note, dimmed } = props;
   const isRow = under !== undefined;
   const isFilled = !dimmed && note !== undefined && tone !== "neutral";
   return (
@@ -101,7 +122,7 @@ export const ItemView = memo(function ItemView(props: ItemProps): ReactNode {
       aria-pressed={item.node && isSelected}
       aria-expanded={item.fold && isOpen}
       onClick={() => onPress(item)}
-      style={{ height: isRow ? SIZE.row : SIZE.head }}
+      style={{ height }}
       className={clsx(
         "flex w-full shrink-0 items-center gap-1.5 pr-1.5 text-left -outline-offset-2",
         isRow ? "pl-3.5" : "rounded-t-md pl-2 last:rounded-md",
@@ -109,7 +130,10 @@ export const ItemView = memo(function ItemView(props: ItemProps): ReactNode {
         isSelected && "rounded-md ring-2 ring-accent ring-inset",
       )}
     >
-      <Icon aria-hidden className={clsx("shrink-0", isRow ? "size-3.5" : "size-4", TONES[tone].text, dimmed && "opacity-35")} />
+      <Icon
+        aria-hidden
+        className={clsx("shrink-0", isRow ? "size-3.5" : "size-4", TONES[tone].text, dimmed && "opacity-35")}
+      />
       {isRow ? <Row {...props} /> : <Head {...props} />}
     </button>
   );

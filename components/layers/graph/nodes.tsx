@@ -1,9 +1,10 @@
 import { clsx } from "clsx";
 import { createContext, type ReactNode, useContext } from "react";
-import type { Node, NodeProps } from "reactflow";
+import { Handle, type Node, type NodeProps, Position } from "reactflow";
 import { partsOf } from "@/lib/flux/graph/node";
 import { BEHIND_CYCLE_BAND, CYCLE_BAND, type Item, SOURCES_BAND } from "@/lib/flux/graph/picture/items";
 import type { Band, Frame, PlacedCard } from "@/lib/flux/graph/picture/place";
+import { labelOf, rowLabelOf, SIZE } from "@/lib/flux/graph/picture/size";
 import { ItemView } from "./items";
 import { PaintContext } from "./paint";
 
@@ -20,6 +21,14 @@ export interface Controls {
 
 export const ControlsContext = createContext<Controls>({ focus: null, open: [], onPress: () => undefined });
 
+/** React Flow draws no edge without these. Where each line really ends is decided by the layout. */
+const HANDLES = (
+  <>
+    <Handle type="target" position={Position.Left} isConnectable={false} className="invisible" />
+    <Handle type="source" position={Position.Right} isConnectable={false} className="invisible" />
+  </>
+);
+
 function CardView({ data: { card } }: NodeProps<CardNode>): ReactNode {
   const paints = useContext(PaintContext);
   const { focus, open, onPress } = useContext(ControlsContext);
@@ -34,7 +43,9 @@ function CardView({ data: { card } }: NodeProps<CardNode>): ReactNode {
           key={item.id}
           {...paint}
           item={item}
+          label={under === undefined ? labelOf(item) : rowLabelOf(item, head)}
           under={under}
+          height={under === undefined ? SIZE.head : card.rowHeight}
           hasNamesake={card.hasNamesake}
           isSelected={focus === item.id}
           isOpen={open.includes(item.id)}
@@ -58,6 +69,7 @@ function CardView({ data: { card } }: NodeProps<CardNode>): ReactNode {
         head.fold && "shadow-[3px_3px_0_var(--color-surface),3px_3px_0_1px_var(--color-line-strong)]!",
       )}
     >
+      {HANDLES}
       {view(head)}
       {rows.map((row) => view(row, band))}
     </div>
@@ -67,6 +79,7 @@ function CardView({ data: { card } }: NodeProps<CardNode>): ReactNode {
 function FrameView({ data: { frame } }: NodeProps<FrameNode>): ReactNode {
   return (
     <div className="size-full rounded-lg border bg-line/35">
+      {HANDLES}
       <p className="truncate px-2.5 text-xs leading-6 text-muted">
         applied by <span className="font-semibold">{partsOf(frame.parent).name}</span>
       </p>
@@ -88,7 +101,8 @@ function BandView({ data: { band } }: NodeProps<BandNode>): ReactNode {
         band.band === CYCLE_BAND && "text-critical",
       )}
     >
-      {BAND_NAMES.get(band.band) ?? (band.through > band.band ? `Waves ${band.band}–${band.through}` : `Wave ${band.band}`)}
+      {BAND_NAMES.get(band.band) ??
+        (band.through > band.band ? `Waves ${band.band}–${band.through}` : `Wave ${band.band}`)}
     </p>
   );
 }

@@ -1,11 +1,19 @@
-import { type RefObject, useCallback, useEffect, useEffectEvent, useLayoutEffect, useRef, useState } from "react";
+import {
+  type RefObject,
+  useCallback,
+  useEffect,
+  useEffectEvent,
+  useLayoutEffect,
+  useRef,
+  useState,
+} from "react";
 import { type OnMoveStart, useReactFlow, type Viewport } from "reactflow";
 import type { Picture } from "@/lib/flux/graph/picture/picture";
 
 /** Names stay readable down to here. A larger picture starts at its top left, and is panned. */
 const READABLE_ZOOM = 0.72;
 export const LEAST_ZOOM = 0.15;
-const MARGIN = 18;
+const MARGIN = 20;
 
 export interface Size {
   width: number;
@@ -58,7 +66,12 @@ export function showing(
  * Frames each new picture, and frames it again as the room changes until the viewer pans, zooms or selects. After
  * that it moves only to keep `subject` in sight. Returns the handler that tells it of a pan or zoom.
  */
-export function useCamera(picture: Picture, size: Size, edition: string, subject: string | null | undefined): OnMoveStart {
+export function useCamera(
+  picture: Picture,
+  size: Size,
+  edition: string,
+  subject: string | null | undefined,
+): OnMoveStart {
   const flow = useReactFlow();
   const wasMoved = useRef(false);
   const aim = useEffectEvent((afresh: boolean) => {

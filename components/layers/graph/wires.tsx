@@ -80,7 +80,8 @@ export function edgesFor(
     const isBroken =
       !overlay.looks && isAlarming(start) && isAlarming(end) && (type !== "source" || itemOf.has(from));
     const [source, target] = [anchors.get(from)?.owner, anchors.get(to)?.owner];
-    const isWanted = !quiet || from === focus || to === focus || (isBroken && isLit);
+    const explains = type === "applies" && overlay.lit !== undefined;
+    const isWanted = !quiet || from === focus || to === focus || (isLit && (isBroken || explains));
     if (!source || !target || !isWanted) return [];
     const emphasis = !isLit ? "dimmed" : isBroken ? "broken" : overlay.lit ? "lit" : "plain";
     return [{ id, source, target, type: "wire", data: { points: picture.route(wire), type, emphasis } }];

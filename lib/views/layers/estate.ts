@@ -78,7 +78,9 @@ export const statusesOf = memo((scene: Scene): NodeStatus[] => {
   }
   return graphObjects(scene.cluster).flatMap(({ id, state, ready }): NodeStatus[] => {
     const concern = concerns.get(id);
-    if (state === "ready") return concern ? [{ id, state, ...concern }] : [];
+    // A healthy source whose own spec may be old misleads nobody, and would only crowd the picture.
+    const isWorthSaying = concern && (concern.role === "cause" || isLayerId(id));
+    if (state === "ready") return isWorthSaying ? [{ id, state, ...concern }] : [];
     return [{ id, state, reason: ready?.status === "True" ? undefined : ready?.reason, ...concern }];
   });
 });

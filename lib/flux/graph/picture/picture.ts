@@ -1,4 +1,4 @@
-import { groupBy } from "@/lib/cluster/collections";
+import { groupBy, uniqueBy } from "@/lib/cluster/collections";
 import { type GraphNode, isLayerId, type LinkType, partsOf } from "@/lib/flux/graph/node";
 import { layerCards, sourceCards } from "./cards";
 import { foldLayers } from "./fold";
@@ -29,6 +29,10 @@ export interface Picture extends Placement {
 
 /** Up to this many lines from sources can all be drawn. Beyond it each source points at its first reader only. */
 const FEW_READS = 12;
+/** Beyond this many frames, a parent points at its first one only. The labels say the rest. */
+const FEW_FRAMES = 4;
+
+const PORTS: Record<Wire["type"], number> = { applies: -1, dependsOn: 0, source: 1, undeclared: 1 };
 
 function itemsFor(cards: Card[]): Map<string, string> {
   const itemOf = new Map<string, string>();
@@ -40,15 +44,15 @@ function itemsFor(cards: Card[]): Map<string, string> {
 
 function anchorsIn({ cards, frames }: Placement): Map<string, Anchor> {
   const anchors = new Map<string, Anchor>();
-  for (const { head, rows, x, y, width, band } of cards) {
+  for (const { head, rows, x, y, width, band, rowHeight } of cards) {
     const sides = { owner: head.id, left: x, right: x + width, band };
-    anchors.set(head.id, { ...sides, y: y + SIZE.head / 2 });
+    anchors.set(head.id, { ...sides, y: y + SIZE.head / 2, spread: 10 });
     rows.forEach(({ id }, index) =>
-      anchors.set(id, { ...sides, y: y + SIZE.head + (index + 0.5) * SIZE.row }),
+      anchors.set(id, { ...sides, y: y + SIZE.head + (index + 0.5) * rowHeight, spread: 0 }),
     );
   }
   for (const { id, x, y, width, band } of frames) {
-    anchors.set(id, { owner: id, left: x, right: x + width, y: y + SIZE.frameLabel / 2, band });
+    anchors.set(id, { owner: id, left: x, right: x + width, y: y + SIZE.frameLabel / 2, spread: 0, band });
   }
   return anchors;
 }
@@ -81,14 +85,16 @@ function nearTheirLines(cards: Card[], waits: Wire[]): Card[] {
 function withNamesakes(cards: Card[]): Card[] {
   const keyOf = ({ head, parent }: Card): string => `${parent} ${partsOf(head.id).kind} ${labelOf(head)}`;
   const alike = groupBy(cards, keyOf);
-  return cards.map((card) => ((alike.get(keyOf(card))?.length ?? 0) > 1 ? { ...card, hasNamesake: true } : card));
+  return cards.map((card) =>
+    (alike.get(keyOf(card))?.length ?? 0) > 1 ? { ...card, hasNamesake: true } : card,
+  );
 }
 
 function hushed(reads: Wire[], anchors: Picture["anchors"]): Wire[] {
   if (reads.length <= FEW_READS) return reads;
   const leftOf = ({ to }: Wire): number => anchors.get(to)?.left ?? 0;
   const toHeads = reads.filter(
-    ({ from, to }) => anchors.get(from)?.owner === from && to.startsWith("Kustomization/"),
+    ({ from, to }) => anchors.get(from)?.owner === from && anchors.get(to)?.owner === to && !to.includes("#") && isLayerId(to),
   );
   const firsts = new Set(
     [...groupBy(toHeads, ({ from }) => from).values()].map((wires) =>
@@ -96,6 +102,17 @@ function hushed(reads: Wire[], anchors: Picture["anchors"]): Wire[] {
     ),
   );
   return reads.map((wire) => (firsts.has(wire) ? wire : { ...wire, quiet: true }));
+}
+
+function appliesWires({ frames }: Placement): Wire[] {
+  const firsts = new Set(uniqueBy(frames, ({ parent }) => parent));
+  return frames.map((frame) => ({
+    id: `applies ${frame.id}`,
+    type: "applies",
+    from: frame.parent,
+    to: frame.id,
+    quiet: frames.length > FEW_FRAMES && !firsts.has(frame),
+  }));
 }
 
 /** Lays the estate out. It is given no status, so no change of status can move anything. */
@@ -125,12 +142,7 @@ export function draw(all: readonly GraphNode[], choices: Choices): Picture {
     itemOf,
     anchors,
     wires: [
-      ...placement.frames.map(({ id, parent }): Wire => ({
-        id: `applies ${id}`,
-        type: "applies",
-        from: parent,
-        to: id,
-      })),
+      ...appliesWires(placement),
       // A fold spans several waves, so a line to or from one says little until something is selected.
       ...waits.map((wire) =>
         itemOf.has(wire.from) && itemOf.has(wire.to) ? wire : { ...wire, quiet: true },
@@ -139,7 +151,7 @@ export function draw(all: readonly GraphNode[], choices: Choices): Picture {
     ],
     route({ id, type, from, to }) {
       const [start, end] = [anchors.get(from), anchors.get(to)];
-      const points = routes.get(id) ?? (start && end ? router.route(start, end, `${type} ${from}`) : []);
+      const points = routes.get(id) ?? (start && end ? router.route(start, end, `${type} ${from}`, PORTS[type]) : []);
       routes.set(id, points);
       return points;
     },

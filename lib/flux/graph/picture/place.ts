@@ -1,27 +1,10 @@
 import { groupBy } from "@/lib/cluster/collections";
 import { memo } from "@/lib/cluster/memo";
 import { type Card, SOURCES_BAND } from "./items";
-import { heightOf, SIZE, widthOf } from "./size";
+import { heightOf, SIZE, type Spacing, SPACINGS, widthOf } from "./size";
 
 /** The window that a picture is shaped to fit. A constant, so that everyone sees the same picture. */
 const WINDOW = { width: 1360, height: 690 };
-
-interface Spacing {
-  columnHeight: number;
-  cardGap: number;
-  frameGap: number;
-  /** Drops unframed cards by a frame's label, so that lines along the top are straight. */
-  isLevel: boolean;
-}
-
-const airy = (columnHeight: number): Spacing => ({ columnHeight, cardGap: 16, frameGap: 28, isLevel: true });
-const tight = (columnHeight: number): Spacing => ({ columnHeight, cardGap: 6, frameGap: 16, isLevel: false });
-
-/** In order of preference: room to breathe, then one column a wave. */
-const SPACINGS = [
-  airy(900),
-  ...[4500, 3000, 2000, 1500, 1200, 1040, 920, 840, 780, 720, 660, 600, 520, 440].map(tight),
-];
 
 export interface Box {
   x: number;
@@ -30,7 +13,7 @@ export interface Box {
   height: number;
 }
 
-export type PlacedCard = Card & Box;
+export type PlacedCard = Card & Box & { rowHeight: number };
 
 /** The cards that one layer applies in one wave. */
 export interface Frame extends Box {
@@ -59,16 +42,18 @@ export const frameId = (parent: string | undefined, band: number): string => `${
 
 const widestOf = memo((cards: Card[]) => cards.reduce((most, card) => Math.max(most, widthOf(card)), 0));
 
-function stackHeight(cards: Card[], gap: number): number {
-  return cards.reduce((sum, card) => sum + heightOf(card) + gap, 0);
+function stackHeight(cards: Card[], { rowHeight, cardGap }: Spacing): number {
+  return cards.reduce((sum, card) => sum + heightOf(card, rowHeight) + cardGap, 0);
 }
 
+const labelOver = ([first]: Card[], { isLevel }: Spacing): number => (first?.parent || isLevel ? SIZE.frameLabel : 0);
+
 /** Splits cards, in order, into columns of nearly equal height. */
-function inColumns(cards: Card[], wanted: number, gap: number): Card[][] {
-  const share = stackHeight(cards, gap) / wanted;
+function inColumns(cards: Card[], wanted: number, spacing: Spacing): Card[][] {
+  const share = stackHeight(cards, spacing) / wanted;
   let passed = 0;
   const columns = groupBy(cards, (card) => {
-    const height = heightOf(card) + gap;
+    const height = stackHeight([card], spacing);
     passed += height;
     return Math.floor((passed - height / 2) / share);
   });
@@ -85,42 +70,56 @@ function highestSpot(floors: number[], span: number): { column: number; y: numbe
   return best;
 }
 
-function placeBand(into: Placement, band: number, blocks: Card[][], width: number, spacing: Spacing): void {
-  const { columnHeight, cardGap, frameGap, isLevel } = spacing;
-  const labelOver = (block: Card[]): number => (block[0]?.parent || isLevel ? SIZE.frameLabel : 0);
-  const total = blocks.reduce((sum, block) => sum + labelOver(block) + stackHeight(block, cardGap), 0);
+/** Cards that are placed together: those of one frame, or all of a band's that have none. */
+interface Block {
+  cards: Card[];
+  /** The height at which its lines would be straightest. */
+  wish: number;
+}
+
+function placeBlock(into: Placement, columns: Card[][], { x, y, width }: Omit<Box, "height">, spacing: Spacing): number {
+  const { rowHeight, cardGap } = spacing;
+  const pitch = width + SIZE.columnGap;
+  const first = columns[0]?.[0];
+  let bottom = y;
+  columns.forEach((cards, column) => {
+    let top = y + labelOver(cards, spacing);
+    for (const card of cards) {
+      const height = heightOf(card, rowHeight);
+      into.cards.push({ ...card, x: x + column * pitch, y: top, width, height, rowHeight });
+      bottom = Math.max(bottom, top + height + SIZE.framePadding);
+      top += height + cardGap;
+    }
+  });
+  if (first?.parent) {
+    const { parent, band } = first;
+    const inner = columns.length * pitch - SIZE.columnGap;
+    const box = { x: x - SIZE.framePadding, y, width: inner + 2 * SIZE.framePadding, height: bottom - y };
+    into.frames.push({ id: frameId(parent, band), parent, band, ...box });
+  }
+  into.height = Math.max(into.height, bottom);
+  return bottom;
+}
+
+function placeBand(into: Placement, band: number, blocks: Block[], width: number, spacing: Spacing): void {
+  const roomFor = ({ cards }: Block): number => labelOver(cards, spacing) + stackHeight(cards, spacing);
+  const total = blocks.reduce((sum, block) => sum + roomFor(block), 0);
   // Sources stay in one column, so that none has to be read through another.
-  const floors = new Array<number>(band === SOURCES_BAND ? 1 : Math.ceil(total / columnHeight)).fill(SIZE.bandLabel);
+  const count = band === SOURCES_BAND ? 1 : Math.ceil(total / spacing.columnHeight);
+  const floors = new Array<number>(count).fill(SIZE.bandLabel);
   const x = into.bands.length > 0 ? into.width + SIZE.bandGap : 0;
   const pitch = width + SIZE.columnGap;
+  // A block may sink towards its wish, but not so far that the picture grows.
+  let lowest = count === 1 ? into.height - total - (blocks.length - 1) * spacing.frameGap : -Infinity;
   let used = 1;
   for (const block of blocks) {
-    const columns = inColumns(block, Math.ceil((floors.length * stackHeight(block, cardGap)) / total), cardGap);
-    const { column, y } = highestSpot(floors, columns.length);
-    let bottom = y;
-    columns.forEach((cards, offset) => {
-      let top = y + labelOver(block);
-      for (const card of cards) {
-        into.cards.push({ ...card, x: x + (column + offset) * pitch, y: top, width, height: heightOf(card) });
-        bottom = Math.max(bottom, top + heightOf(card) + SIZE.framePadding);
-        top += heightOf(card) + cardGap;
-      }
-    });
-    const parent = block[0]?.parent;
-    if (parent) {
-      into.frames.push({
-        id: frameId(parent, band),
-        parent,
-        band,
-        x: x + column * pitch - SIZE.framePadding,
-        y,
-        width: columns.length * pitch - SIZE.columnGap + 2 * SIZE.framePadding,
-        height: bottom - y,
-      });
-    }
-    floors.fill(bottom + frameGap, column, column + columns.length);
+    const columns = inColumns(block.cards, Math.ceil((count * stackHeight(block.cards, spacing)) / total), spacing);
+    const { column, y: floor } = highestSpot(floors, columns.length);
+    const y = Math.max(floor, Math.min(block.wish, lowest));
+    const bottom = placeBlock(into, columns, { x: x + column * pitch, y, width }, spacing);
+    floors.fill(bottom + spacing.frameGap, column, column + columns.length);
+    if (count === 1) lowest += roomFor(block) + spacing.frameGap;
     used = Math.max(used, column + columns.length);
-    into.height = Math.max(into.height, bottom);
   }
   into.width = x + used * pitch - SIZE.columnGap;
   into.bands.push({ band, through: band, x, width: into.width - x });
@@ -128,12 +127,16 @@ function placeBand(into: Placement, band: number, blocks: Card[][], width: numbe
 
 function placeWith(bands: [number, Card[]][], spacing: Spacing): Placement {
   const placement: Placement = { cards: [], frames: [], bands: [], width: 0, height: 0 };
-  const tops = new Map<string | undefined, number>([[undefined, -1]]);
+  const tops = new Map<string | undefined, number>();
+  const blockOf = (cards: Card[]): Block => {
+    const awaited = cards.flatMap(({ head }) => head.node?.dependsOn ?? []).flatMap((id) => tops.get(id) ?? []);
+    const top = awaited.length > 0 ? awaited.reduce((least, y) => Math.min(least, y)) : tops.get(cards[0]?.parent);
+    return { cards, wish: (top ?? 0) - labelOver(cards, spacing) };
+  };
   for (const [band, cards] of bands) {
-    // In the order of their parents, so that the lines to them do not cross.
-    const blocks = [...groupBy(cards, ({ parent }) => parent ?? "").values()].sort(
-      ([left], [right]) => (tops.get(left?.parent) ?? 0) - (tops.get(right?.parent) ?? 0),
-    );
+    const blocks = [...groupBy(cards, ({ parent }) => parent ?? "").values()].map(blockOf);
+    const isFramed = ({ cards: [first] }: Block): number => Number(first?.parent !== undefined);
+    blocks.sort((left, right) => isFramed(left) - isFramed(right) || left.wish - right.wish);
     const before = placement.cards.length;
     placeBand(placement, band, blocks, widestOf(cards), spacing);
     for (const { head, y } of placement.cards.slice(before)) tops.set(head.id, y);
@@ -144,7 +147,8 @@ function placeWith(bands: [number, Card[]][], spacing: Spacing): Placement {
 /** Gives each band as many columns as lets the whole be drawn largest. Cards keep their order within a frame. */
 export function place(cards: readonly Card[]): Placement {
   const bands = [...groupBy(cards, ({ band }) => band)].sort(([left], [right]) => left - right);
-  const scaleOf = ({ width, height }: Placement): number => Math.min(1, WINDOW.width / width, WINDOW.height / height);
+  const scaleOf = ({ width, height }: Placement): number =>
+    Math.min(1, WINDOW.width / width, WINDOW.height / height);
   const best = SPACINGS.map((spacing) => placeWith(bands, spacing)).reduce((chosen, next) =>
     scaleOf(next) > scaleOf(chosen) * 1.02 ? next : chosen,
   );

@@ -1,3 +1,4 @@
+import { SOURCES_BAND } from "./items";
 import type { Band, Box, Placement } from "./place";
 import { SIZE } from "./size";
 
@@ -10,6 +11,8 @@ export interface Anchor {
   left: number;
   right: number;
   y: number;
+  /** How far from `y` a line may meet it, so that lines of different kinds stay apart. */
+  spread: number;
   band: number;
 }
 
@@ -34,24 +37,31 @@ export class Router {
   private readonly obstacles: Box[];
   private readonly bands: Map<number, Band>;
   private readonly blocked = new Map<string, Span[]>();
-  private readonly tracks = new Map<number, Map<string, number>>();
+  private readonly tracks = new Map<string, Map<string, number>>();
 
   constructor({ cards, frames, bands }: Placement) {
     this.obstacles = [...cards, ...frames.map((frame) => ({ ...frame, height: SIZE.frameLabel }))];
     this.bands = new Map(bands.map((band) => [band.band, band]));
   }
 
-  route(from: Anchor, to: Anchor, bundle: string): Point[] {
+  /** `port`: -1, 0 or 1 to meet both ends high, in the middle or low. */
+  route(origin: Anchor, target: Anchor, bundle: string, port: number): Point[] {
+    const from = { ...origin, y: origin.y + port * origin.spread };
+    const to = { ...target, y: target.y + port * target.spread };
     const start: Point = [from.right, from.y];
+    if (from.band === SOURCES_BAND && to.band === SOURCES_BAND) {
+      const side = from.left - 13 - this.trackOf("beside sources", bundle) * TRACK_GAP;
+      return [[from.left, from.y], [side, from.y], [side, target.y], [to.left, target.y]];
+    }
     if (Math.abs(from.left - to.left) <= SIZE.framePadding) {
       const side = Math.max(from.right, to.right) + (from.y < to.y ? 13 : 18);
       return [start, [side, from.y], [side, to.y], [to.right, to.y]];
     }
-    const track = this.trackOf(to.band, bundle);
+    const track = this.trackOf(`before ${to.band}`, bundle);
     const bandLeft = this.bands.get(to.band)?.x ?? 0;
     const entry = to.left <= bandLeft ? bandLeft - 19 - track * TRACK_GAP : to.left - SIZE.columnGap / 2;
     const exit = from.right + SIZE.columnGap / 2;
-    const lane = this.freeLane(Math.min(exit, entry), Math.max(exit, entry), from.y, to.y, track);
+    const lane = this.freeLane(Math.min(exit, entry), Math.max(exit, entry), from.y, to.y, bundle);
     const corners: Point[] =
       lane === from.y
         ? [[entry, lane]]
@@ -63,15 +73,15 @@ export class Router {
     return [start, ...corners, [entry, to.y], [to.left, to.y]];
   }
 
-  private trackOf(band: number, bundle: string): number {
-    const taken = this.tracks.get(band) ?? new Map<string, number>();
+  private trackOf(gap: string, bundle: string): number {
+    const taken = this.tracks.get(gap) ?? new Map<string, number>();
     const track = taken.get(bundle) ?? taken.size % TRACKS;
-    this.tracks.set(band, taken.set(bundle, track));
+    this.tracks.set(gap, taken.set(bundle, track));
     return track;
   }
 
   /** The height at which a line can cross from `left` to `right` with the least detour. */
-  private freeLane(left: number, right: number, fromY: number, toY: number, track: number): number {
+  private freeLane(left: number, right: number, fromY: number, toY: number, bundle: string): number {
     const key = `${left} ${right}`;
     const spans =
       this.blocked.get(key) ??
@@ -84,14 +94,14 @@ export class Router {
     const isFree = (y: number): boolean => !spans.some(([top, bottom]) => y > top && y < bottom);
     if (isFree(fromY)) return fromY;
     if (isFree(toY)) return toY;
-    const aside = 3 + (track % 3) * 4;
     const detour = (y: number): number => Math.abs(y - fromY) + Math.abs(y - toY);
-    return spans
-      .flatMap(([top, bottom], index) => {
-        const above = Math.max(top - aside, spans[index - 1]?.[1] ?? -Infinity);
-        return [above, Math.min(bottom + aside, spans[index + 1]?.[0] ?? Infinity)];
-      })
-      .reduce((best, y) => (detour(y) < detour(best) ? y : best));
+    const lanes = spans.flatMap(([top, bottom], index) => [
+      { edge: top, limit: spans[index - 1]?.[1] ?? -Infinity },
+      { edge: bottom, limit: spans[index + 1]?.[0] ?? Infinity },
+    ]);
+    const { edge, limit } = lanes.reduce((best, lane) => (detour(lane.edge) < detour(best.edge) ? lane : best));
+    const aside = Math.min(Math.abs(limit - edge), 1 + this.trackOf(`along ${edge}`, bundle) * 4);
+    return edge + Math.sign(limit - edge) * aside;
   }
 }
 
