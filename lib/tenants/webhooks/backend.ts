@@ -6,7 +6,7 @@ import { MINUTE } from "@/lib/cluster/time";
 import { clip } from "@/lib/cluster/words";
 import type { Check } from "./check";
 import type { FailedCall } from "./messages";
-import type { ServiceTarget, Webhook } from "./registered";
+import { registeredWebhooks, type ServiceTarget, type Webhook } from "./registered";
 import { admissionReports, type Report, reportsOfType } from "./reports";
 import { type Reach, reachOf } from "./service";
 import { trustOf } from "./trust";
@@ -52,6 +52,30 @@ export function isCallTo(call: FailedCall, { name, service }: Webhook): boolean 
   );
 }
 
+/**
+ * A webhook that fails open is never named in an error. But what stops a connection for one stops it for all that
+ * share its Service and bundle.
+ */
+function failedCallsOf(cluster: Cluster, webhook: Webhook, now: number): Report<FailedCall>[] {
+  const { failures } = evidenceIn(cluster, now);
+  if (failures.size === 0) return [];
+  const callsTo = (target: Webhook): Report<FailedCall>[] =>
+    (failures.get(target.name) ?? []).filter(({ message }) => isCallTo(message, target));
+  const { service, caBundle } = webhook;
+  const siblings = registeredWebhooks(cluster).filter(
+    (other) =>
+      other !== webhook &&
+      service &&
+      other.service &&
+      serviceKey(other.service) === serviceKey(service) &&
+      other.caBundle === caBundle,
+  );
+  const shared = siblings
+    .flatMap(callsTo)
+    .filter(({ message: { fault } }) => fault === "certificate" || fault === "refused");
+  return [...callsTo(webhook), ...shared];
+}
+
 /** A serving certificate or the network shows only on a call, so a failed one counts until something has changed. */
 function checkCalls(
   reports: Report<FailedCall>[],
@@ -95,8 +119,8 @@ export function backendOf(
   checkProduct?: (workload: Workload) => Check,
 ): Backend {
   const reach = webhook.service ? sharedReach(cluster, webhook.service) : OUTSIDE;
-  const { failures, denials } = evidenceIn(cluster, now);
-  const calls = (failures.get(webhook.name) ?? []).filter(({ message }) => isCallTo(message, webhook));
+  const { denials } = evidenceIn(cluster, now);
+  const calls = failedCallsOf(cluster, webhook, now);
   const trust = trustOf(webhook, now);
   const hasAnswered = denials.get(webhook.name)?.some(({ at = 0 }) => at >= (webhook.writtenAt ?? 0));
   const ofTrust: Check =

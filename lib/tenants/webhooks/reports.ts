@@ -28,6 +28,9 @@ const REPORTERS = [...LAYERS, ...WORKLOADS];
 // Controllers retry a refused Pod at least every 17 minutes, and Events are kept for an hour.
 const EVENT_LIFE = HOUR;
 
+// A later one of these makes a warning history. A rollback that succeeded does not.
+const SUCCESS = /^(?:(?:Reconciliation|Install|Upgrade)Succeeded|SuccessfulCreate)$/;
+
 const isLayer = (object: KubeObject): boolean => LAYERS.some(({ kind }) => kind === object.kind);
 
 function isStuck(object: KubeObject): boolean {
@@ -58,8 +61,10 @@ const inConditions = memo((object: KubeObject): Report[] => {
 
 function inEvents(cluster: Cluster, object: KubeObject, now: number): Report[] {
   if (!isStuck(object)) return [];
-  const warning = eventsAbout(cluster, refOf(object)).find(({ type }) => type === "Warning");
-  if (!warning) return [];
+  const warning = eventsAbout(cluster, refOf(object)).find(
+    ({ type, reason }) => type === "Warning" || SUCCESS.test(reason),
+  );
+  if (warning?.type !== "Warning") return [];
   const at = warning.lastSeen ?? now;
   const ready = conditionOf(object, "Ready");
   const isCurrent = ready?.status === "False" ? at >= (ready.changedAt ?? 0) - MINUTE : now - at < EVENT_LIFE;

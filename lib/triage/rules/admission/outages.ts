@@ -191,8 +191,10 @@ function awaitingRetry(
 export function* webhookOutages({ cluster, now }: Scene): Iterable<Signal> {
   const { outages, past } = findOutages(cluster, now);
   for (const outage of outages) yield* signalsOf(cluster, outage, now);
-  for (const { call, backend } of past)
-    if (!findFlux(cluster, call.reporter)?.suspended) yield awaitingRetry(cluster, call, backend);
+  for (const { call, backend } of past) {
+    const state = findFlux(cluster, call.reporter)?.state;
+    if (state !== "suspended" && state !== "progressing") yield awaitingRetry(cluster, call, backend);
+  }
 }
 
 export function* expiringAuthorities({ cluster, now }: Scene): Iterable<Signal> {

@@ -1,0 +1,344 @@
+import { describe, expect, test } from "vitest";
+import { tenantsViews } from "@/lib/views/tenants";
+import type { Manifest } from "@/tests/support/kube-client";
+import * as make from "@/tests/support/tenancy";
+import { estate, without } from "./estate";
+
+const { configuration, dynamic, hook, manifest, namespace, operator, rule, tenant } = make;
+
+const RULES = {
+  accessControl: { owners: { groups: ["shop-leads"] } },
+  storageClasses: { allowed: ["fast"] },
+  ingressClasses: { allowed: ["public"] },
+  hostValidationConfig: {
+    allowed: ["*.example.com", "shop.example.com"],
+    allowedRegex: "^[a-z]+\\.shop\\.test$",
+  },
+  podPriorityClasses: { allowed: ["", "low"] },
+  serviceAccounts: { denied: ["admin"] },
+  imageRegistries: { allowed: ["registry.example.com", "mirror.example.com/team"] },
+};
+const BASE = [
+  ...operator(),
+  ...Object.keys(make.DYNAMIC_RULES).map((name) => dynamic(name as "tenant-storage")),
+  tenant("shop", RULES),
+  tenant("blog", { accessControl: { owners: { groups: ["blog-leads"] } } }),
+  namespace("shop-prod", "shop"),
+  namespace("blog-prod", "blog"),
+  manifest("v1", "ConfigMap", "mto/settings"),
+];
+
+interface Asked {
+  changes?: Manifest[];
+  hidden?: string[];
+  [param: string]: unknown;
+}
+
+function askAll(manifests: unknown, { changes = [], hidden = [], ...params }: Asked = {}) {
+  const text = typeof manifests === "string" ? manifests : JSON.stringify(manifests);
+  const scene = estate([BASE, changes], { scope: without(...hidden) });
+  return tenantsViews.admit.answer(scene, { namespace: "shop-prod", manifests: text, ...params }).results;
+}
+const ask = (object: Manifest, asked?: Asked) => askAll(object, asked)[0]!;
+const objections = (object: Manifest, asked?: Asked) =>
+  ask(object, asked).webhooks.flatMap((call) => call.objections);
+
+const claim = (spec: object) => manifest("v1", "PersistentVolumeClaim", "data", { spec });
+const SLOW = claim({ storageClassName: "slow" });
+const ingress = (host: string, spec = {}) =>
+  manifest("networking.k8s.io/v1", "Ingress", "web", {
+    spec: { ingressClassName: "public", rules: [{ host }], ...spec },
+  });
+const podSpec = (rest = {}) => ({
+  containers: [{ name: "app", image: "registry.example.com/app" }],
+  ...rest,
+});
+const pod = (rest = {}) => manifest("v1", "Pod", "web", { spec: podSpec(rest) });
+const image = (name: string) => pod({ containers: [{ image: name }] });
+const shopWith = (spec: object) => ({ changes: [tenant("shop", { ...RULES, ...spec })] });
+
+test("a denial names the webhook, the rule, the value and the allowed ones", () => {
+  expect(ask(SLOW)).toMatchObject({
+    verdict: "denied",
+    tenant: "shop",
+    webhooks: [
+      {
+        name: "tenant-storage",
+        called: "yes",
+        objections: [
+          {
+            rule: "Tenant shop, spec.storageClasses",
+            field: "spec.storageClassName",
+            value: "slow",
+            allowed: ["fast"],
+          },
+        ],
+      },
+    ],
+  });
+});
+
+describe("tenant rules", () => {
+  const storageClass = (name: string, isDefault: boolean) =>
+    manifest(
+      "storage.k8s.io/v1",
+      "StorageClass",
+      name,
+      {},
+      { annotations: { "storageclass.kubernetes.io/is-default-class": String(isDefault) } },
+    );
+  const volume = manifest("v1", "PersistentVolume", "disk", { spec: { storageClassName: "slow" } });
+  const route = (host: string) => manifest("route.openshift.io/v1", "Route", "web", { spec: { host } });
+
+  test.each<[string, string, Manifest, Asked?]>([
+    ["a listed class", "admitted", claim({ storageClassName: "fast" })],
+    ['the class ""', "denied", claim({ storageClassName: "" })],
+    ["any class under an empty list", "admitted", SLOW, shopWith({ storageClasses: {} })],
+    ["any class in a tenant with no rule", "admitted", SLOW, { namespace: "blog-prod" }],
+    ["the class of the named volume", "denied", claim({ volumeName: "disk" }), { changes: [volume] }],
+    ["an unlisted default class", "denied", claim({}), { changes: [storageClass("slow", true)] }],
+    ["no class and no default", "admitted", claim({}), { changes: [storageClass("slow", false)] }],
+    ["no class, the default unseen", "unknown", claim({})],
+    ["a listed host", "admitted", ingress("shop.example.com")],
+    ["a matching host", "admitted", ingress("a.shop.test")],
+    ["a host under a listed wildcard", "denied", ingress("a.example.com")],
+    ["the listed wildcard", "admitted", ingress("*.example.com")],
+    [
+      "it under denyWildcards",
+      "denied",
+      ingress("*.example.com"),
+      shopWith({ hostValidationConfig: { ...RULES.hostValidationConfig, denyWildcards: true } }),
+    ],
+    [
+      "a partly matching host",
+      "unknown",
+      ingress("shop.test.example.org"),
+      shopWith({ hostValidationConfig: { allowedRegex: "shop\\.test" } }),
+    ],
+    [
+      "a host under a broken regex",
+      "unknown",
+      ingress("a.test"),
+      shopWith({ hostValidationConfig: { allowedRegex: "(?!a)" } }),
+    ],
+    ["an omitted ingress class", "denied", ingress("a.shop.test", { ingressClassName: undefined })],
+    ["a Route's own host", "admitted", route("a.shop.test")],
+    ["a Route's foreign host", "denied", route("bank.example.org")],
+    ["an image without a registry", "denied", image("library/nginx:1")],
+    ['it with "" listed', "admitted", image("nginx:1"), shopWith({ imageRegistries: { allowed: [""] } })],
+    ["a look-alike registry", "denied", image("registry.example.com.example.org/app")],
+    ["an image under a listed path", "unknown", image("mirror.example.com/team/app")],
+    ["a foreign init container", "unknown", pod({ initContainers: [{ image: "other.example.com/init" }] })],
+    ["the implied service account", "denied", pod(), shopWith({ serviceAccounts: { denied: ["default"] } })],
+  ])("%s is %s", (_, verdict, object, asked) => expect(ask(object, asked).verdict).toBe(verdict));
+
+  const template = (spec: object) => ({ template: { spec } });
+  test.each<[string, string, (spec: object) => object]>([
+    ["v1", "Pod", (spec) => spec],
+    ["apps/v1", "Deployment", template],
+    ["apps/v1", "ReplicaSet", template],
+    ["apps/v1", "StatefulSet", template],
+    ["apps/v1", "DaemonSet", template],
+    ["batch/v1", "Job", template],
+    ["batch/v1", "CronJob", (spec) => ({ jobTemplate: { spec: template(spec) } })],
+  ])("%s %s is held to all three workload rules", (apiVersion, kind, wrap) => {
+    const bad = podSpec({
+      priorityClassName: "high",
+      serviceAccountName: "admin",
+      containers: [{ image: "localhost:5000/app" }],
+    });
+    expect(
+      objections(manifest(apiVersion, kind, "web", { spec: wrap(bad) })).map(({ value }) => value),
+    ).toEqual(["high", "admin", "localhost:5000"]);
+    expect(ask(manifest(apiVersion, kind, "web", { spec: wrap(podSpec()) })).verdict).toBe("admitted");
+  });
+
+  test("a StatefulSet is warned of the claims that will be refused after it", () => {
+    const spec = { ...template(podSpec()), volumeClaimTemplates: [SLOW] };
+    expect(ask(manifest("apps/v1", "StatefulSet", "db", { spec }))).toMatchObject({
+      verdict: "admitted",
+      notes: [expect.stringContaining("not slow")],
+    });
+  });
+});
+
+describe("the static webhooks", () => {
+  const licensed = { changes: [manifest("v1", "ConfigMap", "mto/license")] };
+  const binding = (subject: object) =>
+    manifest("rbac.authorization.k8s.io/v1", "RoleBinding", "access", { subjects: [subject] });
+
+  test.each<[string, string, Manifest, Asked?]>([
+    ["a third Tenant", "denied", tenant("lab")],
+    ["it with a licence", "admitted", tenant("lab"), licensed],
+    ["it with the licence unseen", "unknown", tenant("lab"), { hidden: ["ConfigMap"] }],
+    ["an edit at the cap", "admitted", tenant("shop"), { operation: "update" }],
+    ["a Tenant with a missing Quota", "denied", tenant("lab", { quota: "huge" }), licensed],
+    ["a Tenant with no Quota", "denied", tenant("lab", { quota: undefined }), licensed],
+    [
+      "a Tenant with another's namespace",
+      "denied",
+      tenant("lab", { namespaces: { withoutTenantPrefix: ["blog-prod"] } }),
+      licensed,
+    ],
+    ["deleting a Quota in use", "denied", make.quota("small"), { operation: "delete" }],
+    ["deleting an unused one", "admitted", make.quota("spare"), { operation: "delete" }],
+    ["moving a Namespace", "denied", namespace("shop-prod", "blog"), { operation: "update" }],
+    ["keeping it", "admitted", namespace("shop-prod", "shop"), { operation: "update" }],
+    ["a Namespace of no tenant", "unknown", namespace("loose")],
+    [
+      "binding another tenant's account",
+      "denied",
+      binding({ kind: "ServiceAccount", namespace: "blog-prod", name: "ci" }),
+    ],
+    [
+      "binding all its accounts",
+      "denied",
+      binding({ kind: "Group", name: "system:serviceaccounts:blog-prod" }),
+    ],
+    ["binding its owners", "denied", binding({ kind: "Group", name: "blog-leads" })],
+    ["binding an own account", "admitted", binding({ kind: "ServiceAccount", name: "ci" })],
+    ["binding a stranger", "unknown", binding({ kind: "User", name: "someone" })],
+  ])("%s is %s", (_, verdict, object, asked) => expect(ask(object, asked).verdict).toBe(verdict));
+
+  const roles = {
+    default: {
+      owner: { clusterRoles: ["admin"] },
+      editor: { clusterRoles: ["edit"] },
+      viewer: { clusterRoles: ["view"] },
+    },
+  };
+  const accessControl = { rbac: { tenantRoles: roles } };
+  test.each([
+    ["v1beta1", { accessControl }, []],
+    ["v1beta1", {}, ["owner.clusterRoles", "editor.clusterRoles", "viewer.clusterRoles"]],
+    [
+      "v1beta1",
+      { accessControl, integrations: { vault: { enabled: true } } },
+      ["accessInfo.address", "accessInfo.accessorPath", "accessInfo.roleName"],
+    ],
+    [
+      "v1beta1",
+      {
+        accessControl,
+        integrations: {
+          vault: { enabled: true, authMethod: "token", accessInfo: { address: "a", accessorPath: "b" } },
+        },
+      },
+      [],
+    ],
+    [
+      "v1alpha1",
+      { tenantRoles: roles, rhsso: { enabled: true } },
+      ["sso.clientName", "secretReference.name", "secretReference.namespace"],
+    ],
+  ])("an IntegrationConfig's missing fields are named (%#)", (version, spec, missing) => {
+    const found = objections(
+      manifest(`${make.GROUP}/${version}`, "IntegrationConfig", "mto/config", { spec }),
+    );
+    expect(found.map(({ field }) => field.split(".").slice(-2).join("."))).toEqual(missing);
+  });
+
+  test("a manifest counts for those after it", () => {
+    const set = [
+      make.quota("huge"),
+      tenant("lab", { quota: "huge", storageClasses: { allowed: ["fast"] } }),
+      namespace("lab", "lab"),
+      SLOW,
+    ];
+    expect(askAll(set, { ...licensed, namespace: "lab" }).map(({ verdict }) => verdict)).toEqual([
+      "admitted",
+      "admitted",
+      "admitted",
+      "denied",
+    ]);
+  });
+});
+
+describe("what stands between a rule and its effect", () => {
+  const down = make.endpoints("mto/answers");
+  const FAST = claim({ storageClassName: "fast" });
+  const foreign = (rest = {}) => [
+    ...make.backend("guard/policy"),
+    configuration("policy", [
+      hook("policy.example.com", [rule("*", ["*"])], { at: "guard/policy", ...rest }),
+    ]),
+  ];
+  const when = (expression: string, rest = {}) => ({
+    changes: [dynamic("tenant-storage", { matchConditions: [{ name: "test", expression }], ...rest })],
+  });
+
+  test.each<[string, string, Manifest, Asked]>([
+    ["a bypass group", "bypassed", SLOW, { groups: ["repair"] }],
+    ["groups that may bypass", "unknown", SLOW, { groups: ["repair"], hidden: ["Deployment"] }],
+    ["an outage", "refused-by-outage", FAST, { changes: [down] }],
+    ["an outage, for a bypass group too", "refused-by-outage", FAST, { changes: [down], groups: ["repair"] }],
+    [
+      "an outage that fails open",
+      "admitted-unchecked",
+      SLOW,
+      { changes: [down, dynamic("tenant-storage", { failurePolicy: "Ignore" })] },
+    ],
+    [
+      "an unregistered webhook",
+      "admitted-unchecked",
+      SLOW,
+      { changes: [configuration("tenant-storage", [])] },
+    ],
+    [
+      "a selector that skips it",
+      "admitted-unchecked",
+      SLOW,
+      { changes: [dynamic("tenant-storage", { objectSelector: { matchLabels: { a: "b" } } })] },
+    ],
+    ["another product's webhook", "unknown", FAST, { changes: foreign() }],
+    ["it beside a denial", "denied", SLOW, { changes: foreign() }],
+    ["hidden webhooks", "unknown", FAST, { hidden: ["ValidatingWebhookConfiguration"] }],
+    ["a hidden Tenant", "unknown", SLOW, { hidden: ["Tenant"] }],
+    ["a namespace that is not there", "unknown", FAST, { namespace: "nowhere" }],
+    ["a condition in Go's regex syntax", "denied", SLOW, when("object.metadata.name.matches('(?i)^DATA$')")],
+    [
+      "a condition on the authorizer",
+      "unknown",
+      SLOW,
+      when("authorizer.group('a').resource('b').check('c').allowed()"),
+    ],
+    ["a condition on an unnamed user", "unknown", SLOW, when("request.userInfo.username != 'ci'")],
+    [
+      "it with the user named",
+      "admitted-unchecked",
+      SLOW,
+      { ...when("request.userInfo.username != 'ci'"), user: "ci" },
+    ],
+    ["a condition that fails", "denied", FAST, when("object.metadata.labels.a == 'b'")],
+    [
+      "one on a field that may get a default",
+      "unknown",
+      SLOW,
+      when("object.spec.volumeMode == 'Filesystem'"),
+    ],
+  ])("%s gives %s", (_, verdict, object, asked) => expect(ask(object, asked).verdict).toBe(verdict));
+
+  test("an unchecked manifest still says what the rule would have refused", () => {
+    expect(objections(SLOW, { changes: [configuration("tenant-storage", [])] })).toMatchObject([
+      { value: "slow" },
+    ]);
+  });
+
+  test("a hidden Tenant's rule is not revealed", () => {
+    expect(JSON.stringify(ask(SLOW, { hidden: ["Tenant"] }))).not.toContain("fast");
+  });
+});
+
+test.each([
+  ["apiVersion: v1\nkind: Pod\nmetadata:\n  name: a\n name: b", /line 5: /],
+  ["apiVersion: v1\nkind: Pod\nmetadata: {name: a}\n---\nkind: Pod", /line [45]: this Pod has no apiVersion/],
+  ["just words", /line 1: it is not a Kubernetes object/],
+  ["# nothing", /no manifest/],
+])("bad input %j gets its line and reason", (text, message) => expect(() => askAll(text)).toThrow(message));
+
+test.each([{ operation: "patch" }, { namespace: "Not Valid" }])(
+  "the question %j is refused by its field",
+  (params) => {
+    expect(() => askAll(SLOW, params)).toThrow(`${Object.keys(params)[0]}:`);
+  },
+);

@@ -1,0 +1,324 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { describe, expect, test } from "vitest";
+import { withChanges, type RegistrationHistory } from "@/lib/tenants/history";
+import { registrationsOf } from "@/lib/tenants/registration";
+import { tenantsTally, tenantsViews } from "@/lib/views/tenants";
+import type { ViewContext } from "@/lib/views/view";
+import { CURRENT_CA, EXPIRED_CA } from "@/server/demo/estate/certificates";
+import { sceneOfFile } from "@/tests/support/scene";
+import * as make from "@/tests/support/tenancy";
+import { denial, estate, failedCall, failingLayer, minutesAgo, without } from "./estate";
+
+const { configuration, dynamic, hook, operator, rule, tenant } = make;
+const CASES = "tests/cases/webhooks";
+const STORAGE = { storageClasses: { allowed: ["fast"] } };
+const hosts = (allowedRegex: string) => ({ hostValidationConfig: { allowedRegex } });
+
+const reply = (scene: ViewContext) => tenantsViews.webhooks.answer(scene, {});
+const row = (scene: ViewContext, name: string) =>
+  reply(scene).webhooks.find((webhook) => webhook.name === name)!;
+const check = (scene: ViewContext, name: string, webhook = "vtenant.kb.io") =>
+  row(scene, webhook).registered!.checks.find((one) => one.name === name);
+const cell = (scene: ViewContext, name: string, control: string) =>
+  tenantsViews.tenants
+    .answer(scene, {})
+    .tenants.find(({ id }) => id === name)!
+    .cells.find(({ id }) => id === control);
+
+test.each(readdirSync(CASES).filter((file) => file.endsWith(".expect.json")))("case %s", (file) => {
+  const expected = JSON.parse(readFileSync(`${CASES}/${file}`, "utf8"));
+  const { webhooks } = reply(
+    sceneOfFile(`${CASES}/${file.replace("expect.json", "yaml")}`, { now: expected.now }),
+  );
+  const own = webhooks.filter(({ set }) => set !== "other");
+  expect(own).toHaveLength(12);
+  expect(Object.fromEntries(own.map((webhook) => [webhook.name, webhook]))).toMatchObject(expected.webhooks);
+});
+
+describe("registration", () => {
+  const written = (minutes: number, field: string, subresource?: string) => ({
+    time: minutesAgo(minutes),
+    subresource,
+    fieldsV1: { [field]: {} },
+  });
+
+  test.each([
+    [[written(9, "f:spec")], "pending"],
+    [[written(11, "f:spec")], "missing"],
+    [[written(11, "f:spec"), written(1, "f:status", "status"), written(1, "f:metadata")], "missing"],
+  ])("is dated by the last write to the spec (%#)", (managedFields, state) => {
+    expect(
+      row(estate([operator(), tenant("shop", STORAGE, { managedFields })]), "tenant-storage").state,
+    ).toBe(state);
+  });
+
+  test("a new asker does not excuse a webhook that another has long waited for", () => {
+    const scene = estate([
+      operator(),
+      tenant("old", STORAGE),
+      tenant("new", STORAGE, { creationTimestamp: minutesAgo(1) }),
+    ]);
+    expect(row(scene, "tenant-storage")).toMatchObject({
+      state: "missing",
+      tenants: ["new", "old"],
+      field: "spec.storageClasses",
+      expected: true,
+    });
+  });
+
+  test("another product's vnamespace.kb.io does not stand in for the operator's", () => {
+    const other = configuration("other", [
+      hook("vnamespace.kb.io", [rule("", ["namespaces"])], { at: "other/hook" }),
+    ]);
+    const { webhooks } = reply(
+      estate([
+        operator(),
+        configuration("fixed", make.staticHooks().slice(0, 3)),
+        other,
+        make.backend("other/hook"),
+      ]),
+    );
+    expect(webhooks.filter(({ name }) => name === "vnamespace.kb.io")).toMatchObject([
+      { set: "static", state: "missing" },
+      { set: "other", state: "enforcing" },
+    ]);
+  });
+
+  test("drift in policy, resources and operations is flagged", () => {
+    const [, ...rest] = make.staticHooks();
+    const weak = hook("vtenant.kb.io", [rule(make.GROUP, ["tenants", "quotas"], ["CREATE"])], {
+      failurePolicy: "Ignore",
+    });
+    const scene = estate([operator(), configuration("fixed", [weak, ...rest])]);
+    expect(row(scene, "vtenant.kb.io").drift).toMatchObject([
+      { aspect: "policy", weakens: true },
+      { aspect: "resources", weakens: false, text: "It also intercepts quotas." },
+      { aspect: "operations", weakens: true, text: "It does not intercept UPDATE." },
+    ]);
+    expect(row(scene, "vquota.kb.io").drift).toEqual([]);
+  });
+
+  test.each(["Tenant", "ValidatingWebhookConfiguration"])(
+    "is unknown, never missing or left over, without %s",
+    (kind) => {
+      const scene = estate([operator(), tenant("shop", STORAGE)], { scope: without(kind) });
+      expect(row(scene, "tenant-storage")).toMatchObject({
+        state: "unknown",
+        meaning: expect.stringContaining("You may not list"),
+      });
+      expect(tenantsTally(scene)).toBeUndefined();
+    },
+  );
+});
+
+describe("a backend", () => {
+  const id = `${make.HOME}/answers`;
+
+  test.each([
+    ["no ready endpoint", make.endpoints(id, false), "failing-open"],
+    ["no endpoint", make.endpoints(id), "failing-open"],
+    ["an endpoint whose readiness is not stated", make.endpoints(id, undefined), "enforcing"],
+    ["another port", make.service(id, { ports: [{ port: 8443 }] }), "failing-open"],
+    ["an external name", make.service(id, { type: "ExternalName" }), "unknown"],
+    [
+      "its handlers off",
+      make.deployment(id, { env: { ...make.SWITCHED_ON, ENABLE_ADMISSION_WEBHOOKS: "false" } }),
+      "failing-open",
+    ],
+    ["its switches set elsewhere", make.deployment(id), "enforcing"],
+  ])("with %s", (_, change, state) =>
+    expect(row(estate([operator(), change]), "vnamespace.kb.io").state).toBe(state),
+  );
+
+  test.each(["Service", "EndpointSlice"])("is unknown to a viewer without %s", (kind) => {
+    expect(row(estate([operator()], { scope: without(kind) }), "vtenant.kb.io").state).toBe("unknown");
+  });
+
+  test("an outage is put in the users' terms", () => {
+    expect(reply(estate([operator(), make.endpoints(id)])).alarms).toMatchObject([
+      {
+        text: "Namespace and RoleBinding changes are going through unchecked. Tenant, Quota and IntegrationConfig changes are being refused.",
+      },
+    ]);
+  });
+
+  test.each([
+    [EXPIRED_CA, "2026-11-01", "ok"],
+    [EXPIRED_CA, "2026-12-01", "warning"],
+    [EXPIRED_CA, "2026-12-21", "failed"],
+    [CURRENT_CA, "2025-06-01", "failed"],
+    [btoa(atob(EXPIRED_CA) + atob(CURRENT_CA)), "2026-12-21", "ok"],
+  ])("has its CA checked (%#)", (caBundle, now, result) => {
+    expect(check(estate([operator({ caBundle })], { now }), "CA bundle")?.result).toBe(result);
+  });
+
+  test.each([
+    [{ ingress: [{ ports: [{ port: 9443 }] }] }, "ok"],
+    [{ ingress: [{ ports: [{ port: "https" }] }] }, "ok"],
+    [{ ingress: [{ ports: [{ port: 9000, endPort: 9999 }] }] }, "ok"],
+    [{ ingress: [{ ports: [{ port: 443 }] }] }, "warning"],
+    [{ ingress: [{ from: [{ podSelector: {} }] }] }, "unknown"],
+    [{}, "warning"],
+    [{ policyTypes: ["Egress"] }, "ok"],
+    [{ podSelector: { matchLabels: { app: "other" } } }, "ok"],
+  ])("behind the NetworkPolicy %j is %s", (spec, result) => {
+    const scene = estate([operator(), make.manifest("networking.k8s.io/v1", "NetworkPolicy", id, { spec })]);
+    expect(check(scene, "NetworkPolicy")?.result).toBe(result);
+    expect(row(scene, "vtenant.kb.io").state).toBe("enforcing");
+  });
+
+  test("that looks well is failing while calls to it fail, and not for those before its last change", () => {
+    const message = failedCall("vtenant.kb.io", id, "x509: certificate signed by unknown authority");
+    expect(row(estate([operator(), failingLayer("a/b", message)]), "vtenant.kb.io").state).toBe(
+      "failing-closed",
+    );
+    expect(
+      row(estate([operator(), failingLayer("a/b", message, "2026-09-01T00:00:00Z")]), "vtenant.kb.io").state,
+    ).toBe("enforcing");
+  });
+
+  test("a call that fails for one webhook counts against all that share its Service and bundle", () => {
+    const message = failedCall("vtenant.kb.io", id, "x509: certificate has expired");
+    expect(row(estate([operator(), failingLayer("a/b", message)]), "vnamespace.kb.io").state).toBe(
+      "failing-open",
+    );
+  });
+
+  test("of any other product gets the same verdict, without the operator", () => {
+    const pods = [rule("", ["pods"])];
+    const scene = estate([
+      make.backend("mesh/inject", { ready: 0 }),
+      configuration(
+        "mesh",
+        [hook("inject.example.com", pods, { at: "mesh/inject", failurePolicy: "Ignore" })],
+        "Mutating",
+      ),
+      configuration("rest", [
+        hook("gone.example.com", pods, { at: "mesh/gone" }),
+        hook("url.example.com", pods, { clientConfig: { url: "https://example.com" } }),
+        hook("idle.example.com", [], { at: "mesh/gone" }),
+      ]),
+    ]);
+    expect(
+      reply(scene)
+        .webhooks.filter(({ set }) => set === "other")
+        .map(({ state }) => state),
+    ).toEqual(["failing-open", "failing-closed", "unknown", "not-needed"]);
+  });
+});
+
+describe("the matrix", () => {
+  test("tells a broken regex from a sound one under the same registered webhook", () => {
+    const scene = estate([
+      operator(),
+      dynamic("tenant-ingress-hostname"),
+      tenant("sound", hosts("(?i)^a$")),
+      tenant("broken", hosts("(?!a)")),
+    ]);
+    expect(cell(scene, "sound", "hostValidationConfig")).toMatchObject({ state: "enforced" });
+    expect(cell(scene, "broken", "hostValidationConfig")).toMatchObject({
+      state: "not-enforced",
+      gap: "invalid-rule",
+    });
+    expect(cell(scene, "broken", "storageClasses")).toMatchObject({ state: "not-set" });
+    expect(tenantsViews.tenants.answer(scene, { gaps: "true" })).toMatchObject({
+      total: 1,
+      unfiltered: 2,
+      tenants: [{ id: "broken" }],
+    });
+    expect(tenantsTally(scene)).toMatchObject({ count: 1, tone: "warning" });
+  });
+
+  test("sees a namespace that the selector leaves out", () => {
+    const namespaceSelector = {
+      matchExpressions: [{ key: "kubernetes.io/metadata.name", operator: "NotIn", values: ["lab"] }],
+    };
+    const scene = estate([
+      operator(),
+      dynamic("tenant-storage", { namespaceSelector }),
+      tenant("shop", STORAGE),
+      make.namespace("lab", "shop"),
+    ]);
+    expect(cell(scene, "shop", "storageClasses")).toMatchObject({
+      gap: "excluded",
+      why: expect.stringContaining("lab"),
+    });
+  });
+
+  test("a tenant's page has its namespaces, quota and refused objects", () => {
+    const scene = estate([
+      operator(),
+      dynamic("tenant-storage"),
+      tenant("shop", {
+        ...STORAGE,
+        namespaces: { withTenantPrefix: ["prod", "new"], withoutTenantPrefix: ["theirs"] },
+      }),
+      [make.namespace("shop-prod", "shop"), make.namespace("theirs", "blog")],
+      make.quota("small", {
+        spec: { resourcequota: { hard: { pods: "9" } } },
+        status: { tenants: { shop: { status: { used: { pods: "4" } } } } },
+      }),
+      failingLayer("flux/db", denial("PersistentVolumeClaim/shop-prod/data", "vtenant-storage.kb.io")),
+      failingLayer("flux/other", denial("PersistentVolumeClaim/theirs/data", "vtenant-storage.kb.io")),
+    ]);
+    expect(tenantsViews.tenant.answer(scene, { name: "shop" })).toMatchObject({
+      namespaces: [
+        { id: "shop-new", standing: "absent" },
+        { id: "shop-prod", standing: "member" },
+        { id: "theirs", standing: "taken", owner: "blog" },
+      ],
+      quota: { name: "small", limits: [{ id: "pods", hard: "9", used: "4" }] },
+      refusing: [{ id: "Kustomization/flux/db", webhook: "tenant-storage" }],
+    });
+    expect(() => tenantsViews.tenant.answer(scene, { name: "nobody" })).toThrow("There is no Tenant nobody.");
+  });
+
+  test("odd objects cost nothing but themselves", () => {
+    const odd = [
+      tenant("odd", { storageClasses: 3, hostValidationConfig: { allowed: "x", allowedRegex: [] } }),
+      configuration("odd", [null!, { rules: 1, clientConfig: [] }]),
+    ];
+    const scene = estate([operator(), odd]);
+    expect(row(scene, "vtenant.kb.io").state).toBe("enforcing");
+    expect(cell(scene, "odd", "storageClasses")).toMatchObject({ state: "not-set" });
+  });
+});
+
+describe("history", () => {
+  const asking = tenant("shop", STORAGE, { creationTimestamp: minutesAgo(1) });
+  const steps = [
+    [tenant("shop")],
+    [asking],
+    [asking, dynamic("tenant-storage")],
+    [asking, dynamic("tenant-storage")],
+    [tenant("shop")],
+  ]
+    .map((objects) => estate([operator(), objects]))
+    .map(({ cluster, now }) => registrationsOf(cluster, now));
+  const empty: RegistrationHistory = { since: 0, changes: [], dropped: 0 };
+  const history = steps
+    .slice(1)
+    .reduce((past, next, index) => withChanges(past, steps[index]!, next, index), empty);
+
+  test("tells of pending, registered and removed, newest first", () => {
+    expect(history.changes.map(({ text }) => text)).toEqual([
+      "Removed with the last tenant that asked for it.",
+      "Registered for shop.",
+      "Asked for by shop, and not yet registered.",
+    ]);
+  });
+
+  test("is bounded, and counts what it forgets", () => {
+    let long = empty;
+    for (let at = 0; at < 250; at++) long = withChanges(long, steps[0]!, steps[1]!, at);
+    expect([long.changes.length, long.dropped, long.changes[0]!.id]).toEqual([200, 50, 249]);
+  });
+
+  test("is kept from a viewer who may not list all that it tells of", () => {
+    const recent = { registrations: history };
+    expect(reply({ ...estate([operator()]), recent }).history).toMatchObject({ changes: { length: 3 } });
+    expect(reply({ ...estate([operator(), asking], { scope: without("Tenant") }), recent }).history).toBe(
+      "forbidden",
+    );
+  });
+});
