@@ -15,9 +15,18 @@ export interface Document {
 // Past this, parsing twice to place one odd object would hold up all the others.
 const MOST_LOCATED = 16 * MEGABYTE;
 
+const TOO_DEEP = `it nests deeper than the limit of ${MOST_DEPTH}`;
+
+const PLAINER: [RegExp, string][] = [
+  [/maxDepth/, TOO_DEEP],
+  [
+    /document separator is expected/,
+    "this line or the one before is not YAML. Look for stray text, or no plain space after a colon",
+  ],
+];
+
 function parseChunk(name: string, { text, line, json }: Chunk, options: ReadOptions): unknown {
-  if (json && json.depth > MOST_DEPTH)
-    throw new Unreadable(name, line, `it nests deeper than the limit of ${MOST_DEPTH}.`);
+  if (json && json.depth > MOST_DEPTH) throw new Unreadable(name, line, `${TOO_DEEP}.`);
   if (json && !json.closed) {
     const lastLine = line + countLines(text.trimEnd(), 0, text.length);
     throw new Unreadable(
@@ -35,9 +44,7 @@ function parseChunk(name: string, { text, line, json }: Chunk, options: ReadOpti
     return parseYaml(text, options);
   } catch (error) {
     if (!(error instanceof YAMLException)) throw error;
-    const reason = /maxDepth/.test(error.reason)
-      ? `it nests deeper than the limit of ${MOST_DEPTH}`
-      : error.reason;
+    const reason = PLAINER.find(([pattern]) => pattern.test(error.reason))?.[1] ?? error.reason;
     throw new Unreadable(name, line + (error.mark?.line ?? 0), `${clip(redactText(reason), 200)}.`);
   }
 }

@@ -8,9 +8,10 @@ export interface Chunk {
   json?: { depth: number; closed: boolean };
 }
 
-const FILLER = /\s+|#.*|^%.*|^(?:---|\.\.\.)(?=\s|$)/my;
+// A Markdown fence counts as a separator, since manifests are often pasted from a chat.
+const FILLER = /\s+|#.*|^%.*|^```.*|^(?:---|\.\.\.)(?=\s|$)/my;
 const JSON_START = /\{\s*["}]|\[\s*["{[\]]/y;
-const TOP_LEVEL = /^(?:(---|\.\.\.)(?=\s|$)|(\{\s*")|["']?([A-Za-z]\w*)["']?:(?=\s|$))/gm;
+const TOP_LEVEL = /^(?:(---|\.\.\.|```\w*)(?=\s|$)|(\{\s*")|["']?([A-Za-z]\w*)["']?:(?=\s|$))/gm;
 
 function matchAt(pattern: RegExp, text: string, at: number): RegExpExecArray | null {
   pattern.lastIndex = at;

@@ -22,6 +22,7 @@ const writers = fc.constantFrom<(value: unknown) => string>(
   (value) => `--- # next\n${stringify(value)}`,
   (value) => `${stringify(value)}...\n`,
   (value) => `# a comment\n---\n---\n${stringify(value)}`.replaceAll("\n", "\r\n"),
+  (value) => ["```yaml", stringify(value), "```\n"].join("\n"),
   (value) => `\uFEFF${stringify(value)}`,
   (value) => `${JSON.stringify(value)}\n`,
   (value) => `${JSON.stringify(value, null, 4)}\n`,
