@@ -5,6 +5,7 @@ import { memo } from "@/lib/cluster/memo";
 import type { KubeObject, Ref } from "@/lib/cluster/object";
 import { compareRefs, refOf } from "@/lib/cluster/ref";
 import { matchesSelector, parseSelector } from "@/lib/cluster/selectors";
+import { selection } from "./select";
 
 const KINDS_BY_CONTROLLER = {
   "kustomize-controller": ["Kustomization"],
@@ -58,13 +59,11 @@ const readController = memo((deployment: KubeObject): Controller[] => {
   return [{ name: found[0], kinds: found[1], ref: refOf(deployment), deployment, flags }];
 });
 
-const controllersAmong = memo((deployments: readonly KubeObject[]) =>
-  deployments.flatMap(readController).sort((left, right) => compareRefs(left.ref, right.ref)),
-);
+const selectControllers = selection(readController);
 
-export function fluxControllers(cluster: Cluster): readonly Controller[] {
-  return controllersAmong(cluster.list(KINDS.Deployment));
-}
+export const fluxControllers = memo((cluster: Cluster): readonly Controller[] =>
+  selectControllers(cluster, [KINDS.Deployment]).sort((left, right) => compareRefs(left.ref, right.ref)),
+);
 
 export function isFlagOn(controller: Controller | undefined, flag: string): boolean {
   return /^(?:true|t|1)$/i.test(controller?.flags.get(flag) ?? "");

@@ -1,12 +1,14 @@
 import type { Cluster } from "@/lib/cluster/cluster";
 import { type Condition, conditionOf } from "@/lib/cluster/conditions";
 import { flagAt, listAt, textAt } from "@/lib/cluster/fields";
+import { knownKindOf } from "@/lib/cluster/kinds";
 import { memo } from "@/lib/cluster/memo";
 import type { KubeObject, Ref } from "@/lib/cluster/object";
 import { refId, refOf } from "@/lib/cluster/ref";
 import { MINUTE, parseDuration, parseTime, SECOND } from "@/lib/cluster/time";
 import { FLUX_KINDS, isFlux } from "./kinds";
 import { declaredSourceOf, dependenciesOf, generatedChartOf, parentOf } from "./links";
+import { selection } from "./select";
 import { type FluxState, stateOf } from "./state";
 
 /** What all Flux kinds have in common, read once per version of an object. Anything rarer is in `object`. */
@@ -74,13 +76,17 @@ export const readFlux = memo((object: KubeObject): FluxObject => {
   };
 });
 
-const readAll = memo((objects: readonly KubeObject[]): readonly FluxObject[] => objects.map(readFlux));
+const selectAll = selection((object) => [readFlux(object)]);
 
 export function fluxObjects(cluster: Cluster, kinds = FLUX_KINDS): FluxObject[] {
-  return new Array<FluxObject>().concat(...kinds.map((kind) => readAll(cluster.list(kind))));
+  return selectAll(cluster, kinds);
 }
 
+// The references of an unchanged object are looked up again after every change to any other.
+const fluxKindOf = memo((ref: Ref) => (isFlux(ref) && knownKindOf(ref)) || false);
+
 export function findFlux(cluster: Cluster, ref: Ref | undefined): FluxObject | undefined {
-  const object = ref && isFlux(ref) ? cluster.find(ref) : undefined;
+  const kind = ref && fluxKindOf(ref);
+  const object = kind ? cluster.get(kind, ref.namespace, ref.name) : undefined;
   return object && readFlux(object);
 }

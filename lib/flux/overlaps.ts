@@ -1,19 +1,21 @@
-import { listAt, textAt } from "@/lib/cluster/fields";
+import { LRUCache } from "lru-cache";
 import type { Cluster } from "@/lib/cluster/cluster";
+import { append, groupBy } from "@/lib/cluster/collections";
+import { listAt, textAt } from "@/lib/cluster/fields";
 import type { KubeObject, Ref } from "@/lib/cluster/object";
 import { parseInventoryId } from "./inventory";
 import { LAYER_KINDS } from "./kinds";
-import { type FluxObject, readFlux } from "./model";
+import { findFlux, type FluxObject, readFlux } from "./model";
 import { NOTHING, selection } from "./select";
 
-/** Two layers, and the objects that both of their inventories list. */
+/** Objects that the inventories of all these layers list. */
 export interface Overlap {
-  layers: [FluxObject, FluxObject];
+  layers: FluxObject[];
   objects: Ref[];
 }
 
-// A map of all inventory ids would take a tenth of a second to build on a large estate, after every change.
-// So each layer keeps only the hashes of its ids, and the ids are read again for the few pairs whose hashes meet.
+// A map of all inventory ids would take a tenth of a second to build on a large estate, after every change. So each
+// layer keeps only the hashes of its ids, and the ids are read again for the few layers whose hashes meet.
 
 function hashOf(text: string): number {
   let hash = 0x811c9dc5;
@@ -34,47 +36,62 @@ export function targetClusterOf(layer: KubeObject): string {
   return name ? `${layer.metadata.namespace}/${name}` : "";
 }
 
-const selectHashed = selection((object) => {
+interface Hashed {
+  layer: FluxObject;
+  hashes: Int32Array;
+  /** Changes with the inventory, but not with the rest of the status. */
+  digest: number;
+}
+
+const selectHashed = selection((object): readonly Hashed[] => {
+  const layer = readFlux(object);
   const target = targetClusterOf(object);
   const hashes = Int32Array.from(idsOf(object), (id) => hashOf(target + id));
-  return hashes.length > 0 ? [{ layer: readFlux(object), hashes }] : NOTHING;
+  const salt = hashOf(layer.id);
+  const digest = hashes.reduce((sum, hash) => sum + (Math.imul(hash ^ salt, salt) >>> 8), 0);
+  return hashes.length > 0 ? [{ layer, hashes, digest }] : NOTHING;
 });
 
-function suspectedPairs(
-  hashed: readonly { layer: FluxObject; hashes: Int32Array }[],
-): [FluxObject, FluxObject][] {
+function suspectsAmong(hashed: readonly Hashed[]): Ref[] {
   const total = hashed.reduce((sum, { hashes }) => sum + hashes.length, 0);
   const mask = 2 ** Math.ceil(Math.log2(total * 1.5 + 2)) - 1;
-  // Open addressing. A slot is a hash, which is never 0, and beside it the index of the first layer that has it.
+  // Open addressing. A slot is a hash, which is never 0, and beside it the index of the last layer that has it.
   const slots = new Int32Array(2 * (mask + 1));
-  const pairs = new Map<number, [FluxObject, FluxObject]>();
-  hashed.forEach(({ layer, hashes }, index) => {
+  const suspects = new Set<number | undefined>();
+  hashed.forEach(({ hashes }, index) => {
     for (const hash of hashes) {
       let slot = (hash >>> 1) & mask;
       while (slots[2 * slot] !== 0 && slots[2 * slot] !== hash) slot = (slot + 1) & mask;
-      if (slots[2 * slot] === 0) {
-        slots[2 * slot] = hash;
-        slots[2 * slot + 1] = index;
-        continue;
-      }
-      const first = slots[2 * slot + 1] ?? index;
-      const other = hashed[first]?.layer;
-      if (other && first !== index) pairs.set(first * hashed.length + index, [other, layer]);
+      if (slots[2 * slot] === hash) suspects.add(slots[2 * slot + 1]).add(index);
+      slots[2 * slot] = hash;
+      slots[2 * slot + 1] = index;
     }
   });
-  return [...pairs.values()];
+  return hashed.filter((_, index) => suspects.has(index)).map(({ layer }) => layer.ref);
 }
+
+// Inventories seldom change. There is an entry for each access scope in use.
+const suspectsByDigest = new LRUCache<number, Ref[]>({ max: 64 });
 
 /** Among the layers that are applying. The inventory of any other is only a memory. */
 export function overlaps(cluster: Cluster): Overlap[] {
-  const applying = selectHashed(cluster, LAYER_KINDS).filter(
-    ({ layer }) => layer.state === "ready" || layer.state === "progressing",
-  );
-  return suspectedPairs(applying).flatMap((layers) => {
-    const [one, other] = layers;
-    if (targetClusterOf(one.object) !== targetClusterOf(other.object)) return [];
-    const ids = new Set(idsOf(one.object));
-    const objects = idsOf(other.object).flatMap((id) => (ids.has(id) && parseInventoryId(id)) || []);
-    return objects.length > 0 ? { layers, objects } : [];
+  const hashed = selectHashed(cluster, LAYER_KINDS);
+  const digest = hashed.reduce((sum, layer) => sum + layer.digest, 0);
+  const suspects = suspectsByDigest.get(digest) ?? suspectsAmong(hashed);
+  suspectsByDigest.set(digest, suspects);
+
+  const applying = suspects
+    .flatMap((ref) => findFlux(cluster, ref) ?? [])
+    .filter(({ state }) => state === "ready" || state === "progressing");
+  return [...groupBy(applying, ({ object }) => targetClusterOf(object)).values()].flatMap((layers) => {
+    const owners = new Map<string, FluxObject[]>();
+    for (const layer of layers) for (const id of new Set(idsOf(layer.object))) append(owners, id, layer);
+    const shared = groupBy(owners, ([, some]) =>
+      some.length > 1 ? some.map(({ id }) => id).join() : undefined,
+    );
+    return [...shared.values()].map((entries) => ({
+      layers: entries[0]?.[1] ?? [],
+      objects: entries.flatMap(([id]) => parseInventoryId(id) ?? []),
+    }));
   });
 }

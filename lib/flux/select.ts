@@ -26,8 +26,12 @@ export function selection<Item>(
 /** For `pick` to return, so that the many objects it passes over share one empty list. */
 export const NOTHING: readonly never[] = [];
 
-// Several times faster than `flat`.
-function joined<Item>(lists: readonly (readonly Item[])[]): Item[] {
+export function bucketsOf(cluster: Cluster, kinds: readonly Kind[]): Bucket[] {
+  return joined(kinds.map((kind) => [...(cluster.tables.get(kind.id)?.buckets.values() ?? [])]));
+}
+
+/** Several times faster than `flat`. */
+export function joined<Item>(lists: readonly (readonly Item[])[]): Item[] {
   const all: Item[] = [];
   for (const list of lists) for (const item of list) all.push(item);
   return all;

@@ -61,7 +61,12 @@ export interface Hold {
   endsHere?: boolean;
 }
 
-export type Signal = Fault | Hold;
+/** Quiet holds on request. Nearly every Flux object has some, and only those that lead to a root matter. */
+export interface QuietHolds {
+  heldBy(holder: Ref): readonly Hold[];
+}
+
+export type Signal = Fault | Hold | QuietHolds;
 
 /** A rule looks one hop far and knows no other rule. The engine follows the links. */
 export type Rule = (scene: Scene) => Iterable<Signal>;

@@ -2,7 +2,7 @@ import { append } from "@/lib/cluster/collections";
 import { memo } from "@/lib/cluster/memo";
 import type { Ref } from "@/lib/cluster/object";
 import { refId } from "@/lib/cluster/ref";
-import type { Fault, Hold, Signal } from "@/lib/triage/rule";
+import type { Fault, Hold, QuietHolds, Signal } from "@/lib/triage/rule";
 
 /** One object that some rule spoke of. */
 export interface Node {
@@ -21,7 +21,7 @@ export interface Link {
   by: Node;
 }
 
-// The references in quiet holds outlive a scene, and a string that is kept need not be hashed again.
+// Most references outlive a scene, and a string that is kept need not be hashed again.
 export const idOf = memo(refId);
 
 export const isBlocking = (fault: Fault): boolean => fault.blocking ?? fault.severity !== "info";
@@ -36,14 +36,21 @@ export function leadsTo(hold: Hold, fault: Fault): boolean {
 
 export class Graph {
   readonly nodes = new Map<string, Node>();
-  /** By the id of the holder. Nearly every Flux object has one and few matter, so they make no nodes. */
-  readonly quietHolds = new Map<string, Hold[]>();
+  private readonly quietHolds = new Map<string, Hold[]>();
+  private readonly onRequest: QuietHolds[] = [];
+
+  quietHoldsBy(holder: Ref): Hold[] {
+    const given = this.quietHolds.get(idOf(holder)) ?? [];
+    return given.concat(...this.onRequest.map((holds) => holds.heldBy(holder)));
+  }
 
   add(signal: Signal): void {
     if ("subject" in signal) {
       const { faults } = this.nodeOf(signal.subject);
       if (!faults.some(({ code, aspect }) => code === signal.code && aspect === signal.aspect))
         faults.push(signal);
+    } else if ("heldBy" in signal) {
+      this.onRequest.push(signal);
     } else if (signal.quiet) {
       append(this.quietHolds, idOf(signal.by), signal);
     } else {

@@ -1,6 +1,7 @@
+import type { Ref } from "@/lib/cluster/object";
 import { compareText } from "@/lib/cluster/ref";
 import type { Fault, Hold } from "@/lib/triage/rule";
-import { type Graph, idOf, isBlocking, isNarrow, leadsTo, type Node } from "./graph";
+import { type Graph, idOf, isBlocking, isNarrow, leadsTo, type Link, type Node } from "./graph";
 import { depthOf } from "./roots";
 
 /** How the walk from a root came to one victim. */
@@ -21,7 +22,8 @@ const NONE: readonly never[] = [];
 
 /** Walks from roots to their victims. The order depends on no list's order, so the same cluster reads the same. */
 export class VictimWalk {
-  private readonly sorted = new Set<readonly unknown[]>();
+  private readonly sorted = new Set<Node>();
+  private readonly quietHolds = new Map<string, readonly Hold[]>();
 
   constructor(
     private readonly graph: Graph,
@@ -52,11 +54,12 @@ export class VictimWalk {
         if (!isNarrow(hold) || this.leadsToSymptom(hold, node)) take(victim.id, hold, step);
     }
     if (fault.passing) return reached;
-    for (const hold of this.quietHoldsBy(root.id))
+    for (const hold of this.quietHoldsBy(root.id, root.ref))
       if (leadsTo(hold, fault)) take(idOf(hold.victim), hold, undefined);
     for (const step of reached) {
       if (step.hold.endsHere || step.rootsPassed >= MOST_ROOTS_PASSED) continue;
-      for (const hold of this.quietHoldsBy(step.id)) if (!isNarrow(hold)) take(idOf(hold.victim), hold, step);
+      for (const hold of this.quietHoldsBy(step.id, step.hold.victim))
+        if (!isNarrow(hold)) take(idOf(hold.victim), hold, step);
     }
     return reached;
   }
@@ -92,18 +95,20 @@ export class VictimWalk {
     return node !== undefined && this.roots.get(node)?.some(isBlocking) === true;
   }
 
-  private linksBy(node: Node): Node["holds"] {
-    return this.inOrder(node.holds, (link) => link.victim.id);
+  private linksBy(node: Node): readonly Link[] {
+    if (node.holds.length < 2 || this.sorted.has(node)) return node.holds;
+    this.sorted.add(node);
+    return node.holds.sort((left, right) => compareText(left.victim.id, right.victim.id));
   }
 
-  private quietHoldsBy(id: string): readonly Hold[] {
-    const holds = this.graph.quietHolds.get(id);
-    return holds ? this.inOrder(holds, (hold) => idOf(hold.victim)) : NONE;
-  }
-
-  private inOrder<Item>(items: Item[], keyOf: (item: Item) => string): Item[] {
-    if (items.length < 2 || this.sorted.has(items)) return items;
-    this.sorted.add(items);
-    return items.sort((left, right) => compareText(keyOf(left), keyOf(right)));
+  private quietHoldsBy(id: string, holder: Ref): readonly Hold[] {
+    let holds = this.quietHolds.get(id);
+    if (!holds) {
+      holds = this.graph
+        .quietHoldsBy(holder)
+        .sort((left, right) => compareText(idOf(left.victim), idOf(right.victim)));
+      this.quietHolds.set(id, holds);
+    }
+    return holds;
   }
 }

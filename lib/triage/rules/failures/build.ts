@@ -1,4 +1,5 @@
 import { textAt } from "@/lib/cluster/fields";
+import { missingInput } from "@/lib/flux/messages";
 import { shortRevision } from "@/lib/flux/revision";
 import { upstreamOf } from "@/lib/flux/progress";
 import { lagOf } from "@/lib/flux/twins";
@@ -35,19 +36,16 @@ export const wrongPath: Explainer = (incident) => {
   ];
 };
 
+const CANNOT_DECRYPT =
+  /decryption (?:failed|secret)|error decrypting|failed to decrypt|sops (?:data key|metadata)|^failed to import/i;
+
 export const decryption: Explainer = (incident) => {
   const { cluster, flux, message, name } = incident;
-  if (flux.ref.kind !== "Kustomization") return undefined;
   const unconfigured = /is SOPS encrypted/.test(message);
-  if (
-    !unconfigured &&
-    !/decryption (?:failed|secret)|error decrypting|failed to decrypt|sops (?:data key|metadata)|data key|failed to import/i.test(
-      message,
-    )
-  )
-    return undefined;
-  const cause = { code: "decryption-failed", title: "Cannot decrypt" };
   const secret = textAt(flux.object, "spec", "decryption", "secretRef", "name");
+  const keyIsGone = secret !== undefined && missingInput(message, flux.ref.namespace)?.name === secret;
+  if (!unconfigured && !keyIsGone && !CANNOT_DECRYPT.test(message)) return undefined;
+  const cause = { code: "decryption-failed", title: "Cannot decrypt" };
   const key = secret ? `the key in Secret ${flux.ref.namespace}/${secret}` : "the controller's key";
   const fault = explain(incident, {
     ...cause,

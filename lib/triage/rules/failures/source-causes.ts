@@ -138,7 +138,7 @@ export const CAUSES: Cause[] = [
     code: "source-ref-missing",
     title: "Branch or tag not found",
     matches: when(
-      /find remote ref|reference not found|unable to resolve (?:commit|tag|ref)|object not found|no match found for semver|MANIFEST_UNKNOWN|manifest unknown|semver .{0,60}parse error|repository is empty|determine the artifact tag/i,
+      /find remote ref|reference not found|unable to resolve (?:commit|tag|ref)|object not found|no match found for semver|MANIFEST_UNKNOWN|manifest unknown|semver .{0,60}parse error|repository is empty|determine the artifact tag|artifact digest: HEAD .*404/i,
     ),
     says: ({ url }, incident) => `asks for the ref "${wantedRef(incident)}", which does not exist in ${url}`,
     mend: () => "Set spec.ref to a branch, tag or version that exists, or push the missing one.",

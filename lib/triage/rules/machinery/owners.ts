@@ -4,7 +4,7 @@ import { fieldsAt } from "@/lib/cluster/fields";
 import { KINDS } from "@/lib/cluster/kinds";
 import { memo } from "@/lib/cluster/memo";
 import type { KubeObject, Ref } from "@/lib/cluster/object";
-import { compareRefs, compareText, refOf, sameRef } from "@/lib/cluster/ref";
+import { compareRefs, compareText, refOf, sameRef, refId } from "@/lib/cluster/ref";
 import { listInWords } from "@/lib/cluster/words";
 import { skipMarkerOf } from "@/lib/flux/generated";
 import { createdAt, latest } from "@/lib/flux/history";
@@ -51,28 +51,35 @@ const isCommonGround = ({ kind }: Ref): boolean =>
 
 function twoOwners(scene: Scene, { layers, objects }: Overlap): Fault[] {
   const { cluster } = scene;
-  const [intruder, owner] = layers.toSorted(newerFirst);
+  const [intruder, ...owners] = layers.toSorted(newerFirst);
   const contested = objects
     .filter((ref) => isContested(cluster, ref))
     .sort(
       (left, right) =>
         Number(isCommonGround(left)) - Number(isCommonGround(right)) || compareRefs(left, right),
     );
-  if (!intruder || !owner || contested.length === 0) return [];
+  if (!intruder || contested.length === 0) return [];
   const fault: Fault = {
     subject: intruder.ref,
-    aspect: owner.id,
+    aspect: contested.map(refId)[0],
     code: "two-owners",
     title: "Two owners of one object",
     severity: contested.every(isCommonGround) ? "info" : "warning",
     blocking: false,
-    summary: `${named(intruder.ref)} and ${named(owner.ref)} both apply ${listInWords(contested.map(named), 1)}. The two owners overwrite each other, and either can prune it.`,
-    evidence: contested
-      .slice(0, 10)
-      .map((ref) => ({ ref, text: `It is applied by both ${intruder.id} and ${owner.id}.` })),
+    summary: `${listInWords(
+      [intruder, ...owners].map(({ ref }) => named(ref)),
+      2,
+    )} ${owners.length > 1 ? "all" : "both"} apply ${listInWords(contested.map(named), 1)}. Its owners overwrite each other, and each can prune it.`,
+    evidence: contested.slice(0, 10).map((ref) => ({
+      ref,
+      text: `It is applied by ${listInWords(
+        [intruder, ...owners].map(({ id }) => id),
+        10,
+      )}.`,
+    })),
     fix: [
       {
-        text: "Remove it from one of the two in Git. First annotate it with kustomize.toolkit.fluxcd.io/prune: disabled, or the layer that loses it may delete it.",
+        text: "Leave it in only one layer, in Git. First annotate it with kustomize.toolkit.fluxcd.io/prune: disabled, or the layer that loses it may delete it.",
       },
       ...deliverThrough(cluster, intruder.ref),
     ],

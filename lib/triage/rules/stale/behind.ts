@@ -1,15 +1,21 @@
 import type { Cluster } from "@/lib/cluster/cluster";
+import { uniqueBy } from "@/lib/cluster/collections";
+import { knownKindOf } from "@/lib/cluster/kinds";
+import { memo } from "@/lib/cluster/memo";
+import type { KubeObject, Ref } from "@/lib/cluster/object";
 import { refId } from "@/lib/cluster/ref";
+import { type Bucket, objectsInBucket } from "@/lib/cluster/table";
 import { MINUTE } from "@/lib/cluster/time";
 import { controllerOf } from "@/lib/flux/controllers";
 import { unsettledObjects } from "@/lib/flux/failure";
 import { latest } from "@/lib/flux/history";
 import { LAYER_KINDS } from "@/lib/flux/kinds";
-import { type FluxObject, fluxObjects } from "@/lib/flux/model";
+import { type FluxObject, readFlux } from "@/lib/flux/model";
 import { isBehindSource, isCheckingHealth, upstreamOf } from "@/lib/flux/progress";
 import { shortRevision } from "@/lib/flux/revision";
 import { laggingSources } from "@/lib/flux/twins";
-import { memo } from "@/lib/cluster/memo";
+
+import { bucketsOf, joined, NOTHING } from "@/lib/flux/select";
 import { isWithin, passingIf, PATIENCE } from "@/lib/triage/faults";
 import { named, retry } from "@/lib/triage/fixes";
 import { type Fault, inspectEach, type Signal } from "@/lib/triage/rule";
@@ -86,11 +92,37 @@ function layerBehind({ cluster, now }: Scene, layer: FluxObject): Fault[] {
   return [passingIf(young, fault)];
 }
 
+/** The green layers of one namespace, and which were behind when the sources that they read last changed. */
+interface Watch {
+  layers: FluxObject[];
+  places: Ref[];
+  sources?: (readonly KubeObject[])[];
+  behind: FluxObject[];
+}
+
+const watchOf = memo((bucket: Bucket): Watch => {
+  const layers = objectsInBucket(bucket)
+    .map(readFlux)
+    .filter(({ state, revision }) => state === "ready" && revision !== undefined);
+  const read = layers.flatMap(({ chart, source }) => chart ?? source ?? []);
+  return { layers, places: uniqueBy(read, ({ kind, namespace }) => `${kind} ${namespace}`), behind: [] };
+});
+
+function behindIn(cluster: Cluster, bucket: Bucket): FluxObject[] {
+  const watch = watchOf(bucket);
+  const sources = watch.places.map((place) => {
+    const kind = knownKindOf(place);
+    return kind ? cluster.listIn(kind, place.namespace) : NOTHING;
+  });
+  if (sources.some((list, index) => list !== watch.sources?.[index])) {
+    watch.sources = sources;
+    watch.behind = watch.layers.filter((layer) => isBehindSource(cluster, layer));
+  }
+  return watch.behind;
+}
+
 /** A new revision wakes its readers at once, so one that stays behind is not being reconciled. */
 export function layersBehind(scene: Scene): Signal[] {
-  const { cluster } = scene;
-  const behind = fluxObjects(cluster, LAYER_KINDS).filter(
-    (layer) => layer.state === "ready" && layer.revision !== undefined && isBehindSource(cluster, layer),
-  );
-  return inspectEach(behind, (layer) => layerBehind(scene, layer));
+  const behind = bucketsOf(scene.cluster, LAYER_KINDS).map((bucket) => behindIn(scene.cluster, bucket));
+  return inspectEach(joined(behind), (layer) => layerBehind(scene, layer));
 }

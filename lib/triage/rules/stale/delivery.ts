@@ -1,16 +1,20 @@
+import type { Cluster } from "@/lib/cluster/cluster";
+import { append, groupBy } from "@/lib/cluster/collections";
 import { listAt, textAt } from "@/lib/cluster/fields";
+import { memo } from "@/lib/cluster/memo";
 import type { KubeObject, Ref } from "@/lib/cluster/object";
+import type { Bucket } from "@/lib/cluster/table";
 import { unsettledObjects } from "@/lib/flux/failure";
 import { skipMarkerOf } from "@/lib/flux/generated";
 import { FLUX_KINDS, isLayer } from "@/lib/flux/kinds";
 import { readFlux } from "@/lib/flux/model";
 import { hasApplied } from "@/lib/flux/progress";
-import { NOTHING, selection } from "@/lib/flux/select";
+import { bucketsOf, joined, NOTHING } from "@/lib/flux/select";
 import { idOf } from "@/lib/triage/engine/graph";
-import type { Hold } from "@/lib/triage/rule";
+import type { Hold, QuietHolds, Signal } from "@/lib/triage/rule";
 import type { Scene } from "@/lib/triage/scene";
 
-// Neither kind of victim shows anything. These holds are made for every object, and count where they lead to a root.
+// Neither kind of victim shows anything.  These holds count only where they lead to a root.
 
 const READS = "It reads this source's last artifact, and gets no newer one.";
 const APPLIED_BY = "Its spec comes from a layer that is not applying changes, so it may be out of date.";
@@ -34,25 +38,46 @@ function childsHolds(object: KubeObject): readonly Hold[] {
   return [{ victim: ref, by: parent, text: APPLIED_BY, quiet: true, endsHere: !isLayer(ref) }];
 }
 
-const selectReaders = selection(readersHolds);
-const selectChildren = selection(childsHolds);
+/** Looks holds up by their holder. Only the namespaces that are asked about get an index. */
+function indexOf(
+  holdsOf: (object: KubeObject) => readonly Hold[],
+): (cluster: Cluster) => QuietHolds["heldBy"] {
+  const ofObject = memo(holdsOf);
+  const ofBucket = memo((bucket: Bucket) =>
+    groupBy([...bucket.values()].flatMap(ofObject), ({ by }) => by.namespace ?? ""),
+  );
+  return (cluster) => {
+    const lists = new Map<string, Hold[][]>();
+    for (const bucket of bucketsOf(cluster, FLUX_KINDS))
+      for (const [namespace, holds] of ofBucket(bucket)) append(lists, namespace, holds);
+    const indexes = new Map<string, Map<string, Hold[]>>();
+    return (holder) => {
+      const { namespace = "" } = holder;
+      let index = indexes.get(namespace);
+      if (!index)
+        indexes.set(namespace, (index = groupBy(joined(lists.get(namespace) ?? []), ({ by }) => idOf(by))));
+      return index.get(idOf(holder)) ?? NOTHING;
+    };
+  };
+}
 
-export function staleReaders({ cluster }: Scene): Hold[] {
-  return selectReaders(cluster, FLUX_KINDS);
+const readersIn = indexOf(readersHolds);
+const childrenIn = indexOf(childsHolds);
+
+export function staleReaders({ cluster }: Scene): QuietHolds[] {
+  return [{ heldBy: readersIn(cluster) }];
 }
 
 /** A layer that fails only after it has applied does deliver its children's specs, as far as its source allows. */
-export function staleChildren({ cluster }: Scene): Hold[] {
+export function staleChildren({ cluster }: Scene): Signal[] {
+  const childrenOf = childrenIn(cluster);
   const delivering = unsettledObjects(cluster).filter(
     (layer) => isLayer(layer.ref) && hasApplied(cluster, layer),
   );
-  const sources = new Map(delivering.map((layer) => [layer.id, layer.chart ?? layer.source]));
-  const holds = selectChildren(cluster, FLUX_KINDS);
-  if (sources.size === 0) return holds;
-  const redirected: Hold[] = [];
-  for (const hold of holds) {
-    const source = sources.get(idOf(hold.by));
-    redirected.push(source ? { ...hold, by: source } : hold);
-  }
-  return redirected;
+  const ids = new Set(delivering.map(({ id }) => id));
+  const bySource = delivering.flatMap(({ ref, chart, source }) => {
+    const by = chart ?? source;
+    return by ? childrenOf(ref).map((hold) => ({ ...hold, by })) : [];
+  });
+  return [{ heldBy: (holder) => (ids.has(idOf(holder)) ? NOTHING : childrenOf(holder)) }, ...bySource];
 }

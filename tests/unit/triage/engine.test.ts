@@ -1,0 +1,140 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { diagnose } from "@/lib/triage/engine/diagnose";
+import { type Fault, type Hold, inspectEach, type Rule, type Signal } from "@/lib/triage/rule";
+import { git, headline, sceneWith } from "./world";
+
+const scene = sceneWith([git()]);
+const ref = (name: string | number) => ({ kind: "Thing", name: String(name) });
+const hold = (victim: string | number, by: string | number, more: Partial<Hold> = {}): Hold => ({
+  victim: ref(victim),
+  by: ref(by),
+  text: `waits for ${by}`,
+  ...more,
+});
+const fault = (name: string | number, more: Partial<Fault> = {}): Fault => ({
+  ...{ subject: ref(name), code: "broken", title: "Broken", severity: "warning" },
+  ...{ summary: `${name} is broken.`, evidence: [], fix: [], ...more },
+});
+const findingsOf = (...rules: Rule[]) => diagnose(scene, rules).map(({ finding }) => finding);
+const run = (signals: Signal[]) => findingsOf(() => signals);
+const brief = (signals: Signal[]) =>
+  run(signals).map(
+    ({ severity, subject, blocked }) => `${severity} ${subject.name} [${blocked.map(({ name }) => name)}]`,
+  );
+const times = <Item>(length: number, make: (index: number) => Item) =>
+  Array.from({ length }, (_, index) => make(index));
+
+test("victims fold under the root, and the evidence runs from symptom to cause", () => {
+  const signals = [
+    fault("a", { evidence: [{ ref: ref("a"), text: "it broke" }] }),
+    hold("b", "a"),
+    hold("c", "b"),
+    fault("c", { depth: "fallback" }),
+  ];
+  expect(brief(signals)).toEqual(["critical a [b,c]"]);
+  expect(run(signals)[0]?.evidence.map(({ text }) => text)).toEqual([
+    "waits for b",
+    "waits for a",
+    "it broke",
+  ]);
+});
+
+test("a hold that leads to no fault, or only to advice, explains nothing", () => {
+  expect(
+    brief([hold("b", "a"), fault("b", { depth: "fallback" }), fault("a", { severity: "info" })]),
+  ).toEqual(["warning b []", "info a []"]);
+});
+
+test("a symptom that gives way leaves its severity and its consequence", () => {
+  const [only, ...rest] = run([
+    fault("a"),
+    fault("a", { code: "down", depth: "symptom", severity: "critical", consequence: "Checks are off." }),
+  ]);
+  expect([only?.severity, only?.summary, rest]).toEqual(["critical", "a is broken. Checks are off.", []]);
+});
+
+test("a narrowed hold goes only to its own fault", () => {
+  expect(
+    brief([fault("a", { aspect: "x" }), fault("a", { aspect: "y" }), hold("b", "a", { aspect: "y" })]),
+  ).toEqual(["critical a [b]", "warning a []"]);
+});
+
+test("missing changes does not make others wait", () => {
+  expect(
+    brief([fault("a"), hold("b", "a", { quiet: true }), hold("c", "b"), hold("d", "b", { quiet: true })]),
+  ).toEqual(["critical a [b,d]"]);
+});
+
+test("ranks by severity, then victims, then age", () => {
+  const signals = [
+    fault("young", { since: 2000 }),
+    fault("old", { since: 1000 }),
+    fault("few"),
+    fault("many"),
+    hold(1, "few"),
+    hold(2, "many"),
+    hold(3, "many"),
+  ];
+  expect(run(signals).map(({ subject }) => subject.name)).toEqual(["many", "few", "old", "young"]);
+});
+
+test("a circle with no fault in it is a root, unless something outside holds it", () => {
+  const circle = [hold("a", "b"), hold("b", "a"), hold("c", "b")];
+  expect(run(circle).map(headline)).toEqual(["circular-wait Thing/a"]);
+  expect(brief([...circle, hold("a", "z"), fault("z")])).toEqual(["critical z [a,b,c]"]);
+});
+
+test("a chain 50,000 deep, whose evidence says what it leaves out", () => {
+  const [only] = run([fault(0), ...times(50_000, (index) => hold(index + 1, index))]);
+  expect(only?.blocked).toHaveLength(50_000);
+  expect(only?.evidence).toHaveLength(41);
+  expect(only?.evidence[20]?.text).toMatch(/49,960 links left out/);
+});
+
+test("a chain of roots does not list each behind all the others", () => {
+  const findings = run(times(2000, (index) => [fault(index), hold(index + 1, index)]).flat());
+  expect(findings).toHaveLength(2000);
+  expect(Math.max(...findings.map(({ blocked }) => blocked.length))).toBe(8);
+});
+
+test("a rule that throws is reported, and costs only its own signals", () => {
+  const objects = scene.cluster.kinds().flatMap((kind) => scene.cluster.list(kind));
+  const explode = () => JSON.parse("{");
+  const findings = findingsOf(
+    function careless() {
+      return explode();
+    },
+    () => inspectEach(objects, explode),
+    () => [fault("a")],
+  );
+  expect(findings.map(headline)).toEqual([
+    "broken Thing/a",
+    "check-failed GitRepository/ops/fleet",
+    "check-failed Rule/careless",
+  ]);
+});
+
+test("in any graph, every fault is a finding or lies under one, whatever the order of the signals", () => {
+  const node = fc.nat(7);
+  const faults = fc.uniqueArray(fc.tuple(node, fc.constantFrom("cause", "symptom", "fallback")), {
+    selector: ([name]) => name,
+  });
+  const holds = fc.uniqueArray(fc.tuple(node, node, fc.boolean()), {
+    selector: ([victim, by]) => `${victim} ${by}`,
+    maxLength: 14,
+  });
+  fc.assert(
+    fc.property(faults, holds, (faulty, held) => {
+      const signals = [
+        ...faulty.map(([name, depth]) => fault(name, { depth })),
+        ...held.map(([victim, by, quiet]) => hold(victim, by, { quiet })),
+      ];
+      const findings = run(signals);
+      const named = findings.flatMap(({ subject, blocked }) => [subject, ...blocked]);
+      for (const [name] of faulty) expect(named).toContainEqual(ref(name));
+      expect(run(signals.toReversed())).toEqual(findings);
+    }),
+    { numRuns: 300 },
+  );
+});

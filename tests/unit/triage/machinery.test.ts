@@ -1,0 +1,210 @@
+import { expect, test } from "vitest";
+import {
+  ago,
+  behind,
+  childOf,
+  condition,
+  conditions,
+  controller,
+  deployment,
+  down,
+  expectCalm,
+  expectRoot,
+  failed,
+  findingsIn,
+  git,
+  holding,
+  inventory,
+  labels,
+  layer,
+  metadata,
+  namespace,
+  NEW,
+  object,
+  type Patch,
+  pod,
+  rejected,
+  release,
+  releasedBy,
+  spec,
+  suspended,
+  waiting,
+  written,
+} from "./world";
+
+const codesIn = (objects: Patch[]) => findingsIn(objects).map(({ code, severity }) => `${severity} ${code}`);
+const deleted = (minutes: number, finalizer = "finalizers.fluxcd.io") =>
+  metadata({ deletionTimestamp: ago(minutes), finalizers: [finalizer] });
+const shard = (key: string) => labels({ "sharding.fluxcd.io/key": key });
+const MAIN = controller("kustomize-controller", ["--watch-label-selector=!sharding.fluxcd.io/key"]);
+const shardOne = (...patches: Patch[]) =>
+  controller(
+    "kustomize-controller-shard1",
+    ["--watch-label-selector=sharding.fluxcd.io/key=one"],
+    ...patches,
+  );
+
+test("a controller scaled to zero freezes all that it reconciles", () => {
+  const objects = [
+    controller("helm-controller", [], spec({ replicas: 0 })),
+    release("shop/api"),
+    release("shop/old", suspended),
+    git(),
+    layer("ops/apps"),
+  ];
+  expectRoot(objects, "controller-down Deployment/ops/helm-controller", {
+    says: /scale deployment helm-controller --replicas=1/,
+    blocks: ["HelmRelease/shop/api"],
+  });
+});
+
+test("source-controller's cause and its effect are one finding, with the green readers as victims", () => {
+  const objects = [
+    controller("source-controller", [], down()),
+    pod("ops/source-controller", waiting("ImagePullBackOff")),
+    git(),
+    layer("ops/apps"),
+  ];
+  expectRoot(objects, "image-pull Deployment/ops/source-controller", {
+    says: /source-controller is down/,
+    blocks: ["GitRepository/ops/fleet", "Kustomization/ops/apps"],
+  });
+});
+
+test("a shard that is down holds only its own", () => {
+  expectRoot(
+    [MAIN, shardOne(down()), git(), layer("ops/a"), layer("ops/b", shard("one"))],
+    "controller-down Deployment/ops/kustomize-controller-shard1",
+    { blocks: ["Kustomization/ops/b"] },
+  );
+});
+
+test.each([
+  ["a restart", controller("kustomize-controller", [], down(0.5))],
+  [
+    "a standby replica",
+    controller(
+      "source-controller",
+      [],
+      childOf("ops/a"),
+      spec({ replicas: 2 }),
+      conditions(condition("Progressing", "False", "ProgressDeadlineExceeded")),
+    ),
+  ],
+  ["an unused controller that is off", controller("image-reflector-controller", [], spec({ replicas: 0 }))],
+  ["a manifest without status", controller("kustomize-controller", [], { status: undefined })],
+])("%s is no outage", (_, deployed) => expectCalm([deployed, git(), layer("ops/a")]));
+
+test("finding no controller is unknown, never a root", () => {
+  expect(codesIn([git(), layer("ops/a"), deployment("shop/api")])).toEqual(["info controllers-unknown"]);
+});
+
+test("an object that no controller selects", () => {
+  const stray = layer("ops/b", shard("two"), { status: undefined });
+  expectRoot(
+    [MAIN, shardOne(), git(), layer("ops/a", shard("one")), stray],
+    "not-selected Kustomization/ops/b",
+    { says: /shard label, two/ },
+  );
+  expectCalm([MAIN, git(), layer("ops/b", shard("two"))]);
+});
+
+test("an object outside the one namespace that is watched", () => {
+  expectRoot(
+    [controller("helm-controller", ["--watch-all-namespaces=false"]), release("shop/api")],
+    "not-selected HelmRelease/shop/api",
+  );
+});
+
+test("releases that nothing has ever reconciled are one finding, once they are not new", () => {
+  const unseen = (id: string, minutes: number) =>
+    release(id, { status: undefined }, metadata({ creationTimestamp: ago(minutes) }));
+  expectRoot([MAIN, unseen("shop/a", 60), unseen("shop/b", 50)], "not-reconciled HelmRelease/shop/a", {
+    says: /No controller for HelmRelease/,
+  });
+  expectCalm([MAIN, unseen("shop/a", 1)]);
+});
+
+test("an edit that no controller has picked up", () => {
+  const edited = (minutes: number) =>
+    release(
+      "shop/api",
+      metadata({ generation: 2 }),
+      written("spec", minutes),
+      conditions({ ...condition("Ready", "True"), observedGeneration: 1 }),
+    );
+  expectRoot([edited(30)], "not-reconciled HelmRelease/shop/api");
+  expectCalm([edited(1)]);
+});
+
+test("a Namespace that is stuck on a release that cannot uninstall", () => {
+  const objects = [
+    namespace("shop", metadata({ deletionTimestamp: ago(40) }), spec({ finalizers: ["kubernetes"] })),
+    release(
+      "shop/api",
+      deleted(40),
+      failed("UninstallFailed", "Helm uninstall failed: secrets is forbidden", 39),
+    ),
+    git(),
+    layer(
+      "ops/a",
+      rejected(
+        `ConfigMap/shop/x dry-run failed (Forbidden): unable to create new content in namespace shop because it is being terminated`,
+      ),
+    ),
+  ];
+  expectRoot(objects, "deletion-stuck HelmRelease/shop/api", {
+    says: /finalizers\.fluxcd\.io: Helm uninstall failed|secrets is forbidden/,
+    blocks: ["Namespace/shop", "Kustomization/ops/a"],
+  });
+});
+
+test("a deletion that has only begun, or that is nothing to Flux, raises nothing", () => {
+  expectCalm([
+    git(),
+    layer("ops/a", deleted(1)),
+    object("v1", "PersistentVolumeClaim", "shop/x", deleted(900, "kubernetes.io/pvc-protection")),
+  ]);
+});
+
+const API = inventory("shop_api_apps_Deployment");
+const newer = metadata({ creationTimestamp: ago(100) });
+
+test("two layers that apply one object", () => {
+  expectRoot([git(), layer("ops/a", API), layer("ops/b", API, newer)], "two-owners Kustomization/ops/b", {
+    says: /ops\/a both apply Deployment shop\/api/,
+  });
+});
+
+test("a layer and a release that keeps no inventory", () => {
+  const objects = [
+    git(),
+    layer("ops/a", API, newer),
+    release("shop/api"),
+    deployment("shop/api", childOf("ops/a"), releasedBy("shop/api")),
+  ];
+  expectRoot(objects, "two-owners Kustomization/ops/a");
+});
+
+test("two HelmReleases of one Helm release", () => {
+  expectRoot(
+    [release("shop/api"), release("shop/copy", spec({ releaseName: "api" }), newer)],
+    "two-owners HelmRelease/shop/copy",
+  );
+});
+
+test.each([
+  [
+    "is moving between them",
+    [git("ops/fleet", holding(NEW, 0.2)), layer("ops/a", API, behind), layer("ops/b", API)],
+  ],
+  [
+    "is in two clusters",
+    [git(), layer("ops/a", API), layer("ops/b", API, spec({ kubeConfig: { secretRef: { name: "edge" } } }))],
+  ],
+  ["is remembered by a suspended one", [git(), layer("ops/a", API, suspended), layer("ops/b", API)]],
+  [
+    "is only a Namespace",
+    [git(), layer("ops/a", inventory("_shop__Namespace")), layer("ops/b", inventory("_shop__Namespace"))],
+  ],
+])("an object that %s raises nothing", (_, objects) => expectCalm(objects));

@@ -1,0 +1,178 @@
+import { expect, test } from "vitest";
+import {
+  ago,
+  alarmsIn,
+  behind,
+  childOf,
+  commandsOf,
+  controller,
+  expectCalm,
+  expectRoot,
+  failed,
+  findingsIn,
+  git,
+  holding,
+  labels,
+  layer,
+  NEW,
+  object,
+  OLD,
+  type Patch,
+  reads,
+  rejected,
+  release,
+  spec,
+  status,
+  suspended,
+  unhealthy,
+  waitingFor,
+  written,
+} from "./world";
+
+const late = git("shop/fleet", holding(OLD, 900), spec({ url: "ssh://git@git.example.com/org/fleet.git" }));
+const reader = layer("shop/app", reads("shop/fleet"), behind);
+
+test("a source behind its twin, however the URL is written", () => {
+  const root = expectRoot(
+    [git("ops/fleet", holding(NEW, 40)), late, reader],
+    "source-behind GitRepository/shop/fleet",
+    { blocks: ["Kustomization/shop/app"] },
+  );
+  expect(root.since).toBe(ago(40));
+});
+
+test.each([
+  ["a poll behind", git("ops/fleet", holding(NEW, 2))],
+  ["on another branch", git("ops/fleet", holding(NEW, 40), spec({ ref: { branch: "next" } }))],
+  [
+    "of another repository",
+    git("ops/fleet", holding(NEW, 40), spec({ url: "https://git.example.com/org/fleet-2" })),
+  ],
+])("a source %s is not behind", (_, twin) => expectCalm([twin, late, reader]));
+
+test("the fix runs the parent's source, the parent, the child's source, the child", () => {
+  const parent = layer("shop/zone", reads("shop/fleet"), behind);
+  const objects = [git("ops/fleet", holding(NEW, 40)), late, parent, layer("ops/app", childOf("shop/zone"))];
+  expect(commandsOf(expectRoot(objects, "source-behind GitRepository/shop/fleet"))).toEqual([
+    "flux -n shop reconcile source git fleet",
+    "flux -n shop reconcile kustomization zone",
+    "flux -n ops reconcile source git fleet",
+    "flux -n ops reconcile kustomization app",
+  ]);
+});
+
+test("a path that only a late source lacks is that source's fault", () => {
+  const lost = layer(
+    "shop/app",
+    reads("shop/fleet"),
+    failed("ArtifactFailed", "kustomization path not found: stat x"),
+  );
+  expectRoot([git("ops/fleet", holding(NEW, 40)), late, lost], "source-behind GitRepository/shop/fleet");
+  expectCalm([git("ops/fleet", holding(NEW, 0.5)), late, lost]);
+});
+
+test("a suspended source starves its green readers", () => {
+  const root = expectRoot(
+    [git("ops/fleet", suspended), layer("ops/app")],
+    "suspended GitRepository/ops/fleet",
+  );
+  expect(commandsOf(root)).toEqual([
+    "flux -n ops resume source git fleet",
+    "flux -n ops reconcile kustomization app",
+  ]);
+});
+
+test("a failing source does not explain its reader's own failure", () => {
+  const objects = [
+    git("ops/fleet", failed("AuthenticationFailed", "no")),
+    layer("ops/a", rejected("odd")),
+    layer("ops/b", reads("x/y"), waitingFor("ops/a")),
+  ];
+  expect(
+    alarmsIn(objects)
+      .map(({ code, blocked }) => [code, blocked.map(({ name }) => name)])
+      .sort(),
+  ).toEqual([
+    ["reconcile-failed", ["b"]],
+    ["source-credentials", ["a"]],
+  ]);
+});
+
+test("children are victims of a parent that fails before applying, but not after", () => {
+  const child = layer("shop/app", childOf("ops/parent"));
+  expectRoot(
+    [git(), layer("ops/parent", failed("BuildFailed", "x")), child],
+    "build-failed Kustomization/ops/parent",
+    { blocks: ["Kustomization/shop/app"] },
+  );
+  expectRoot(
+    [git(), layer("ops/parent", unhealthy("Certificate/shop/tls")), child],
+    "health-check-failed Kustomization/ops/parent",
+    { blocks: [] },
+  );
+});
+
+test("a source whose spec may be stale still serves its readers", () => {
+  const objects = [
+    git("ops/fleet", childOf("ops/parent")),
+    layer("ops/parent", failed("BuildFailed", "x")),
+    layer("ops/other"),
+  ];
+  expectRoot(objects, "build-failed Kustomization/ops/parent", { blocks: ["GitRepository/ops/fleet"] });
+});
+
+test("a green layer that has not applied what its source holds", () => {
+  expectRoot(
+    [git("ops/fleet", holding(NEW, 40)), layer("ops/app", behind)],
+    "layer-behind Kustomization/ops/app",
+  );
+  expectCalm([git("ops/fleet", holding(NEW, 1)), layer("ops/app", behind)]);
+});
+
+const configMap = (...patches: Patch[]) => object("v1", "ConfigMap", "shop/values", ...patches);
+const consumer = (...patches: Patch[]) =>
+  release("shop/api", spec({ valuesFrom: [{ kind: "ConfigMap", name: "values" }] }), ...patches);
+const watch = (value: string) => labels({ "reconcile.fluxcd.io/watch": value });
+
+test("values that changed in a ConfigMap which is not watched", () => {
+  expectRoot(
+    [consumer(), configMap(written("data", 20), watch("enabled"))],
+    "values-not-picked-up HelmRelease/shop/api",
+    { says: /watch=Enabled/ },
+  );
+  const deaf = controller("helm-controller", ["--feature-gates=DisableConfigWatchers=true"]);
+  expectRoot(
+    [consumer(), configMap(written("data", 20), watch("Enabled")), deaf],
+    "values-not-picked-up HelmRelease/shop/api",
+    { says: /DisableConfigWatchers/ },
+  );
+});
+
+test.each([
+  ["is watched", [consumer(), configMap(written("data", 20), watch("Enabled"))]],
+  [
+    "meets the controller's own selector",
+    [
+      consumer(),
+      configMap(written("data", 20)),
+      controller("helm-controller", ["--watch-configs-label-selector=owner!=helm"]),
+    ],
+  ],
+  ["changed more than an interval ago", [consumer(), configMap(written("data", 70))]],
+  ["changed a minute ago", [consumer(), configMap(written("data", 1))]],
+  ["was only labelled", [consumer(), configMap(written("metadata", 20))]],
+  [
+    "has been looked at on request",
+    [consumer(status({ lastHandledReconcileAt: ago(10) })), configMap(written("data", 20))],
+  ],
+])("a values ConfigMap that %s raises nothing", (_, objects) => expectCalm(objects));
+
+test("a skip marker is a note, in any case and as a label too", () => {
+  const skipped = configMap(
+    childOf("ops/app"),
+    labels({ "kustomize.toolkit.fluxcd.io/ssa": "ifNotPresent" }),
+  );
+  expect(findingsIn([git(), layer("ops/app"), skipped])).toContainEqual(
+    expect.objectContaining({ code: "apply-skipped", severity: "info" }),
+  );
+});
