@@ -1,7 +1,7 @@
 import { BadInput, messageOf } from "@/lib/cluster/errors";
 import { isList, textAt, valueAt } from "@/lib/cluster/fields";
 import { ingest, isSecret } from "@/lib/cluster/ingest";
-import { kindNamed, kindOf, knownKindOf } from "@/lib/cluster/kinds";
+import { groupOf, kindNamed, kindOf, KNOWN_KINDS, knownKindOf } from "@/lib/cluster/kinds";
 import type { KubeObject } from "@/lib/cluster/object";
 import type { Scope } from "@/lib/cluster/scope";
 import { Store } from "@/lib/cluster/store";
@@ -38,6 +38,16 @@ function headerOf(file: TextFile, document: Document): Header | undefined {
     return parseWith(headerSchema, document.value);
   } catch (error) {
     throw new Unreadable(file.name, document.lineAt(), `this snapshot cannot be opened: ${messageOf(error)}`);
+  }
+}
+
+const knownByLetters = new Map(KNOWN_KINDS.map((kind) => [kind.kind.toLowerCase(), kind]));
+
+/** A misspelt kind would be held as some other kind, and its objects would seem not to exist. */
+function checkSpelling({ apiVersion, kind }: KubeObject): void {
+  const meant = knownByLetters.get(kind.normalize("NFKC").toLowerCase().replace(/\W/g, ""));
+  if (meant && meant.kind !== kind && meant.group === groupOf(apiVersion)) {
+    throw new BadInput(`its kind, "${kind}", should be written ${meant.kind}`);
   }
 }
 
@@ -98,6 +108,7 @@ export function readSnapshot(files: Iterable<TextFile>): Snapshot {
       for (const manifest of manifestsIn(document)) {
         try {
           const object = asApplied(ingest(manifest.value));
+          checkSpelling(object);
           seen.objects++;
           if (!header) seen.newest = Math.max(seen.newest, newestTimeIn(object));
           if (!isSecret(object)) hold(store, object);
