@@ -9,8 +9,9 @@ import { Accounts } from "./accounts";
 import { type Api, ApiError, type ApiRequest } from "./api";
 import type { Pass } from "./credentials";
 import { hasStatus, ownCredentialsRejected, refusal, tryParseJson, unreachable } from "./failures";
-import { type Connection, isLoopback } from "./kubeconfig";
+import type { Connection } from "./kubeconfig";
 import { checkPath } from "./paths";
+import { isLoopback } from "./proxy";
 
 export interface Call extends ApiRequest {
   /** For the whole reply, in milliseconds. */

@@ -9,6 +9,7 @@ import { load, YAMLException } from "js-yaml";
 import { BadInput, messageOf } from "@/lib/cluster/errors";
 import { fieldsAt, isFields, listAt, textAt, textsAt } from "@/lib/cluster/fields";
 import { listInWords } from "@/lib/cluster/words";
+import { isLoopback, proxyFor } from "./proxy";
 
 export interface ClusterChoice {
   kubeconfig?: string;
@@ -115,17 +116,14 @@ function inCluster(host: string, port = "443"): Connection {
   };
 }
 
-export function isLoopback({ hostname }: URL): boolean {
-  return /^(?:localhost|127\.\d+\.\d+\.\d+|\[::1\])$/.test(hostname);
-}
-
-function withUsableServer(connection: Connection): Connection {
+function withUsableServer(connection: Connection, env: NodeJS.ProcessEnv): Connection {
   const { server: given, skipTLSVerify } = connection.cluster;
   const server = given.includes("://") ? given : `https://${given}`;
   const url = URL.parse(server);
   if (!url || !/^https?:$/.test(url.protocol)) {
     throw new BadInput(`The server of "${connection.name}" is not an http or https address.`);
   }
+  const proxyUrl = connection.cluster.proxyUrl ?? proxyFor(url, env);
   const isPlain = url.protocol === "http:";
   if (isPlain && !isLoopback(url) && !skipTLSVerify) {
     throw new BadInput(
@@ -134,7 +132,7 @@ function withUsableServer(connection: Connection): Connection {
   }
   return {
     ...connection,
-    cluster: { ...connection.cluster, server, skipTLSVerify: skipTLSVerify || isPlain },
+    cluster: { ...connection.cluster, server, proxyUrl, skipTLSVerify: skipTLSVerify || isPlain },
   };
 }
 
@@ -142,9 +140,9 @@ function withUsableServer(connection: Connection): Connection {
 export function findConnection(choice: ClusterChoice, env = process.env): Connection | undefined {
   const files = configPaths(choice, env).map(readConfig);
   const name = choice.context || files.map(({ parsed }) => parsed.currentContext).find(Boolean);
-  if (name) return withUsableServer(connectionIn(files, name));
+  if (name) return withUsableServer(connectionIn(files, name), env);
   const { KUBERNETES_SERVICE_HOST: host, KUBERNETES_SERVICE_PORT: port } = env;
-  if (!choice.kubeconfig && host) return withUsableServer(inCluster(host, port));
+  if (!choice.kubeconfig && host) return withUsableServer(inCluster(host, port), env);
   const contexts = files.flatMap(({ parsed }) => parsed.contexts.map((context) => context.name));
   if (contexts.length > 0) {
     throw new BadInput(

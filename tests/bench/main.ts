@@ -6,11 +6,12 @@ import { FLUX_PER_TEAM } from "./estate";
 import { number, type Row, say, tableOf } from "./figures";
 import { type Lab, startLab } from "./lab";
 import { answers } from "./parts/answers";
+import { outages } from "./parts/outages";
 import { pages } from "./parts/pages";
 import { snapshot } from "./parts/snapshot";
 import { viewers } from "./parts/viewers";
 
-const PARTS = ["answers", "pages", "viewers", "snapshot"];
+const PARTS = ["answers", "pages", "viewers", "outages", "snapshot"];
 
 const multipleOf = (step: number) => (text: string) => {
   if (Number(text) > 0 && Number(text) % step === 0) return Number(text);
@@ -25,9 +26,12 @@ const command = new Command("npm run bench --")
 const chosen: string[] = command.processedArgs[0];
 const { size, soak } = command.opts<{ size: number; soak: number }>();
 
-const onCluster = Object.entries({ answers, pages, viewers: (lab: Lab) => viewers(lab, soak) }).filter(
-  ([name]) => chosen.includes(name),
-);
+const onCluster = Object.entries({
+  answers,
+  pages,
+  viewers: (lab: Lab) => viewers(lab, soak),
+  outages,
+}).filter(([name]) => chosen.includes(name));
 const rows: Row[] = [];
 const conditions = [
   `${cpus().length} × ${cpus()[0]?.model}, ${number(totalmem() / 2 ** 30)} GB, Node ${process.version}.`,

@@ -6,7 +6,7 @@ import fc from "fast-check";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { KINDS } from "@/lib/cluster/kinds";
 import { type ControlPlane, startControlPlane } from "@/tests/support/control-plane";
-import { TENANCY_CRDS } from "@/tests/support/crds";
+import { minimalCrd, TENANCY_CRDS } from "@/tests/support/crds";
 import { FaultProxy, refuse } from "@/tests/support/fault-proxy";
 import { follow } from "@/tests/support/follow";
 import { buildFailed, event, kustomization } from "@/tests/support/manifests";
@@ -151,7 +151,7 @@ test("a list that expires between pages starts over, and at last comes in one pi
   expect(shapes).toEqual(["500", "next", "500", "next", "all"]);
 });
 
-test("a definition that is installed, removed and installed again", async () => {
+test("a definition that is installed, removed, installed again and moved to a new version", async () => {
   const tenant = (name: string) => ({
     apiVersion: "tenantoperator.stakater.com/v1beta3",
     kind: "Tenant",
@@ -170,6 +170,12 @@ test("a definition that is installed, removed and installed again", async () => 
   await plane.apply(TENANCY_CRDS[0]!, tenant("green"));
   await live.converges(plane, Tenant);
   expect(live.names(Tenant)).toEqual(["green"]);
+
+  const versions = { namespaced: false, otherVersions: ["v1beta3"] };
+  const upgraded = minimalCrd("tenantoperator.stakater.com/v1", "Tenant", versions);
+  Object.assign((upgraded.spec as { versions: object[] }).versions[1]!, { served: false });
+  await plane.apply(upgraded);
+  await live.converges(plane, { ...Tenant, version: "v1" });
 });
 
 test("a revoked right empties the kind and names the rule to add; granted again, it returns", async () => {

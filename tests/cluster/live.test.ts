@@ -116,6 +116,13 @@ describe("credentials", () => {
     expect(readFileSync(runs, "utf8")).toBe("xx");
   });
 
+  test("a token that was replaced in the kubeconfig is picked up", async () => {
+    const kubeconfig = plane.kubeconfigFor({ token: "expired" });
+    const source = openCluster({ kubeconfig }, DEFAULT_SETTINGS)!;
+    writeFileSync(kubeconfig, readFileSync(plane.kubeconfigFor("alice")));
+    expect((await whoAmI(source)).username).toBe("alice");
+  });
+
   test("a plugin that fails is quoted", async () => {
     const args = ["-e", "console.error('your session has expired'); process.exit(1)"];
     await expect(whoAmI(open({ exec: { command: process.execPath, args } }))).rejects.toThrow(

@@ -29,6 +29,11 @@ export class StoreSink implements Sink {
 
   replace(objects: KubeObject[]): void {
     this.store.replace(this.kind, objects);
+    // The store compares resource versions, which stay the same when a kind comes to be served at another version.
+    for (const object of objects) {
+      const held = this.store.peek(this.kind, object.metadata.namespace, object.metadata.name);
+      if (held?.apiVersion !== object.apiVersion) this.store.put(object, "relist");
+    }
   }
 
   put(object: KubeObject): void {

@@ -82,6 +82,24 @@ test.each([
   );
 });
 
+test.each([
+  ["api.example.com", "", true],
+  ["api.example.com", "other.example.com, ample.com", true],
+  ["api.example.com", "example.com", false],
+  ["api.example.com", ".EXAMPLE.com", false],
+  ["api.example.com:6443", "api.example.com:443", true],
+  ["api.example.com:6443", "api.example.com:6443", false],
+  ["192.0.2.7", "192.0.2.0/24", false],
+  ["192.0.2.7", "198.51.100.0/24,192.0.2.0/99", true],
+  ["[2001:db8::1]", "2001:db8::/32", false],
+  ["api.example.com", "*", false],
+  ["127.0.0.1", "", false],
+])("%s with NO_PROXY=%j goes through HTTPS_PROXY: %s", (host, NO_PROXY, isProxied) => {
+  const kubeconfig = write("proxied", config("prod", `https://${host}`));
+  const { cluster } = find({ kubeconfig }, { HTTPS_PROXY: "proxy.example.com:3128", NO_PROXY })!;
+  expect(cluster.proxyUrl).toBe(isProxied ? "http://proxy.example.com:3128" : undefined);
+});
+
 test("a file that was named but is not there is an error, never the demo", () => {
   expect(() => find({ kubeconfig: join(HOME, "typo") })).toThrow("cannot be read");
   expect(() => find({}, { KUBECONFIG: join(HOME, "typo") })).toThrow("cannot be found");
