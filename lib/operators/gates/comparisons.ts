@@ -13,12 +13,10 @@ function leadingNumber(text: string): number | undefined {
   if (/n/i.test(token)) return /nan/i.test(token) ? NaN : token.startsWith("-") ? -Infinity : Infinity;
   const rest = text.trimStart().slice(token.length);
   // A `p` is read as a binary exponent, which `1Pi` lacks too.
-  if (/^p/i.test(rest) && !/e/i.test(token)) {
-    const exponent = /^p([+-]?\d+)/.exec(rest)?.[1];
-    return exponent === undefined ? undefined : Number(token) * 2 ** Number(exponent);
-  }
-  const number = /^[+-]?0$/.test(token) && /^x/i.test(rest) ? NaN : Number(token);
-  return Number.isFinite(number) ? number : undefined;
+  const twos = /^p/i.test(rest) && !/e/i.test(token) ? Number(/^p([+-]?[\d_]+)/.exec(rest)?.[1]) : 0;
+  const isHex = /^[+-]?0$/.test(token) && /^x/i.test(rest);
+  const number = isHex ? NaN : Number(token.replace(/(?<=\d)_(?=\d)/g, ""));
+  return Number.isFinite(number) && !Number.isNaN(twos) ? number * 2 ** twos : undefined;
 }
 
 function commaList(text: string): string[] {

@@ -9,11 +9,11 @@ const DESCRIPTOR = /^@(?:yearly|annually|monthly|weekly|daily|midnight|hourly)$/
 const VALUE = String.raw`(?:\d+|[a-z]{3})`;
 const PART = new RegExp(String.raw`^(?:[*?]|${VALUE}(?:-${VALUE})?)(?:/\d+)?$`, "i");
 
-// Croner accepts more than the runtime's parser does: seconds, `L`, `#`, and 7 for Sunday.
+// Croner accepts more than the runtime's parser does: seconds, `L`, `#`, and Sunday as the last day of the week.
 function isStandard(fields: readonly string[]): boolean {
   const parts = fields.flatMap((field) => field.split(","));
   return (
-    fields.length === 5 && parts.every((part) => PART.test(part)) && !/(?<![/\d])7/.test(fields[4] ?? "")
+    fields.length === 5 && parts.every((part) => PART.test(part)) && !/(?<![/\d])7|(?<!sun|0)-sun/i.test(fields[4] ?? "")
   );
 }
 

@@ -169,6 +169,9 @@ export class Executor {
     if (given < wanted || (given > wanted && called && !called.variadic))
       throw new TemplateError(`${name} takes ${wanted} argument${wanted === 1 ? "" : "s"}, not ${given}`);
     if (!called) return this.shortCircuit(name === "or", operands, dot, piped);
+    // Go's `slice` does not unwrap a bound that comes straight from a map.
+    if (name === "slice" && operands.slice(1).some(({ type }) => type === "fields"))
+      throw new TemplateError("a field needs parentheses to be a bound of slice");
 
     const values = operands.map((operand, index) => {
       const value = this.term(operand, dot);

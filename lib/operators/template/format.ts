@@ -117,8 +117,8 @@ function formatOperand(operand: unknown, directive: Directive): string {
   const { verb, flags } = directive;
   if (!"vsdqtfxobT".includes(verb) || flags.includes("#") || (verb === "q" && flags.includes("+")))
     throw unsupported(`%${flags}${verb}`);
+  if (isNil(operand)) return "vT".includes(verb) ? pad("<nil>", directive) : `%!${verb}(<nil>)`;
   if (verb === "T") return formatSuited(goType(operand), { ...directive, verb: "s" }) ?? "";
-  if (isNil(operand)) return verb === "v" ? pad("<nil>", directive) : `%!${verb}(<nil>)`;
   return formatWith(operand, (leaf) => {
     const suited = formatSuited(leaf, directive);
     if (suited !== undefined) return suited;
