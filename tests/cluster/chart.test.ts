@@ -51,7 +51,11 @@ describe("the chart's rights", () => {
       ],
     ],
     [
-      { rbac: { extraRules: [{ apiGroups: ["example.com"], resources: ["sites"], verbs: ["list", "watch"] }] } },
+      {
+        rbac: {
+          extraRules: [{ apiGroups: ["example.com"], resources: ["sites"], verbs: ["list", "watch"] }],
+        },
+      },
       ["list,watch sites.example.com everywhere"],
     ],
   ])("grow only by what is asked for (%#)", async (values, added) => {
@@ -85,7 +89,9 @@ describe("installed by Helm, with nothing but its ServiceAccount's token", () =>
   let plane: ControlPlane;
 
   beforeAll(async () => {
-    const monitoring = ["PodMonitor", "PrometheusRule"].map((kind) => minimalCrd("monitoring.coreos.com/v1", kind));
+    const monitoring = ["PodMonitor", "PrometheusRule"].map((kind) =>
+      minimalCrd("monitoring.coreos.com/v1", kind),
+    );
     plane = await startControlPlane({ users: { bob: ["readers"] }, crds: [...TENANCY_CRDS, ...monitoring] });
     await plane.apply(
       gitRepository("shop"),
@@ -110,14 +116,22 @@ describe("installed by Helm, with nothing but its ServiceAccount's token", () =>
     const { sluice, token } = await run({});
     const as = (user: string) => ({ authorization: `Bearer ${plane.tokenOf(user)}` });
     const { coverage } = await sluice.api("findings", as("admin"));
-    expect(coverage.filter(({ state }: { state: string }) => !["synced", "not-installed"].includes(state))).toEqual([]);
+    expect(
+      coverage.filter(({ state }: { state: string }) => !["synced", "not-installed"].includes(state)),
+    ).toEqual([]);
     const { findings } = await sluice.api("findings", as("bob"));
-    expect(findings).toContainEqual(expect.objectContaining({ subject: expect.objectContaining(suspend.ref) }));
+    expect(findings).toContainEqual(
+      expect.objectContaining({ subject: expect.objectContaining(suspend.ref) }),
+    );
     expect(JSON.stringify(findings)).not.toContain("ledger");
     expect((await ask(sluice.url, "/api/v1/findings")).status).toBe(401);
-    expect((await ask(sluice.url, "/api/v1/actions", { headers: as("admin"), json: suspend })).status).toBe(403);
+    expect((await ask(sluice.url, "/api/v1/actions", { headers: as("admin"), json: suspend })).status).toBe(
+      403,
+    );
     const account = new KubeClient(plane.url, plane.ca, token);
-    await expect(account.list({ apiVersion: "v1", kind: "Secret" }, "sluice")).rejects.toMatchObject({ status: 403 });
+    await expect(account.list({ apiVersion: "v1", kind: "Secret" }, "sluice")).rejects.toMatchObject({
+      status: 403,
+    });
 
     const exposed = (await ask(sluice.url, "/metrics")).body;
     const alerted = readFileSync("deploy/chart/alerts.yaml", "utf8").match(/sluice_\w+/g)!;
@@ -135,14 +149,21 @@ describe("installed by Helm, with nothing but its ServiceAccount's token", () =>
       podMonitor: { enabled: true, labels: { release: "prometheus" } },
       prometheusRule: { enabled: true },
     });
-    for (const { securityContext } of pod.containers) expect(securityContext).toHaveProperty("readOnlyRootFilesystem", true);
+    for (const { securityContext } of pod.containers)
+      expect(securityContext).toHaveProperty("readOnlyRootFilesystem", true);
     // The API server itself holds the Pod to the strictest Pod Security Standard.
     const labels = { "pod-security.kubernetes.io/enforce": "restricted" };
     await plane.patch({ apiVersion: "v1", kind: "Namespace", name: "sluice" }, { metadata: { labels } });
-    await plane.apply({ apiVersion: "v1", kind: "Pod", metadata: { namespace: "sluice", name: "one" }, spec: pod });
+    await plane.apply({
+      apiVersion: "v1",
+      kind: "Pod",
+      metadata: { namespace: "sluice", name: "one" },
+      spec: pod,
+    });
 
     const alice = (groups: string) => ({ "x-forwarded-email": "alice", "x-forwarded-groups": groups });
-    const act = (groups: string) => ask(sluice.url, "/api/v1/actions", { headers: alice(groups), json: suspend });
+    const act = (groups: string) =>
+      ask(sluice.url, "/api/v1/actions", { headers: alice(groups), json: suspend });
     expect((await act("readers,system:masters")).status).toBe(403);
     expect((await plane.get(web))!.spec).not.toHaveProperty("suspend");
     expect((await act("readers,writers,unlisted")).status).toBe(200);

@@ -40,7 +40,12 @@ function estateIn(namespace: string, name: string): Manifest[] {
   const labels = { app: name };
   const env = [{ name: "DATABASE", value: "planted" }];
   const spec = { containers: [{ name: "app", image: "app", args: ["--key=planted"], env }] };
-  const entries = [`${place}_apps_Deployment`, `${place}__Secret`, `${place}__ConfigMap`, `_${namespace}__Namespace`];
+  const entries = [
+    `${place}_apps_Deployment`,
+    `${place}__Secret`,
+    `${place}__ConfigMap`,
+    `_${namespace}__Namespace`,
+  ];
   return [
     flux.gitRepository(`${namespace}/repo`, {
       spec: { url: "https://bot:planted@git.example.com/a" },
@@ -73,7 +78,9 @@ const ESTATE = [
   ...estateIn("shop", "web"),
   ...estateIn("hidden-team", "hidden-thing"),
   ...["hidden-team", "shop"].map((name) =>
-    object("tenantoperator.stakater.com/v1beta3", "Tenant", name, { spec: { namespaces: { withoutTenantPrefix: [name] } } }),
+    object("tenantoperator.stakater.com/v1beta3", "Tenant", name, {
+      spec: { namespaces: { withoutTenantPrefix: [name] } },
+    }),
   ),
   // The viewer's own object names this one. Why it fails, and what it waits for, is not theirs to know.
   flux.kustomization("platform/gate", {
@@ -82,12 +89,18 @@ const ESTATE = [
   }),
   flux.gitRepository("shop/healthy"),
   flux.kustomization("shop/waiting", {
-    spec: { dependsOn: [{ namespace: "platform", name: "gate" }], sourceRef: { kind: "GitRepository", name: "healthy" } },
+    spec: {
+      dependsOn: [{ namespace: "platform", name: "gate" }],
+      sourceRef: { kind: "GitRepository", name: "healthy" },
+    },
     status: flux.failing("DependencyNotReady", "dependency 'platform/gate' is not ready"),
   }),
   // Edges that lead into the viewer's namespace.
   flux.kustomization("hidden-team/hidden-otherthing", {
-    spec: { dependsOn: [{ namespace: "shop", name: "web" }], sourceRef: { kind: "GitRepository", namespace: "shop", name: "repo" } },
+    spec: {
+      dependsOn: [{ namespace: "shop", name: "web" }],
+      sourceRef: { kind: "GitRepository", namespace: "shop", name: "repo" },
+    },
     status: { inventory: { entries: [{ id: "shop_web_apps_Deployment", v: "v1" }] } },
   }),
   binding("cluster-admin", "User/tenant", "shop"),
@@ -106,7 +119,10 @@ beforeAll(async () => {
   sluice = await startSluice(args, { env: { SLUICE_LOG_LEVEL: "trace" } });
   // Written now, so that the history which a replica keeps has them too.
   await plane.apply(eventIn("shop", "web", "1"), eventIn("hidden-team", "hidden-thing", "1"));
-  await sluice.program.until(async () => (await sluice.api("decisions", as("admin"))).decisions.length >= 4, 45_000);
+  await sluice.program.until(
+    async () => (await sluice.api("decisions", as("admin"))).decisions.length >= 4,
+    45_000,
+  );
 });
 
 afterAll(async () => {
@@ -119,18 +135,27 @@ async function questionsAbout(namespace: string, name: string) {
   const { findings } = await sluice.api(`findings?namespace=${namespace}`, as("admin"));
   const { decisions } = await sluice.api("decisions", as("admin"));
   const operators = [...new Set<string>(decisions.map(({ operator }: { operator: string }) => operator))];
-  const feeds = await Promise.all(operators.map((operator) => sluice.api(`operators/feed?${new URLSearchParams({ operator })}`, as("admin"))));
+  const feeds = await Promise.all(
+    operators.map((operator) =>
+      sluice.api(`operators/feed?${new URLSearchParams({ operator })}`, as("admin")),
+    ),
+  );
   const common = { name: namespace, tenant: namespace, revision: flux.OLD };
-  const pod = object("v1", "Pod", `${namespace}/${name}`, { spec: { containers: [{ name: "app", image: "app" }] } });
+  const pod = object("v1", "Pod", `${namespace}/${name}`, {
+    spec: { containers: [{ name: "app", image: "app" }] },
+  });
   const kinds = ["Kustomization", "HelmRelease", "Deployment", "Pod", "ConfigMap", "Secret", "Site"];
-  const refs = [...kinds.map((kind) => ({ kind, namespace, name })), { kind: "GitRepository", namespace, name: "repo" }];
+  const refs = [
+    ...kinds.map((kind) => ({ kind, namespace, name })),
+    { kind: "GitRepository", namespace, name: "repo" },
+  ];
   return [
     {},
     { q: "i" },
     { namespace },
     { namespace, manifests: JSON.stringify(pod), user: "tenant" },
     ...operators.flatMap((operator, index) =>
-      [...JSON.stringify(feeds[index]).matchAll(/"id":"([^"]+@[^"]+)"/g)].map(([, id]) => ({
+      [...JSON.stringify(feeds[index]).matchAll(/"observation":"(.+?)"/g)].map(([, id]) => ({
         operator,
         id,
         key: `${namespace}/${name}`,
@@ -142,10 +167,14 @@ async function questionsAbout(namespace: string, name: string) {
   ] as Record<string, unknown>[];
 }
 
-const READS = ROUTES.filter(({ method, path }) => (method === "GET" ? path !== "stream" : VIEWS_BY_NAME.has(path)));
+const READS = ROUTES.filter(({ method, path }) =>
+  method === "GET" ? path !== "stream" : VIEWS_BY_NAME.has(path),
+);
 
 function queryOf(question: Record<string, unknown>) {
-  return new URLSearchParams(Object.entries(question).filter((entry): entry is [string, string] => typeof entry[1] === "string"));
+  return new URLSearchParams(
+    Object.entries(question).filter((entry): entry is [string, string] => typeof entry[1] === "string"),
+  );
 }
 
 async function answersTo(user: string, questions: Record<string, unknown>[]) {
@@ -153,7 +182,10 @@ async function answersTo(user: string, questions: Record<string, unknown>[]) {
   for (const { method, path } of READS) {
     const asking = questions.map(async (question) => {
       const json = method === "POST" ? question : undefined;
-      const { status, body } = await ask(sluice.url, `/api/v1/${path}?${queryOf(question)}`, { headers: as(user), json });
+      const { status, body } = await ask(sluice.url, `/api/v1/${path}?${queryOf(question)}`, {
+        headers: as(user),
+        json,
+      });
       return { path, status, body };
     });
     answers.push(...(await Promise.all(asking)));
@@ -169,14 +201,20 @@ it("an administrator gets an answer from every route, with the hidden names and 
   const answers = await answersTo("admin", await questionsAbout("hidden-team", "hidden-thing"));
   const answered = new Set(answers.filter(({ status }) => status === 200).map(({ path }) => path));
   // No kubelet runs, so no Pod has a log.
-  expect(READS.map(({ path }) => path).filter((path) => !answered.has(path) && path !== "object/logs")).toEqual([]);
+  expect(
+    READS.map(({ path }) => path).filter((path) => !answered.has(path) && path !== "object/logs"),
+  ).toEqual([]);
   const showing = new Set(answers.filter(({ body }) => HIDDEN.test(body)).map(({ path }) => path));
-  expect([...showing]).toEqual(expect.arrayContaining(["findings", "layers", "tenants", "decisions", "search", "snapshot"]));
+  expect([...showing]).toEqual(
+    expect.arrayContaining(["findings", "layers", "tenants", "decisions", "search", "snapshot"]),
+  );
   expect(leaksIn(answers, PLANTED)).toEqual([]);
 });
 
 it("a viewer of one namespace gets neither", async () => {
-  const questions = (await questionsAbout("shop", "web")).filter((question) => !HIDDEN.test(JSON.stringify(question)));
+  const questions = (await questionsAbout("shop", "web")).filter(
+    (question) => !HIDDEN.test(JSON.stringify(question)),
+  );
   const answers = await answersTo("tenant", questions);
   expect([...leaksIn(answers, HIDDEN), ...leaksIn(answers, PLANTED)]).toEqual([]);
   expect(answers.filter(({ status }) => status === 500)).toEqual([]);
@@ -186,7 +224,7 @@ it("asking for a hidden object tells no more than asking for one that does not e
   const questions = await questionsAbout("hidden-team", "hidden-thing");
   const renamed = (text: string) => text.replaceAll("hidden", "absent");
   const timeless = ({ path, status, body }: { path: string; status: number; body: string }) =>
-    `${path} ${status} ${renamed(body).replace(/\d{4}-\d\d-\d\dT[\d:.]+Z/g, "")}`;
+    `${path} ${status} ${renamed(body).replace(/\d{4}-\d\d-\d\dT[\d:.]+Z|\d{13}/g, "")}`;
   const aboutHidden = await answersTo("tenant", questions);
   const aboutAbsent = await answersTo("tenant", JSON.parse(renamed(JSON.stringify(questions))));
   expect(leaksIn(aboutAbsent, HIDDEN)).toEqual([]);
@@ -204,11 +242,21 @@ it("a stream of any view, the command's snapshot, the metrics and the log are as
   const views = [...VIEWS_BY_NAME].filter(([, { method }]) => method === "GET").map(([path]) => path);
   const query = "ref=Kustomization/shop/web";
   const streams = await Promise.all(
-    views.map((path) => follow(sluice.url, `/api/v1/stream?view=${encodeURIComponent(`${path}?${query}`)}`, { headers: as("tenant") })),
+    views.map((path) =>
+      follow(sluice.url, `/api/v1/stream?view=${encodeURIComponent(`${path}?${query}`)}`, {
+        headers: as("tenant"),
+      }),
+    ),
   );
   await plane.apply(eventIn("hidden-team", "hidden-thing", "2"), eventIn("shop", "web", "2"));
-  await plane.patchStatus(flux.kustomization("hidden-team/hidden-thing"), flux.failing("BuildFailed", CLONE_FAILED));
-  await plane.patchStatus(flux.kustomization("shop/web"), flux.failing("BuildFailed", `last: ${CLONE_FAILED}`));
+  await plane.patchStatus(
+    flux.kustomization("hidden-team/hidden-thing"),
+    flux.failing("BuildFailed", CLONE_FAILED),
+  );
+  await plane.patchStatus(
+    flux.kustomization("shop/web"),
+    flux.failing("BuildFailed", `last: ${CLONE_FAILED}`),
+  );
   await expect.poll(() => streams.filter(({ text }) => text.includes("last: ")).length).toBeGreaterThan(0);
   await expect.poll(() => streams.every(({ text }) => text.includes("event: "))).toBe(true);
   const snapshot = await runSluice(["snapshot", "--kubeconfig", plane.kubeconfig]);
@@ -222,5 +270,7 @@ it("a stream of any view, the command's snapshot, the metrics and the log are as
   expect(snapshot.stdout).toMatch(HIDDEN);
   outputs.push({ path: "snapshot", body: snapshot.stdout }, { path: "log", body: sluice.program.output });
   expect(leaksIn(outputs, PLANTED)).toEqual([]);
-  expect(leaksIn(outputs.slice(-1), new RegExp(`${plane.tokenOf("tenant")}|${plane.token}|${HIDDEN.source}`))).toEqual([]);
+  expect(
+    leaksIn(outputs.slice(-1), new RegExp(`${plane.tokenOf("tenant")}|${plane.token}|${HIDDEN.source}`)),
+  ).toEqual([]);
 });

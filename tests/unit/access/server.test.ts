@@ -39,11 +39,17 @@ describe("behind a proxy, under a base path", () => {
     ["no headers", {}],
     ["a user but no secret", { "x-forwarded-email": "alice@example.com" }],
     ["a secret but no user", { "x-sluice-proxy-secret": SECRET, "x-forwarded-groups": "admins" }],
-    ["Next.js's own headers", { rsc: "1", "next-router-prefetch": "1", "x-middleware-subrequest": "middleware" }],
+    [
+      "Next.js's own headers",
+      { rsc: "1", "next-router-prefetch": "1", "x-middleware-subrequest": "middleware" },
+    ],
   ])("answers 401 on every route and page to %s", async (_, headers) => {
     const addresses = [
       ...ROUTES.map(({ method, path }) => ({ method, path: `/api/v1/${path}` })),
-      ...[...PAGES, "/icon.svg", "/no-such-page", "/healthz/../api/v1/findings"].map((path) => ({ method: "GET", path })),
+      ...[...PAGES, "/icon.svg", "/no-such-page", "/healthz/../api/v1/findings"].map((path) => ({
+        method: "GET",
+        path,
+      })),
     ];
     for (const { method, path } of addresses) {
       const { status, json } = await ask(sluice.url, path, { method, headers });
@@ -67,7 +73,9 @@ describe("behind a proxy, under a base path", () => {
     const posts = ROUTES.filter(({ method }) => method === "POST");
     expect(posts.map(({ path }) => path)).toContain("actions");
     for (const { path } of posts) {
-      expect((await ask(sluice.url, `/api/v1/${path}`, { headers, json: {} })).json.error.code).toBe("cross-site");
+      expect((await ask(sluice.url, `/api/v1/${path}`, { headers, json: {} })).json.error.code).toBe(
+        "cross-site",
+      );
     }
     expect((await ask(sluice.url, "/layers", { headers: SIGNED_IN, json: {} })).status).toBe(405);
   });
@@ -76,7 +84,9 @@ describe("behind a proxy, under a base path", () => {
     const nonces = new Set<string>();
     const files = new Set<string>();
     for (const path of PAGES) {
-      const { status, headers, body } = await ask(sluice.url, path, { headers: { ...SIGNED_IN, "x-nonce": "mine" } });
+      const { status, headers, body } = await ask(sluice.url, path, {
+        headers: { ...SIGNED_IN, "x-nonce": "mine" },
+      });
       const policy = String(headers["content-security-policy"]);
       const nonce = /script-src 'self' 'nonce-([^']+)' 'strict-dynamic';/.exec(policy)![1];
       expect([path, status]).toEqual([path, 200]);
@@ -103,14 +113,19 @@ describe("behind a proxy, under a base path", () => {
   it("gives probes and metrics to anyone, naming no object and no viewer", async () => {
     const side = new URL(/"metrics":"(.+?)"/.exec(sluice.program.output)![1]).origin;
     for (const base of [origin, sluice.url, side]) {
-      for (const path of ["/healthz", "/readyz", "/metrics"]) expect((await ask(base, path)).status).toBe(200);
+      for (const path of ["/healthz", "/readyz", "/metrics"])
+        expect((await ask(base, path)).status).toBe(200);
     }
     expect((await ask(side, `${BASE_PATH}/api/v1/findings`, { headers: SIGNED_IN })).status).toBe(404);
 
     await ask(sluice.url, "/api/v1/invented-route", { headers: SIGNED_IN });
     const { body } = await ask(side, "/metrics");
-    const labels = [...body.matchAll(/^sluice_\w+\{(.*)\}/gm)].flatMap(([, pairs]) => pairs.match(/\w+(?==")/g) ?? []);
-    expect([...new Set(labels)].sort().join(" ")).toBe("code kind le route severity source state status version");
+    const labels = [...body.matchAll(/^sluice_\w+\{(.*)\}/gm)].flatMap(
+      ([, pairs]) => pairs.match(/\w+(?==")/g) ?? [],
+    );
+    expect([...new Set(labels)].sort().join(" ")).toBe(
+      "code kind le route severity source state status version",
+    );
     expect(body).toMatch(/^sluice_findings\{code="[a-z-]+",severity="critical"\} [1-9]/m);
     expect(body).not.toMatch(/alice|invented-route/);
   });
@@ -133,16 +148,23 @@ describe("without sign-in", () => {
     const streams = await times(() => follow(sluice.url, "/api/v1/stream?view=summary"));
     const replies = await times(() => ask(sluice.url, "/api/v1/session"));
     expect(new Set([...streams, ...replies].map(({ status }) => status))).toEqual(new Set([200]));
-    expect(streams[0].headers).toMatchObject({ "cache-control": "no-store, no-transform", "x-accel-buffering": "no" });
+    expect(streams[0].headers).toMatchObject({
+      "cache-control": "no-store, no-transform",
+      "x-accel-buffering": "no",
+    });
     streams.pop()!.close();
-    await expect.poll(async () => (await ask(sluice.url, "/metrics")).body).toContain("sluice_open_streams 199");
+    await expect
+      .poll(async () => (await ask(sluice.url, "/metrics")).body)
+      .toContain("sluice_open_streams 199");
 
     const second = await runSluice(["--demo", "--port", new URL(sluice.url).port]);
     expect(second).toMatchObject({ code: 2, stderr: expect.stringContaining("already in use") });
 
     expect(await sluice.stop("SIGTERM")).toBe(0);
     expect(new Set(await Promise.all(streams.map(({ ended }) => ended)))).toEqual(new Set([true]));
-    const logged = sluice.program.output.split("\n").filter((line) => line && !line.startsWith("Sluice is serving"));
+    const logged = sluice.program.output
+      .split("\n")
+      .filter((line) => line && !line.startsWith("Sluice is serving"));
     expect(logged.map((line) => JSON.parse(line).msg)).toEqual(["serving", "stopping"]);
   });
 });
@@ -150,6 +172,7 @@ describe("without sign-in", () => {
 it("will not take tokens that it cannot verify", async () => {
   expect(await runSluice(["--demo", "--auth=token", "--port=0"])).toMatchObject({
     code: 2,
-    stderr: "sluice: --auth token needs an API server to verify tokens, and the demo has none. Use --auth proxy.\n",
+    stderr:
+      "sluice: --auth token needs an API server to verify tokens, and the demo has none. Use --auth proxy.\n",
   });
 });
