@@ -1,5 +1,5 @@
 import { conditionOf } from "@/lib/cluster/conditions";
-import { flagAt, textAt } from "@/lib/cluster/fields";
+import { flagAt, numberAt, textAt } from "@/lib/cluster/fields";
 import type { KubeObject } from "@/lib/cluster/object";
 
 export const FLUX_STATES = [
@@ -33,6 +33,10 @@ export function stateOf(object: KubeObject): FluxState {
   const ready = conditionOf(object, "Ready");
   if (!ready) return "unknown";
   if (ready.status === "False") return WAITING_REASONS.has(ready.reason) ? "waiting" : "failed";
-  const specUnseen = (ready.observedGeneration ?? Infinity) < (object.metadata.generation ?? 0);
+  // Versions differ in which of the two they keep up to date.
+  const observed = [ready.observedGeneration, numberAt(object, "status", "observedGeneration")].filter(
+    (one) => one !== undefined,
+  );
+  const specUnseen = observed.length > 0 && Math.max(...observed) < (object.metadata.generation ?? 0);
   return ready.status === "Unknown" || specUnseen ? "progressing" : "ready";
 }

@@ -14,6 +14,7 @@ import {
   expectRoot,
   failed,
   git,
+  headline,
   inventory,
   labels,
   layer,
@@ -22,6 +23,7 @@ import {
   object,
   type Patch,
   pod,
+  reads,
   rejected,
   release,
   spec,
@@ -362,4 +364,29 @@ test("with the label in place, it is the generator that has not acted", () => {
   expectRoot([...objects, ...generator], "crash-loop Deployment/policy/kyverno-background-controller", {
     blocks: ["Kustomization/shop/app"],
   });
+});
+
+test("a webhook that cannot be traced still gives a root", () => {
+  const refused = layer(
+    "ops/a",
+    rejected("Service/shop/x dry-run failed: failed calling webhook, and that is all"),
+  );
+  expectRoot([git(), refused], "admission-failed Kustomization/ops/a");
+});
+
+test("several incidents at once stay apart, the most harmful first", () => {
+  const objects = [
+    git(),
+    layer("ops/lone", NO_NAMESPACE),
+    ...[layer("ops/base", unknown("Policy", "example.com/v1")), layer("ops/top", waitingFor("ops/base"))],
+    ...[
+      git("wiki/docs", spec({ url: "https://git.example.com/docs" }), suspended),
+      ...["a", "b"].map((name) => layer(`wiki/${name}`, reads("wiki/docs"))),
+    ],
+  ];
+  expect(alarmsIn(objects).map(headline)).toEqual([
+    "suspended GitRepository/wiki/docs",
+    "crd-missing Kustomization/ops/base",
+    "namespace-missing Kustomization/ops/lone",
+  ]);
 });

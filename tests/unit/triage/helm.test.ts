@@ -21,7 +21,6 @@ import {
   pod,
   release,
   releasedBy,
-  spec,
   spent,
   status,
   timeoutOn,

@@ -16,7 +16,6 @@ import {
   git,
   inventory,
   layer,
-  metadata,
   namespace,
   NOW,
   object,

@@ -28,6 +28,7 @@ import {
   releasedBy,
   spec,
   suspended,
+  unhealthy,
   waiting,
   written,
 } from "./world";
@@ -208,3 +209,18 @@ test.each([
     [git(), layer("ops/a", inventory("_shop__Namespace")), layer("ops/b", inventory("_shop__Namespace"))],
   ],
 ])("an object that %s raises nothing", (_, objects) => expectCalm(objects));
+
+test("a health check leads to a child that is green but cannot be deleted", () => {
+  const objects = [
+    git(),
+    layer("ops/a", unhealthy("HelmRelease/shop/api")),
+    release("shop/api", deleted(40)),
+  ];
+  expectRoot(objects, "deletion-stuck HelmRelease/shop/api", { blocks: ["Kustomization/ops/a"] });
+});
+
+test("without sight of the controller's flags, a silent refusal is only suggested", () => {
+  expectRoot([release("shop/api", { status: undefined })], "not-reconciled HelmRelease/shop/api", {
+    says: /if cross-namespace/,
+  });
+});

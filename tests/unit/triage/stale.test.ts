@@ -1,8 +1,12 @@
 import { expect, test } from "vitest";
+import { ingest } from "@/lib/cluster/ingest";
+import { readSnapshot } from "@/lib/snapshot/read";
+import { triage } from "@/lib/triage/triage";
 import {
   ago,
   alarmsIn,
   behind,
+  checking,
   childOf,
   commandsOf,
   controller,
@@ -21,6 +25,7 @@ import {
   reads,
   rejected,
   release,
+  sceneWith,
   spec,
   status,
   suspended,
@@ -175,4 +180,27 @@ test("a skip marker is a note, in any case and as a label too", () => {
   expect(findingsIn([git(), layer("ops/app"), skipped])).toContainEqual(
     expect.objectContaining({ code: "apply-skipped", severity: "info" }),
   );
+});
+
+test("a layer that gets no worker is a victim of what keeps them all busy", () => {
+  const history = status({ history: [{ lastReconciledStatus: "HealthCheckFailed" }] });
+  const objects = [
+    git("ops/fleet", holding(NEW, 40)),
+    layer("ops/app", behind),
+    layer("ops/slow", checking(3), history),
+  ];
+  expectRoot(
+    [...objects, controller("kustomize-controller", ["--concurrent=1"])],
+    "health-check-failed Kustomization/ops/slow",
+    { blocks: ["Kustomization/ops/app"] },
+  );
+  expect(alarmsIn(objects)).toHaveLength(2);
+});
+
+test("a later scene sees a source move, although its readers have not changed", () => {
+  const { store } = readSnapshot([{ name: "test", text: JSON.stringify([git(), layer("shop/app")]) }]);
+  const codesNow = () => triage({ ...sceneWith([git()]), cluster: store.cluster() }).map(({ code }) => code);
+  expect(codesNow()).not.toContain("layer-behind");
+  store.put(ingest(git("ops/fleet", holding(OLD, 40))));
+  expect(codesNow()).toContain("layer-behind");
 });

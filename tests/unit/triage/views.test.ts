@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import type { Scope } from "@/lib/cluster/scope";
 import { findingsAbout } from "@/lib/triage/triage";
 import { triageTally, triageViews } from "@/lib/views/triage";
-import { failed, findingsIn, git, headline, layer, object, rejected, sceneWith, waitingFor } from "./world";
+import { failed, findingsIn, git, headline, layer, rejected, sceneWith, waitingFor } from "./world";
 
 const estate = [
   git(),

@@ -1,20 +1,17 @@
 import { commandLine, kubectl } from "@/lib/cluster/command";
-import { conditionOf } from "@/lib/cluster/conditions";
 import type { Ref } from "@/lib/cluster/object";
-import { isTimeout, unhealthyObjects } from "@/lib/flux/messages";
-import { failedAttempts, hasGivenUp, storedAs, targetNamespaceOf } from "@/lib/flux/release";
+import { refId } from "@/lib/cluster/ref";
+import { unhealthyObjects } from "@/lib/flux/messages";
+import { storedAs, targetNamespaceOf } from "@/lib/flux/release";
 import { gist } from "@/lib/triage/faults";
 import type { FixStep } from "@/lib/triage/finding";
 import { deliverSpec, fixFor, named, retry } from "@/lib/triage/fixes";
-import type { Fault } from "@/lib/triage/rule";
 import { sickWorkloads } from "@/lib/triage/workloads/sick";
 import { lastWarnings } from "@/lib/triage/workloads/traces";
-import { refId } from "@/lib/cluster/ref";
-import { heldByChecked } from "@/lib/triage/rules/order/health";
-import { explain, type Explainer, type Incident, saidBy } from "./explainer";
+import { explain, type Explainer, type Incident } from "./explainer";
 import { inputAbsent } from "./references";
 
-function helmCommand({ flux }: Incident, verb: string): string {
+export function helmCommand({ flux }: Incident, verb: string): string {
   const { name, namespace } = storedAs(flux);
   return commandLine("helm", "-n", namespace, verb, name);
 }
@@ -163,71 +160,5 @@ export const failedRender: Explainer = (incident) => {
       summary: `The chart template of ${name} does not render with its values: ${gist(message)}.`,
       fix: [{ text: "Correct the values, or the chart version, in Git." }, ...deliverSpec(cluster, flux)],
     }),
-  ];
-};
-
-function outcomeOf(incident: Incident): Pick<Fault, "code" | "title" | "summary" | "consequence" | "fix"> {
-  const { cluster, flux, message, name, scene } = incident;
-  const action = incident.reason.startsWith("Install") ? "install" : "upgrade";
-  const remediated = conditionOf(flux.object, "Remediated");
-  const undone =
-    remediated?.status === "True"
-      ? remediated.reason.startsWith("Rollback")
-        ? "rolled back"
-        : "uninstalled"
-      : undefined;
-  const attempts = failedAttempts(flux);
-  const named = unhealthyObjects(message, targetNamespaceOf(flux)).map(({ ref }) => ref);
-  const recovered =
-    !undone &&
-    named.length > 0 &&
-    named.every((ref) => cluster.find(ref) && !sickWorkloads(scene).has(refId(ref)));
-  const why = gist(message, 110);
-  const mend = {
-    text: "Find out why it fails, and correct or revert the chart version or values in Git.",
-    command: helmCommand(incident, "history"),
-  };
-
-  if (hasGivenUp(flux)) {
-    return {
-      code: "helm-retries-spent",
-      title: "Retries spent",
-      summary: `${name} has spent its retries and will not try again until it is reset. Its ${action} failed${undone ? ` and was ${undone}` : ""}: ${why}.${recovered ? " That has since recovered." : ""}`,
-      consequence: `${name} has spent its retries.`,
-      fix: [...(recovered ? [] : [mend]), ...retry(flux)],
-    };
-  }
-  if (undone && attempts > 1) {
-    return {
-      code: "helm-rollback-loop",
-      title: "Rollback loop",
-      summary: `${name} is in a loop: each ${action} fails, is ${undone} and is retried, ${attempts} attempts so far: ${why}.`,
-      consequence: `${name} is ${undone} and retried in a loop.`,
-      fix: [mend, ...deliverSpec(cluster, flux)],
-    };
-  }
-  return {
-    code: "helm-release-failed",
-    title: "Release failed",
-    summary: `The ${action} of ${name} failed${undone ? ` and was ${undone}` : ""}: ${gist(message)}.`,
-    fix: [mend, ...deliverSpec(cluster, flux)],
-  };
-}
-
-/** An install or upgrade that failed for none of the reasons that have a rule, most often in Helm's wait. */
-export const failedRelease: Explainer = (incident) => {
-  const { cluster, flux, message, reason, scene, since } = incident;
-  if (!/^(?:Install|Upgrade|Rollback|Uninstall)/.test(reason) && !hasGivenUp(flux)) return undefined;
-  const waited =
-    isTimeout(message) || /retries exhausted|^Helm (?:rollback|uninstall)|^Failed to \w+ after/.test(message);
-  const named = unhealthyObjects(message, targetNamespaceOf(flux));
-  // A rollback removes the Pods that failed, and only their Events remain.
-  const evidence = named.slice(0, 3).flatMap(({ ref }) => lastWarnings(cluster, ref, since));
-  const outcome = outcomeOf(incident);
-  const trace = evidence.at(-1);
-  const summary = trace ? `${outcome.summary} A Pod reported: ${gist(trace.text, 90)}.` : outcome.summary;
-  return [
-    explain(incident, { ...outcome, summary, depth: "fallback", evidence }),
-    ...(waited ? heldByChecked(scene, flux, named, saidBy(incident)) : []),
   ];
 };

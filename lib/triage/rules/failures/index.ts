@@ -17,10 +17,11 @@ import {
 import { badExpression, brokenBuild, decryption, remoteCluster, substitution, wrongPath } from "./build";
 import { explain, type Explainer, type Incident, incidentOf } from "./explainer";
 import { failedHealthCheck } from "./health";
-import { failedHook, failedRelease, failedRender, foreignObject, lockedRelease, missingValues } from "./helm";
+import { failedHook, failedRender, foreignObject, lockedRelease, missingValues } from "./helm";
 import { forbiddenIdentity } from "./identity";
 import { missingKind } from "./kinds";
 import { artifactUnreachable, missingSource, noArtifact, refusedSource } from "./references";
+import { failedRelease } from "./release";
 import { failedFetch, failedInclude } from "./sources";
 
 /** The admission rules follow these to the webhook. This stands only where they cannot. */

@@ -48,7 +48,10 @@ export function unreadyChecked(
       ? unsettledByParent(cluster).get(layer.id)
       : [];
   return uniqueBy([...listed, ...(byLabel ?? [])], ({ id }) => id).filter(
-    (child) => child.id !== layer.id && !countsAsReady(child) && !skipMarkerOf(child.object),
+    (child) =>
+      child.id !== layer.id &&
+      (!countsAsReady(child) || child.state === "deleting") &&
+      !skipMarkerOf(child.object),
   );
 }
 

@@ -1,8 +1,9 @@
+import type { Cluster } from "@/lib/cluster/cluster";
 import { commandLine } from "@/lib/cluster/command";
 import { conditionOf } from "@/lib/cluster/conditions";
 import { listAt, numberAt } from "@/lib/cluster/fields";
 import { MINUTE, parseDuration } from "@/lib/cluster/time";
-import { fluxControllers } from "@/lib/flux/controllers";
+import { fluxControllers, controllerOf } from "@/lib/flux/controllers";
 import { failureOf, unsettledObjects } from "@/lib/flux/failure";
 import { createdAt, latest, writtenAt, runsOf } from "@/lib/flux/history";
 import { isLayer } from "@/lib/flux/kinds";
@@ -102,13 +103,19 @@ function inProgress(scene: Scene, flux: FluxObject): Signal[] {
   return [fault, ...holds];
 }
 
+function hintFor(cluster: Cluster, { chart, object, ref }: FluxObject): string {
+  const controllers = fluxControllers(cluster);
+  if (controllers.length > 0 && !controllers.some(({ kinds }) => kinds.includes(ref.kind)))
+    return ` No controller for ${ref.kind} was found, although other Flux controllers were.`;
+  return chart && chart.namespace !== ref.namespace && !controllerOf(cluster, object)
+    ? " Its chart source is in another namespace: if cross-namespace references are off, helm-controller refuses that in silence."
+    : "";
+}
+
 function notPickedUp({ cluster, now }: Scene, flux: FluxObject): Signal[] {
   const isNew = flux.state === "unknown";
   const since = writtenAt(flux.object, "spec") ?? (isNew ? createdAt(flux.object) : undefined);
-  const controllers = fluxControllers(cluster);
-  const noneForKind =
-    controllers.length > 0 && !controllers.some(({ kinds }) => kinds.includes(flux.ref.kind));
-  // A Kustomization passes every interval, so a spec that has gone unseen for longer than that has no date to need.
+  // An edit may be undated. But a Kustomization passes every interval, and would have seen it by now.
   const overslept =
     flux.ref.kind === "Kustomization" &&
     !isWithin(2 * (flux.interval ?? Infinity) + PATIENCE, flux.ready?.changedAt ?? now, now);
@@ -118,7 +125,7 @@ function notPickedUp({ cluster, now }: Scene, flux: FluxObject): Signal[] {
     title: isNew ? "Never reconciled" : "Change not picked up",
     severity: "warning",
     depth: "fallback",
-    summary: `No controller has ${isNew ? "ever reconciled" : "picked up the latest spec of"} ${named(flux.ref)}.${noneForKind ? ` No controller for ${flux.ref.kind} was found, although other Flux controllers were.` : ""}`,
+    summary: `No controller has ${isNew ? "ever reconciled" : "picked up the latest spec of"} ${named(flux.ref)}.${hintFor(cluster, flux)}`,
     evidence: [
       {
         ref: flux.ref,

@@ -1,7 +1,7 @@
 import type { Cluster } from "@/lib/cluster/cluster";
 import { parseTime } from "@/lib/cluster/time";
 import { unsettledObjects } from "@/lib/flux/failure";
-import { latest, runsOf } from "@/lib/flux/history";
+import { latest, runsOf, writtenAt } from "@/lib/flux/history";
 import { isLayer } from "@/lib/flux/kinds";
 import type { FluxObject } from "@/lib/flux/model";
 import { countsAsReady, isBehindSource, upstreamOf } from "@/lib/flux/progress";
@@ -53,8 +53,11 @@ function faultOf(cluster: Cluster, flux: FluxObject): Fault {
       },
       ...deliverContent(cluster, flux),
     ],
-    // Nothing records a suspension. It came after the last pass, which for a Kustomization is never long before.
-    since: parseTime(suspension.at) ?? latest([runsOf(flux)[0]?.last, flux.ready?.changedAt]),
+    // No status records a suspension. It was the last write to the spec, and came after the last pass.
+    since:
+      parseTime(suspension.at) ??
+      writtenAt(flux.object, "spec") ??
+      latest([runsOf(flux)[0]?.last, flux.ready?.changedAt]),
     catchUp: true,
   };
 }

@@ -1,5 +1,5 @@
 import type { Cluster } from "@/lib/cluster/cluster";
-import { uniqueBy } from "@/lib/cluster/collections";
+import { groupBy, uniqueBy } from "@/lib/cluster/collections";
 import { knownKindOf } from "@/lib/cluster/kinds";
 import { memo } from "@/lib/cluster/memo";
 import type { KubeObject, Ref } from "@/lib/cluster/object";
@@ -23,6 +23,8 @@ import { controllerLogs } from "@/lib/triage/rules/machinery/controllers";
 import type { Scene } from "@/lib/triage/scene";
 
 const LONGEST_LAG = 15 * MINUTE;
+const DEFAULT_WORKERS = 4;
+const STARVED = "All workers of its controller are busy with health checks; raise --concurrent.";
 
 /** A poll or two is normal, but however seldom something polls, people do not expect to wait for long. */
 export const tolerableLag = ({ interval = 0 }: FluxObject): number =>
@@ -57,29 +59,35 @@ export function sourcesBehind({ cluster, now }: Scene): Signal[] {
   });
 }
 
-const busyLayers = memo((cluster: Cluster) => unsettledObjects(cluster).filter(isCheckingHealth));
+const busyLayers = memo((cluster: Cluster) =>
+  groupBy(
+    unsettledObjects(cluster).filter(isCheckingHealth),
+    ({ object }) => controllerOf(cluster, object) ?? object.kind,
+  ),
+);
 
-/** Each health check keeps a worker for as long as it runs. */
-function starvation(cluster: Cluster, layer: FluxObject): string {
-  const workers = Number(controllerOf(cluster, layer.object)?.flags.get("concurrent") ?? 4);
-  const busy = busyLayers(cluster).filter(({ ref }) => ref.kind === layer.ref.kind).length;
-  return busy >= workers
-    ? ` All ${workers} workers of its controller are busy with health checks; raise --concurrent.`
-    : "";
+/** The health checks that keep every worker of a layer's controller, if they do. */
+function hoggingWorkers(cluster: Cluster, { object }: FluxObject): FluxObject[] {
+  const controller = controllerOf(cluster, object);
+  const workers = Number(controller?.flags.get("concurrent") ?? DEFAULT_WORKERS);
+  const busy = busyLayers(cluster).get(controller ?? object.kind) ?? [];
+  // More of them than workers are not all running, but left over from a controller that died.
+  return busy.length === workers ? busy : [];
 }
 
-function layerBehind({ cluster, now }: Scene, layer: FluxObject): Fault[] {
+function layerBehind({ cluster, now }: Scene, layer: FluxObject): Signal[] {
   const source = upstreamOf(cluster, layer);
   if (!source?.revision) return [];
   const since = source.fetchedAt;
   const young = since === undefined || isWithin(PATIENCE, latest([since, layer.ready?.changedAt]), now);
+  const hogs = young ? [] : hoggingWorkers(cluster, layer);
   const fault: Fault = {
     subject: layer.ref,
     code: "layer-behind",
     title: "Green, but behind its source",
     severity: "warning",
     depth: "fallback",
-    summary: `${named(layer.ref)} is green at ${shortRevision(layer.revision ?? "an older revision")}, but has not applied ${shortRevision(source.revision)}, which its source holds.${starvation(cluster, layer)}`,
+    summary: `${named(layer.ref)} is green at ${shortRevision(layer.revision ?? "an older revision")}, but has not applied ${shortRevision(source.revision)}, which its source holds.${hogs.length > 0 ? ` ${STARVED}` : ""}`,
     evidence: [
       { ref: layer.ref, text: layer.ready?.message ?? "" },
       { ref: source.ref, text: `It holds ${source.revision}.` },
@@ -89,7 +97,7 @@ function layerBehind({ cluster, now }: Scene, layer: FluxObject): Fault[] {
     shared: young ? undefined : { key: refId(source.ref) },
     onlyIfBlocking: young,
   };
-  return [passingIf(young, fault)];
+  return [passingIf(young, fault), ...hogs.map(({ ref }) => ({ victim: layer.ref, by: ref, text: STARVED }))];
 }
 
 /** The green layers of one namespace, and which were behind when the sources that they read last changed. */
