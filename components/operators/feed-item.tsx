@@ -23,7 +23,7 @@ function Unfolded({ row, operator, semantics }: Subject & { row: FeedRow }): Rea
     { keepPrevious: true, live: false },
   );
   return (
-    <div className="px-4 pb-3 @2xl:pl-16">
+    <div className="px-4 pb-3 @xl:pl-16">
       <Loaded query={query} skeleton={<Skeleton rows={2} className="h-8" />}>
         {({ trace: { routed } }) =>
           routed && (
@@ -87,8 +87,8 @@ export function FeedItem({ row, marksEarlier, ...subject }: FeedItemProps): Reac
   const Chevron = unfolded ? ChevronDown : ChevronRight;
   return (
     <li>
-      <div className="relative grid grid-cols-[2.25rem_minmax(0,1fr)] gap-x-3 gap-y-1 px-4 py-2 hover:bg-sunken/60 @2xl:grid-cols-[2.25rem_minmax(0,4fr)_minmax(0,3fr)_minmax(0,6fr)]">
-        <Age time={time} className="row-span-3 pt-0.5 text-xs text-muted @2xl:row-span-1" />
+      <div className="relative grid grid-cols-[2.25rem_minmax(0,1fr)] gap-x-3 gap-y-1 px-4 py-2 hover:bg-sunken/60 @xl:grid-cols-[2.25rem_minmax(0,4fr)_minmax(0,4fr)_minmax(0,5fr)]">
+        <Age time={time} className="row-span-3 pt-0.5 text-xs text-muted @xl:row-span-1" />
         <div className="min-w-0">
           <p className="flex flex-wrap items-center gap-x-2">
             <button
@@ -102,7 +102,7 @@ export function FeedItem({ row, marksEarlier, ...subject }: FeedItemProps): Reac
           </p>
           <RefName to={event?.regarding ?? object} hideKind={!event} truncate className="text-xs" />
         </div>
-        <div className="min-w-0 empty:hidden @2xl:empty:block">
+        <div className="min-w-0 empty:hidden @xl:empty:block">
           {declaration && (
             <p className="font-mono text-xs leading-5 font-medium wrap-anywhere">{declaration}</p>
           )}

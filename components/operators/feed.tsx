@@ -24,7 +24,7 @@ function wordFor(show: Show): string {
     case "near-miss":
       return "Near misses";
     case "unmatched":
-      return "Matched nothing, not nearly";
+      return "No match";
     case "differing":
       return "Readings differ";
     case "merged":

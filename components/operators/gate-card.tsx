@@ -1,6 +1,7 @@
 import type { ReactNode } from "react";
 import { listInWords } from "@/lib/cluster/words";
 import type { GateTrace } from "@/lib/operators/gates/gate";
+import { requirementOf } from "@/lib/operators/gates/requirement";
 import type { Check } from "@/lib/operators/gates/verdict";
 import { Value } from "./happening";
 import { VerdictBadge, VerdictIcon } from "./outcome";
@@ -26,9 +27,7 @@ export function CheckRow({
           )}
         </p>
         <p>
-          wanted {negate && "not "}
-          {operator !== "equals" && `${operator} `}
-          {wanted !== undefined && <Value text={wanted} />}
+          {requirementOf({ operator, negate })} {wanted !== undefined && <Value text={wanted} />}
         </p>
         {remark && <p className="col-span-full wrap-anywhere first-letter:uppercase">{remark}.</p>}
       </div>

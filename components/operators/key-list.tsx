@@ -35,7 +35,7 @@ export function KeyList({
               onClick={() => onChoose(id)}
               className="flex w-full flex-wrap items-center gap-x-3 px-3 py-1.5 text-left -outline-offset-2 hover:bg-sunken aria-[current=true]:bg-accent-tint"
             >
-              <span className="min-w-44 font-mono text-xs wrap-anywhere">{id}</span>
+              <span className="min-w-52 font-mono text-xs wrap-anywhere">{id}</span>
               <KeyOutcome outcomes={result} semantics={semantics} />
               {chosen === undefined && (
                 <span className="min-w-0 flex-1 basis-48 truncate text-xs text-muted empty:hidden">

@@ -5,6 +5,7 @@ import { Badge } from "@/components/ui/badge";
 import { Callout } from "@/components/ui/callout";
 import { Code } from "@/components/ui/copy";
 import { RefLink } from "@/components/ui/ref";
+import { refName } from "@/lib/cluster/ref";
 import { count } from "@/lib/cluster/words";
 import type { PlacedFlaw } from "@/lib/operators/flaws";
 import type { OperatorSummary } from "@/lib/views/operators/overview";
@@ -35,13 +36,32 @@ export function Identity({ operator }: { operator: OperatorSummary }): ReactNode
   );
 }
 
-export function UnreadableKatalogs({ unreadable }: Pick<Overview, "unreadable">): ReactNode {
-  return unreadable.map(({ origin, line, reason }) => (
-    <Callout key={origin.name} tone="warning" title={`${origin.name} cannot be read`}>
-      {line !== undefined && `Line ${line}: `}
-      {reason}
-    </Callout>
-  ));
+export function UnreadableKatalogs({
+  unreadable,
+  withoutKatalog,
+}: Pick<Overview, "unreadable" | "withoutKatalog">): ReactNode {
+  return (
+    <>
+      {unreadable.map(({ origin, line, reason }) => (
+        <Callout key={origin.name} tone="warning" title={`${origin.name} cannot be read`}>
+          {line !== undefined && `Line ${line}: `}
+          {reason}
+        </Callout>
+      ))}
+      {withoutKatalog.map(({ ref, configMap }) => (
+        <Callout
+          key={refName(ref)}
+          tone="unknown"
+          title={`The Katalog of runtime ${refName(ref)} is not in view`}
+        >
+          {configMap
+            ? `ConfigMap ${refName(configMap)} is missing, holds none, or may not be read.`
+            : "It does not mount one from a ConfigMap."}{" "}
+          Give it with <Code>--katalog FILE</Code>.
+        </Callout>
+      ))}
+    </>
+  );
 }
 
 const FLAW_WORDS: Record<PlacedFlaw["type"], string> = {
@@ -103,7 +123,7 @@ export function HistoryNote({
       keys of a broadcast as one more. Of those, at most {unmatched} per operator are near misses and{" "}
       {unmatched} matched nothing.
       {operator.forgotten > 0 &&
-        ` ${count(operator.forgotten, "older trigger")} of this operator no longer fit.`}
+        ` It has had to forget at least ${count(operator.forgotten, "trigger")} of this operator.`}
       {operator.counted === "held" && " Counts cover what is kept, in the namespaces that you may list."}
     </p>
   );

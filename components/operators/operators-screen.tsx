@@ -119,8 +119,14 @@ export function OperatorsScreen(): ReactNode {
         choices={SEMANTICS.map((value) => ({ value, label: READING_WORDS[value] }))}
       />
       {firstDeclaration && (
-        <Button icon={FlaskConical} onClick={() => go({ compose: firstDeclaration.id })}>
-          Compose an Event
+        <Button
+          icon={FlaskConical}
+          onClick={() => go({ compose: firstDeclaration.id })}
+          aria-label="Compose an Event"
+        >
+          <span>
+            Compose<span className="max-sm:hidden"> an Event</span>
+          </span>
         </Button>
       )}
     </>
@@ -129,18 +135,18 @@ export function OperatorsScreen(): ReactNode {
   return (
     <Page title="Operators" actions={actions}>
       <Loaded query={query} skeleton={<Skeleton rows={3} className="h-36" />}>
-        {({ unreadable, coverage, history }) => (
+        {({ unreadable, withoutKatalog, coverage, history }) => (
           <>
             {operator && <Identity operator={operator} />}
             <CoverageNote
               coverage={coverage}
               kinds={operator ? ["Event", operator.primary?.kind ?? ""] : ["ConfigMap"]}
             />
-            <UnreadableKatalogs unreadable={unreadable} />
+            <UnreadableKatalogs unreadable={unreadable} withoutKatalog={withoutKatalog} />
             {operator && (
               <OperatorPanels key={operator.id} operator={operator} semantics={semantics} history={history} />
             )}
-            {!operator && (unreadable.length === 0 || asked) && (
+            {!operator && (unreadable.length + withoutKatalog.length === 0 || asked) && (
               <NoOperator coverage={coverage} asked={asked} />
             )}
             {!operator && <Queues />}

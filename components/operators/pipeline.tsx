@@ -118,24 +118,31 @@ function ExitButton({ show, amount, word, tone, icon: Icon }: Exit): ReactNode {
 
 function StageCell({ name, amount, unit, outOf, exits }: Stage): ReactNode {
   return (
-    <li aria-label={name} className="group relative min-w-0">
-      <p className="eyebrow">{name}</p>
-      <p className="flex flex-wrap items-baseline gap-x-1.5">
-        <span className="text-2xl font-semibold tracking-tight tabular-nums">
-          {amount.toLocaleString("en")}
-        </span>{" "}
-        <span className="text-xs text-muted tabular-nums">{unit}</span>
-      </p>
-      <div aria-hidden className="relative my-1.5 h-1.5 rounded-full bg-line">
-        <div
-          className="h-full rounded-full bg-accent transition-[width]"
-          style={{ width: `${outOf > 0 ? (100 * amount) / outOf : 0}%` }}
-        />
-        <ChevronRight className="absolute -top-1.25 -right-5 size-4 text-faint group-last:hidden max-md:hidden" />
+    <li
+      aria-label={name}
+      className="group grid min-w-0 grid-cols-2 content-start items-center gap-x-6 md:grid-cols-1"
+    >
+      <div>
+        <p className="eyebrow">{name}</p>
+        <p className="flex flex-wrap items-baseline gap-x-1.5">
+          <span className="text-lg font-semibold tracking-tight tabular-nums md:text-2xl">
+            {amount.toLocaleString("en")}
+          </span>{" "}
+          <span className="text-xs text-muted tabular-nums">{unit}</span>
+        </p>
+        <div aria-hidden className="relative h-1.5 rounded-full bg-line md:my-1.5">
+          <div
+            className="h-full rounded-full bg-accent transition-[width]"
+            style={{ width: `${outOf > 0 ? (100 * amount) / outOf : 0}%` }}
+          />
+          <ChevronRight className="absolute -top-1.25 -right-5 size-4 text-faint group-last:hidden max-md:hidden" />
+        </div>
       </div>
-      {exits.map((exit) => (
-        <ExitButton key={exit.show} {...exit} />
-      ))}
+      <div>
+        {exits.map((exit) => (
+          <ExitButton key={exit.show} {...exit} />
+        ))}
+      </div>
     </li>
   );
 }
@@ -148,7 +155,7 @@ export function Pipeline({ operator }: Subject): ReactNode {
     <div className="grid grid-cols-1 gap-3 xl:grid-cols-[minmax(0,1fr)_18rem]">
       <Panel
         title="Predicted"
-        hint="The runtime reports no decisions, so Sluice works them out."
+        hint="by Sluice: the runtime reports no decisions"
         actions={
           <Segmented
             label="Triggers"
@@ -158,7 +165,7 @@ export function Pipeline({ operator }: Subject): ReactNode {
           />
         }
       >
-        <ol aria-label="Pipeline" className="grid grid-cols-2 gap-x-6 gap-y-3 md:grid-cols-5">
+        <ol aria-label="Pipeline" className="grid grid-cols-1 gap-x-6 gap-y-2.5 md:grid-cols-5">
           {stagesOf(operator.pipelines[source]).map((stage) => (
             <StageCell key={stage.name} {...stage} />
           ))}

@@ -25,7 +25,7 @@ export function Primaries({ operator }: { operator: OperatorSummary }): ReactNod
     <Panel
       flush
       title="Why did it not reconcile?"
-      hint={`Choose a ${kind} to see its gates and what last triggered it.`}
+      hint="Choose one to see its gates and what last triggered it."
       actions={
         <SearchInput label="Filter by name" value={q} onChange={(value) => go({ q: value, offset: null })} />
       }

@@ -57,7 +57,7 @@ export function Sparkline({
       aria-label={`${label} over time: ${range}`}
       viewBox={`0 0 ${WIDTH} ${HEIGHT}`}
       preserveAspectRatio="none"
-      className={clsx("h-8 w-full border-b", className)}
+      className={clsx("my-1 h-7 w-full border-b", className)}
     >
       {Boolean(limit) && (
         <path

@@ -89,7 +89,13 @@ function Match({
         {fields.map(({ field, wanted, actual, equal }) => (
           <CheckRow
             key={field}
-            check={{ subject: field, operator: "equals", wanted, actual, verdict: equal ? "pass" : "fail" }}
+            check={{
+              subject: field,
+              operator: field === "on" ? "in" : "equals",
+              wanted,
+              actual,
+              verdict: equal ? "pass" : "fail",
+            }}
           />
         ))}
       </ul>

@@ -1,11 +1,11 @@
 // What a primary CR says of itself, and what would happen to it next.
-import { conditionOf, conditionsOf } from "@/lib/cluster/conditions";
-import { numberAt } from "@/lib/cluster/fields";
-import { memo } from "@/lib/cluster/memo";
+import { conditionOf } from "@/lib/cluster/conditions";
+import { fieldsAt, numberAt } from "@/lib/cluster/fields";
+import { memo, memoAt } from "@/lib/cluster/memo";
 import type { KubeObject } from "@/lib/cluster/object";
-import { parseTime } from "@/lib/cluster/time";
+import { parseTime, SECOND } from "@/lib/cluster/time";
 import type { GateTrace } from "./gates/gate";
-import { boxFor, type Operator } from "./operator";
+import { boxFor, type Operator, runtimeAnnotation } from "./operator";
 import { Unknowable } from "./template/errors";
 import { evaluateOn } from "./trace/steps";
 
@@ -26,7 +26,8 @@ export const progressOf = memo((object: KubeObject): Progress => {
   const invalid = conditionOf(object, "ValidationFailed");
   const observedGeneration = numberAt(object, "status", "observedGeneration") ?? ready?.observedGeneration;
   const failing = invalid?.status === "True" ? invalid : ready?.status === "False" ? ready : undefined;
-  const isUntouched = observedGeneration === undefined && conditionsOf(object).length === 0 && !object.status;
+  const isUntouched =
+    Object.keys(fieldsAt(object, "status") ?? {}).length === 0 && !runtimeAnnotation(object, "managed-since");
   const writes = managedFields
     .filter(({ fieldsV1 }) => fieldsV1?.["f:spec"])
     .flatMap(({ time }) => parseTime(time) ?? []);
@@ -43,13 +44,19 @@ export const progressOf = memo((object: KubeObject): Progress => {
 
 const UPDATE_UNSEEN = new Unknowable("it depends on what the next update changes");
 
-/** The gates that the CR's own change or resync meets now, in the runtime's reading. */
+const gatesAt = memo((operator: Operator) =>
+  memoAt((object: KubeObject, now) => {
+    const declared = boxFor(operator, object).preReconcile?.sentinels ?? [];
+    const circumstances = { now, sentinels: new Map(declared.map((name) => [name, UPDATE_UNSEEN])) };
+    return (["enqueueGate", "reconcileGate"] as const).flatMap(
+      (which) => evaluateOn(operator, object, which, circumstances) ?? [],
+    );
+  }),
+);
+
+/** The gates that the CR's own change or resync meets, in the runtime's reading. Evaluated once a second at most. */
 export function gatesNow(operator: Operator, object: KubeObject, now: number): GateTrace[] {
-  const declared = boxFor(operator, object).preReconcile?.sentinels ?? [];
-  const circumstances = { now, sentinels: new Map(declared.map((name) => [name, UPDATE_UNSEEN])) };
-  return (["enqueueGate", "reconcileGate"] as const).flatMap(
-    (which) => evaluateOn(operator, object, which, circumstances) ?? [],
-  );
+  return gatesAt(operator)(object, now - (now % SECOND));
 }
 
 /** The gate that keeps an unobserved change from the reconciler. A creation skips the enqueueGate. */

@@ -1,8 +1,10 @@
 // A gate is evaluated with everything that can vary left unknowable. If it fails even then, it always fails.
 import type { Fields } from "@/lib/cluster/fields";
+import { compare } from "@/lib/operators/gates/comparisons";
 import { ADDED_BY_RUNTIME, CONTEXT_FIELDS } from "@/lib/operators/gates/data";
 import { decidingChecks, explainCheck } from "@/lib/operators/gates/explain";
 import { evaluateGate, type GateInput } from "@/lib/operators/gates/gate";
+import { requirementOf } from "@/lib/operators/gates/requirement";
 import type { Check } from "@/lib/operators/gates/verdict";
 import type { Condition, Declaration, Gate } from "@/lib/operators/katalog/model";
 import type { Operator } from "@/lib/operators/operator";
@@ -37,19 +39,24 @@ function anySentinels(names: readonly string[]): Sentinels {
 }
 
 function contradictionIn(conditions: readonly Condition[]): string | undefined {
-  const required = new Map<string, string>();
   const plain = conditions.flatMap((test) =>
-    test.type === "field" && !isTemplate(test.wanted) ? [test] : [],
+    test.type === "field" && !test.negate && !isTemplate(test.wanted) ? [test] : [],
   );
-  const isEquals = ({ operator, negate }: (typeof plain)[number], wanted: boolean): boolean =>
-    operator === (negate === wanted ? "notEquals" : "equals");
-  for (const test of plain.filter((each) => !each.negate && isEquals(each, true))) {
-    const other = required.get(test.field) ?? test.wanted;
-    if (other !== test.wanted) return `${test.field} must equal both "${other}" and "${test.wanted}"`;
-    required.set(test.field, test.wanted);
+  const required = new Map(
+    plain.filter(({ operator }) => operator === "equals").map(({ field, wanted }) => [field, wanted]),
+  );
+  for (const test of plain) {
+    const value = required.get(test.field);
+    // A type test reads the value itself, of which only the text is fixed.
+    if (
+      value === undefined ||
+      /^type|^unique$/.test(test.operator) ||
+      compare(test.operator, value, test.wanted) !== false
+    )
+      continue;
+    return `${test.field} must be "${value}", and also ${requirementOf(test)}${test.wanted && ` "${test.wanted}"`}`;
   }
-  const denied = plain.find((test) => isEquals(test, false) && required.get(test.field) === test.wanted);
-  return denied && `${denied.field} must both equal and not equal "${denied.wanted}"`;
+  return undefined;
 }
 
 function diagnose(check: Check, declaration: Declaration | undefined): Pick<Flaw, "cause" | "fix"> {

@@ -88,6 +88,7 @@ function checkField({ field, operator, wanted: written }: FieldTest, scope: Temp
 }
 
 export function checkCondition(condition: Condition, scope: TemplateScope): Check {
+  if (scope.budget) scope.budget.left--;
   const check = condition.type === "field" ? checkField(condition, scope) : checkTime(condition, scope.now);
   return condition.negate ? { ...check, negate: true, verdict: negated(check.verdict) } : check;
 }

@@ -13,7 +13,9 @@ const PART = new RegExp(String.raw`^(?:[*?]|${VALUE}(?:-${VALUE})?)(?:/\d+)?$`, 
 function isStandard(fields: readonly string[]): boolean {
   const parts = fields.flatMap((field) => field.split(","));
   return (
-    fields.length === 5 && parts.every((part) => PART.test(part)) && !/(?<![/\d])7|(?<!sun|0)-sun/i.test(fields[4] ?? "")
+    fields.length === 5 &&
+    parts.every((part) => PART.test(part)) &&
+    !/(?<![/\d])7|(?<!sun|0)-sun/i.test(fields[4] ?? "")
   );
 }
 

@@ -1,25 +1,21 @@
 import { clip, listInWords } from "@/lib/cluster/words";
 import type { GateTrace } from "./gate";
-import type { Check } from "./verdict";
+import { requirementOf } from "./requirement";
+import { anyOf, type Check } from "./verdict";
 
 const quoted = (text: string): string => JSON.stringify(clip(text, 80));
 
-export function explainCheck({ subject, operator, wanted, actual, negate, remark }: Check): string {
+export function explainCheck(check: Check): string {
+  const { subject, wanted, actual, remark } = check;
   if (remark) return `${clip(subject, 120)}: ${remark}`;
-  const wants = [negate && "not", operator, wanted !== undefined && quoted(wanted)].filter(Boolean).join(" ");
-  return `${clip(subject, 120)} is ${actual ? quoted(actual) : "empty"}; wanted: ${wants}`;
+  const demand = `${requirementOf(check)}${wanted === undefined ? "" : ` ${quoted(wanted)}`}`;
+  return `${clip(subject, 120)} is ${actual ? quoted(actual) : "empty"}, and ${demand}`;
 }
 
 /** The checks that gave a gate its verdict. None, for one that passed or that only a call leaves open. */
 export function decidingChecks({ verdict, when, or }: GateTrace): Check[] {
-  const unmet = [
-    ...when,
-    ...(or.every((check) => check.verdict === "fail") || verdict === "unknown" ? or : []),
-  ];
-  const orPassed = or.some((check) => check.verdict === "pass");
-  return verdict === "pass"
-    ? []
-    : unmet.filter((check) => check.verdict === verdict && !(orPassed && or.includes(check)));
+  const alternatives = anyOf(or.map((check) => check.verdict)) === verdict ? or : [];
+  return verdict === "pass" ? [] : [...when, ...alternatives].filter((check) => check.verdict === verdict);
 }
 
 export function explainGate(gate: GateTrace): string {
@@ -32,5 +28,5 @@ export function explainGate(gate: GateTrace): string {
   if (gate.verdict === "unknown") return `${gate.name} cannot be evaluated. ${explainCheck(check)}.`;
   const among =
     gate.or.length > 1 && gate.or.includes(check) ? `, as none of ${gate.or.length} alternatives holds` : "";
-  return `${gate.name} fails${among}. ${explainCheck(check)}.`;
+  return `${gate.name} fails${among}: ${explainCheck(check)}.`;
 }

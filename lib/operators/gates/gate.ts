@@ -41,7 +41,7 @@ function combine({ when, or }: Pick<GateTrace, "when" | "or">): Verdict {
 
 function checkSentinel(name: string, computed: Sentinels | undefined): Check {
   const value = computed?.get(name);
-  const check = { subject: name, operator: "is", wanted: "true" };
+  const check = { subject: name, operator: "equals", wanted: "true" };
   if (value instanceof Unknowable) return { ...check, verdict: "unknown", remark: value.reason };
   const remark = value
     ? undefined

@@ -45,7 +45,7 @@ function dayRule(test: Extract<Test, { type: "day" }>): TimeRule {
   if (weekend !== undefined)
     return {
       ...rule,
-      operator: "is",
+      operator: "equals",
       wanted: weekend ? "a weekend day" : "a weekday",
       holds: (now) => isWeekend(now) === weekend,
     };
@@ -66,8 +66,8 @@ function dayRule(test: Extract<Test, { type: "day" }>): TimeRule {
 function cronRule({ schedule, duration }: Extract<Test, { type: "cron" }>): TimeRule {
   const window = parseLongDuration(duration) ?? 0;
   return {
-    subject: `cron ${schedule}`,
-    operator: "fired within",
+    subject: `the time for cron ${schedule}`,
+    operator: "firedWithin",
     wanted: window ? duration : "one period",
     flaw: isSchedule(schedule) ? undefined : "it is not a five-field cron expression",
     holds: (now) => firedWithin(schedule, window, now),

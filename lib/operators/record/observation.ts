@@ -43,22 +43,36 @@ export function observe(
   if (decisions.length + declarations.length === 0) return undefined;
   const misses = declarations.flatMap((declaration) => {
     const comparison = nearMiss(declaration, occurrence);
-    return comparison ? [{ declaration, comparison }] : [];
+    // With a reason that another declaration takes, it was plainly meant for that one.
+    const isForAnother = decisions.length > 0 && comparison?.field === "reason";
+    return comparison && !isForAnother ? [{ declaration, comparison }] : [];
   });
   const source =
     kind.id === KINDS.Event.id ? "events" : kind.id === operator.primary?.id ? "primary" : "watches";
   const id = `${refId(refOf(object))}@${action}.${object.metadata.resourceVersion ?? at}`;
-  return { id, operator, source, occurrence, time: at, earlier: false, decisions, misses };
+  // The informer may see an update as a creation or a deletion.
+  const informed = decisions[0]?.occurrence ?? occurrence;
+  return { id, operator, source, occurrence: informed, time: at, earlier: false, decisions, misses };
 }
 
 /** The Events that a cluster holds, newest first, each observed once as a creation. */
-export function* observeHeld(cluster: Cluster, operator: Operator, now: number): Generator<Observation> {
+export function* observeHeld(
+  cluster: Cluster,
+  operator: Operator,
+  now: number,
+  load: Load,
+): Generator<Observation> {
   if (!operator.declarations.some(({ observes: { kind } }) => kind === "Event")) return;
   const events = cluster
     .list(KINDS.Event)
     .map((object) => ({ object, time: readEvent(object).lastSeen ?? now }));
   for (const { object, time } of events.reverse().sort((left, right) => right.time - left.time)) {
-    const observation = observe(cluster, operator, { action: "create", kind: KINDS.Event, object, at: now });
+    const observation = observe(
+      cluster,
+      operator,
+      { action: "create", kind: KINDS.Event, object, at: now },
+      load,
+    );
     const id = `${refId(refOf(object))}@held`;
     if (observation) yield { ...observation, id, time, earlier: true };
   }

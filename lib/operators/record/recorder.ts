@@ -13,13 +13,16 @@ export interface Bounds {
   observations: number;
   /** For each operator, of near misses and again of what matched nothing. */
   unmatched: number;
-  /** Gate evaluations a second for broadcasts, not counting those whose result is remembered. */
-  evaluations: number;
+  /** Conditions and template steps a second for broadcasts. A result that is remembered costs none. */
+  steps: number;
 }
 
-export const BOUNDS: Bounds = { observations: 5000, unmatched: 200, evaluations: 30_000 };
-export const UNBOUNDED: Bounds = { observations: Infinity, unmatched: Infinity, evaluations: Infinity };
+export const BOUNDS: Bounds = { observations: 5000, unmatched: 200, steps: 200_000 };
+export const UNBOUNDED: Bounds = { observations: Infinity, unmatched: Infinity, steps: Infinity };
 export const KEYS_PER_OBSERVATION = 100;
+
+/** The Events that are already there get this many seconds' worth of steps. */
+const CATCH_UP_SECONDS = 5;
 
 /** Observations of one sort. When room runs out the fullest shelf loses its oldest, so a storm displaces only itself. */
 interface Shelf {
@@ -79,8 +82,9 @@ export class Recorder {
     this.books.set(operator.id, book);
     this.published = undefined;
     const held: Observation[] = [];
+    const budget = { left: this.bounds.steps * CATCH_UP_SECONDS };
     let weight = 0;
-    for (const observation of observeHeld(cluster, operator, now)) {
+    for (const observation of observeHeld(cluster, operator, now, { budget })) {
       held.push(withMerges(observation, new Set(), this.semantics));
       if (observation.decisions.length > 0) weight += weightOf(observation);
       // One more than fits, so that the history admits to being cut.
@@ -106,7 +110,7 @@ export class Recorder {
   private advanceTo(second: number): void {
     if (second === this.second) return;
     this.second = second;
-    this.budget.left = this.bounds.evaluations;
+    this.budget.left = this.bounds.steps;
     for (const book of this.books.values()) book.waiting.clear();
   }
 

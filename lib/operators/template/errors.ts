@@ -11,7 +11,7 @@ export class UnknowableError extends Error {}
 export const TEMPLATE_LIMITS = {
   /** Blocks, parentheses, named templates and user notes within one another. */
   depth: 100,
-  steps: 100_000,
+  steps: 10_000,
   /** Characters in any one value, and in the output. */
   length: 262_144,
 };

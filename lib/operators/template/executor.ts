@@ -186,7 +186,7 @@ export class Executor {
       0,
     );
     limitLength(size);
-    this.spend(1 + (size >> 4));
+    this.spend(1 + (size >> 6));
     return called.run({ values, now: this.environment.now });
   }
 

@@ -12,6 +12,11 @@ import { CLOCK_NOTES, DURATION_NOTES } from "./time-notes";
 import { VALUE_NOTES } from "./value-notes";
 import { known, trimSpace } from "./values";
 
+/** Steps that may still be spent. Evaluation only counts them down; whoever owns it decides when to stop. */
+export interface Budget {
+  left: number;
+}
+
 export interface TemplateScope {
   data: Fields;
   /** Undefined stands for any time at all. */
@@ -20,6 +25,7 @@ export interface TemplateScope {
   notes: ReadonlyMap<string, string>;
   /** Those that can be called. Naming any other is an error. */
   sentinels?: Sentinels;
+  budget?: Budget;
 }
 
 export type Rendered =
@@ -106,12 +112,15 @@ export function attempt(read: () => string): Rendered {
 
 /** What Orkestra's resolver makes of a Go template. */
 export function render(source: string, scope: TemplateScope): Rendered {
-  return attempt(() => {
+  const effort = { steps: 0, depth: 0 };
+  const rendered = attempt(() => {
     const template = parseOnce(source);
-    const executor = prepare(template, scope, { steps: 0, depth: 0 });
+    const executor = prepare(template, scope, effort);
     executor.run(template.body, scope.data);
     return trimSpace(executor.output).replaceAll("<no value>", "");
   });
+  if (scope.budget) scope.budget.left -= effort.steps;
+  return rendered;
 }
 
 /** Why Go would refuse to parse a template, if Sluice can tell that it would. */

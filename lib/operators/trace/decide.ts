@@ -8,6 +8,7 @@ import type { Declaration } from "@/lib/operators/katalog/model";
 import { boxFor, type Operator } from "@/lib/operators/operator";
 import { computeSentinels, type Sentinels } from "@/lib/operators/sentinels";
 import type { Semantics } from "@/lib/operators/settings";
+import type { Budget } from "@/lib/operators/template/render";
 import { cachedTargets, exclusionOf, lookUp, type Target, targetOf } from "./cache";
 import { inputSignature } from "./inputs";
 import { matches, type Occurrence } from "./match";
@@ -24,8 +25,8 @@ export interface Decision extends Trigger {
 
 export interface Load {
   queueFull?: boolean;
-  /** Gate evaluations that may still be spent. Once they run out, the remaining keys of a broadcast are unknown. */
-  budget?: { left: number };
+  /** Once it runs out, the remaining keys of a broadcast are unknown. */
+  budget?: Budget;
 }
 
 const SIGNATURES_KEPT = 32;
@@ -37,14 +38,14 @@ const rememberedFor = memo<Operator, LRUCache<string, WeakMap<KubeObject, Outcom
 function judge(
   trigger: Trigger,
   reading: Semantics,
-  budget = { left: Infinity },
+  budget: Budget | undefined,
 ): (target: Target) => Outcome {
   const remembered = rememberedFor(trigger.operator).memo(inputSignature(trigger, reading));
   return (target) => {
     const known = target.object && remembered.get(target.object);
     if (known) return known;
-    if (budget.left-- <= 0) return "unknown";
-    const outcome = outcomeOf(targetSteps(trigger, target, reading));
+    if (budget && budget.left <= 0) return "unknown";
+    const outcome = outcomeOf(targetSteps(trigger, target, reading, budget));
     if (target.object) remembered.set(target.object, outcome);
     return outcome;
   };

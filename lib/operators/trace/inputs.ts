@@ -13,7 +13,7 @@ import type { Trigger } from "./steps";
 const CLOCK_NOTE = new RegExp(String.raw`\b(?:${Object.keys(CLOCK_NOTES).join("|")})\b`);
 const WHOLE_ROOT = /[\s({|][.$][\s)}|]/;
 
-export function conditionsIn(preReconcile: PreReconcile | undefined): Condition[] {
+function conditionsIn(preReconcile: PreReconcile | undefined): Condition[] {
   const gates = [preReconcile?.enqueueGate ?? [], preReconcile?.reconcileGate ?? []].flat();
   const groups: Conditions[] = [
     ...gates,

@@ -48,7 +48,7 @@ function byOwner(
   );
   if (!owner) {
     const type = primary ? `${primary.apiVersion} ${primary.kind}` : "the primary kind";
-    const aside = kind === "Event" ? " regarding and related never route." : "";
+    const aside = kind === "Event" ? " What it is about never routes it." : "";
     return { route: "owner", taken: false, text: `The ${kind} has no ownerReference to ${type}.${aside}` };
   }
   const key = namespace ? `${namespace}/${owner.name}` : owner.name;

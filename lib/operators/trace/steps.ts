@@ -9,6 +9,7 @@ import type { Declaration } from "@/lib/operators/katalog/model";
 import { boxFor, type Operator } from "@/lib/operators/operator";
 import type { Sentinels } from "@/lib/operators/sentinels";
 import type { Semantics } from "@/lib/operators/settings";
+import type { Budget } from "@/lib/operators/template/render";
 import type { Target } from "./cache";
 import type { Occurrence } from "./match";
 import type { Outcome } from "./outcome";
@@ -112,8 +113,9 @@ export function admissionSteps(trigger: Trigger): Step[] {
   ]);
 }
 
-export interface Circumstances {
+interface Circumstances {
   now: number;
+  budget?: Budget;
   events?: Fields;
   sentinels?: Sentinels;
 }
@@ -123,7 +125,7 @@ export function evaluateOn(
   operator: Operator,
   object: KubeObject,
   which: "enqueueGate" | "reconcileGate",
-  { now, events, sentinels }: Circumstances,
+  { now, events, sentinels, budget }: Circumstances,
 ): GateTrace | undefined {
   const { preReconcile } = boxFor(operator, object);
   const gate = preReconcile?.[which];
@@ -132,6 +134,7 @@ export function evaluateOn(
     data: events ? { ...gateData(object), events } : gateData(object),
     now,
     notes: operator.katalog.notes,
+    budget,
     sharedCalls: preReconcile.external,
     computed: sentinels,
     sentinels: sentinels?.size
@@ -143,12 +146,22 @@ export function evaluateOn(
 const FOUND: Step = { stage: "lookup", verdict: "pass", text: "The key names a CR in the runtime's cache." };
 
 /** What happens to one key once it is admitted. */
-export function targetSteps(trigger: Trigger, { object, absence }: Target, reading: Semantics): Step[] {
+export function targetSteps(
+  trigger: Trigger,
+  { object, absence }: Target,
+  reading: Semantics,
+  budget?: Budget,
+): Step[] {
   if (!object)
     return [{ stage: "lookup", verdict: absence?.certain ? "fail" : "unknown", text: absence?.reason ?? "" }];
   const { operator, occurrence, declaration, sentinels } = trigger;
   const documented = reading === "documented";
-  const circumstances = { now: occurrence.at, sentinels, events: documented ? trigger.events : undefined };
+  const circumstances = {
+    now: occurrence.at,
+    budget,
+    sentinels,
+    events: documented ? trigger.events : undefined,
+  };
   const meetsEnqueueGate = declaration ? documented : occurrence.action === "update";
   const steps = declaration ? [FOUND] : [];
   const enqueue = meetsEnqueueGate ? evaluateOn(operator, object, "enqueueGate", circumstances) : undefined;

@@ -32,7 +32,7 @@ export interface DecisionRow {
   difference?: string;
 }
 
-export const NOT_EVALUATED =
+const NOT_EVALUATED =
   "Broadcasts arrived faster than Sluice evaluates them. Open the trace to evaluate this key.";
 
 /** Why one key of a decision ended as it did, and why the readings differ. */
@@ -44,7 +44,7 @@ export function reasonsFor(
   const [target, result] = [decision.targets[index], decision.results[index]];
   if (!target || !result || (result.runtime === "reconcile" && result.documented === "reconcile")) return {};
   const trace = traceKey(decision, target);
-  const wasEvaluated = trace[semantics].outcome === result[semantics];
+  const wasEvaluated = result[semantics] !== "unknown" || trace[semantics].outcome === "unknown";
   return wasEvaluated
     ? { reason: trace[semantics].reason, difference: trace.difference }
     : { reason: NOT_EVALUATED };

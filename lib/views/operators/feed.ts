@@ -34,7 +34,7 @@ function isShown({ spread, nearMiss }: FeedRow, show: Show): boolean {
     case "near-miss":
       return Boolean(nearMiss);
     case "unmatched":
-      return !spread && !nearMiss;
+      return !spread;
     case "differing":
     case "merged":
       return Boolean(spread?.[show]);

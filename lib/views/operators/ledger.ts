@@ -30,7 +30,7 @@ export function seesEverything(cluster: Cluster, { primary, declarations }: Oper
   );
 }
 
-export function visibleKeys(decision: Decision, scope: Scope): Decision {
+function visibleKeys(decision: Decision, scope: Scope): Decision {
   const grant = decision.operator.primary ? scope.list(decision.operator.primary) : "all";
   if (grant === "all") return decision;
   const isVisible = (_: unknown, index: number): boolean =>

@@ -12,7 +12,7 @@ import { reportKey } from "@/lib/operators/queues/report";
 import { type Counts, eachSource } from "@/lib/operators/record/counts";
 import type { TriggerSource } from "@/lib/operators/record/observation";
 import { BOUNDS, KEYS_PER_OBSERVATION } from "@/lib/operators/record/recorder";
-import { runtimeFor } from "@/lib/operators/runtimes";
+import { type Runtime, runtimeFor, runtimesOf } from "@/lib/operators/runtimes";
 import type { Semantics } from "@/lib/operators/settings";
 import { cachedTargets } from "@/lib/operators/trace/cache";
 import { fixedKey } from "@/lib/operators/trace/route";
@@ -133,6 +133,19 @@ function summarize(scene: Scene, operator: Operator, semantics: Semantics): Oper
   };
 }
 
+/** Runtimes whose ConfigMap is missing, or is not readable, or that read a Katalog from somewhere else. */
+function runtimesWithoutKatalog({ cluster, settings }: Scene): Pick<Runtime, "ref" | "configMap">[] {
+  const { operators, unreadable } = discover(cluster, settings);
+  const sources = [
+    ...operators.map(({ deployedIn }) => deployedIn),
+    ...unreadable.map(({ origin }) => origin.ref),
+  ];
+  const explained = new Set(sources.map((configMap) => runtimeFor(cluster, configMap)));
+  return runtimesOf(cluster).flatMap((runtime) =>
+    explained.has(runtime) ? [] : [{ ref: runtime.ref, configMap: runtime.configMap }],
+  );
+}
+
 export const overviewView = defineView(
   z.object({ semantics: semanticsParam }),
   (context, { semantics = context.settings.semantics }) => {
@@ -142,6 +155,7 @@ export const overviewView = defineView(
     return {
       operators: operators.map((operator) => summarize(context, operator, semantics)),
       unreadable,
+      withoutKatalog: runtimesWithoutKatalog(context),
       semantics,
       /** A snapshot has none. */
       history: history && {

@@ -20,7 +20,7 @@ import { type Spread, spreadOf } from "./spread";
 export interface Routed {
   routes: RouteStep[];
   spread: Spread;
-  /** Those that did not simply reconcile come first. */
+  /** Those on which the readings differ come first, and those that reconcile last. */
   keys: Page<KeyRow>;
   /** The chosen key, or else the first. */
   key?: KeyTrace & { id: string; merged: boolean };
@@ -55,9 +55,10 @@ interface Focus {
 
 function routedOf(decision: Decision, semantics: Semantics, focus: Focus): Routed {
   const { operator, occurrence, declaration, targets, results } = decision;
-  const isPlain = (index: number): number =>
-    Number(results[index]?.runtime === "reconcile" && results[index].documented === "reconcile");
-  const order = results.map((_, index) => index).sort((left, right) => isPlain(left) - isPlain(right));
+  const ranks = results.map(({ runtime, documented }) =>
+    runtime !== documented ? 0 : runtime !== "reconcile" ? 1 : 2,
+  );
+  const order = [...ranks.keys()].sort((left, right) => (ranks[left] ?? 0) - (ranks[right] ?? 0));
   const page = pageOf(order, focus);
   const chosen = order.find((index) => targets[index]?.key === focus.key) ?? order[0] ?? 0;
   const target = targets[chosen];

@@ -1,0 +1,135 @@
+import type { Page } from "@playwright/test";
+import { expect, expectAccessible, test, withCluster } from "@/tests/support/browser";
+import { minimalCrd } from "@/tests/support/crds";
+import { EVENT } from "@/tests/support/manifests";
+import { APP, app, databaseEvent, katalog, lease, runtime, TO_ORDERS } from "@/tests/support/operators";
+
+const KATALOG = katalog({
+  events: {
+    dbReady: {
+      reason: "DatabaseReady",
+      type: "Normal",
+      ...TO_ORDERS,
+      enqueueGate: { when: [{ field: "{{ .events.dbReady.regarding.name }}", prefix: "orders" }] },
+    },
+    renewed: { reason: "Renewed" },
+  },
+  preReconcile: { enqueueGate: { when: [{ field: "spec.active", equals: "true" }] } },
+});
+
+const on = withCluster({
+  flux: false,
+  crds: [minimalCrd(APP.apiVersion, APP.kind)],
+  prepare: (plane) =>
+    plane.apply(
+      // Only the runtime's volume leads to a ConfigMap of this name.
+      { ...KATALOG, metadata: { ...KATALOG.metadata, name: "settings" } },
+      runtime({ configMapName: "settings" }),
+      lease(),
+      app("shop/orders", { active: true }),
+      app("blog/site", { active: false }),
+      databaseEvent("shop/earlier", { reason: "Renewed" }),
+    ),
+});
+
+const rowsOf = (page: Page) => page.getByRole("list", { name: "Feed" }).locator("> li");
+
+test("follows an Event as it is created, repeated and deleted", async ({ page }) => {
+  await page.goto(`${on.sluice.url}/operators?declaration=dbReady`);
+  await expect(page.getByText("Nothing kept fits these filters")).toBeVisible();
+  const rows = rowsOf(page);
+  const event = databaseEvent("shop/orders-db.1");
+
+  await on.plane.apply(event);
+  await expect(rows).toHaveText([/DatabaseReady created.*dbReady.*shop\/orders.*Reconcile/]);
+
+  await page.getByRole("button", { name: "Pause" }).click();
+  await on.plane.patch(event, {
+    series: { count: 2, lastObservedTime: new Date().toISOString().replace("Z", "000Z") },
+  });
+  await expect(page.getByRole("listitem", { name: "Match", exact: true })).toContainText("3 of 3 seen");
+  await expect(rows).toHaveCount(1);
+  await page.getByRole("button", { name: "Resume" }).click();
+  await expect(rows).toHaveText([/repeated/, /created/]);
+
+  await on.plane.patch(app("shop/orders"), { spec: { active: false } });
+  await expect
+    .poll(async () => (await on.sluice.api("operators")).operators[0].pipelines.primary.outcomes)
+    .toEqual({ "dropped-at-enqueue-gate": 1 });
+  await on.plane.delete(event);
+  await expect(rows).toHaveText([
+    /deleted.*As documented.*Dropped at enqueue gate.*As it runs.*Reconcile/,
+    /repeated/,
+    /created/,
+  ]);
+  await expectAccessible(page);
+
+  await rows.first().getByRole("button").press("Enter");
+  await expect(page).toHaveURL(/trace=/);
+  await page.reload();
+  const trace = page.getByRole("dialog", { name: "DatabaseReady deleted" });
+  await expect(trace.getByRole("list", { name: "Fields compared" })).toContainText(
+    /reason\s*is DatabaseReady\s*must be DatabaseReady/,
+  );
+  await expect(trace.getByRole("list", { name: "Routes tried" })).toContainText(
+    "keyFrom fixes the key as shop/orders",
+  );
+  await expect(trace.getByRole("group", { name: "events.dbReady.enqueueGate" }).first()).toContainText(
+    /is orders-db\s*must start with orders/,
+  );
+  await expect(trace.getByRole("group", { name: "preReconcile.enqueueGate" })).toContainText(
+    /Fails.*is false\s*must be true/,
+  );
+  await expect(trace).toContainText("the runtime skips it");
+  await expect(trace.getByRole("region", { name: "Event context" })).toContainText('"name": "orders-db.1"');
+  await expectAccessible(page);
+
+  await trace.getByRole("button", { name: "All about this CR" }).click();
+  await expect(page.getByRole("list", { name: "Triggers for this key" })).toContainText(
+    "DatabaseReady deleted",
+  );
+  await expectAccessible(page);
+});
+
+test("marks an earlier Event, unfolds its broadcast, and names a near miss", async ({ page }) => {
+  await page.emulateMedia({ colorScheme: "dark" });
+  await page.setViewportSize({ width: 390, height: 844 });
+  await page.goto(`${on.sluice.url}/operators?q=Renewed`);
+  await expect(rowsOf(page)).toHaveText([/before watching/]);
+  await page.getByRole("button", { name: "broadcast to 2 keys" }).click();
+  await expect(page.getByRole("list", { name: "Keys" }).getByRole("listitem")).toHaveText([
+    /blog\/site.*Dropped/,
+    /shop\/orders.*Reconcile/,
+  ]);
+
+  await page.getByRole("button", { name: /nearly matched/ }).click();
+  await on.plane.apply(databaseEvent("shop/warning", { type: "Warning" }));
+  await expect(rowsOf(page)).toHaveText([/Near miss.*type is Warning, not Normal/]);
+  await expectAccessible(page);
+});
+
+test("composes an Event without writing it, and says what it cannot read of the runtime", async ({
+  page,
+  browserErrors,
+}) => {
+  browserErrors.allow(/400/);
+  await page.goto(`${on.sluice.url}/operators?tab=queues`);
+  await expect(page.getByText("The runtime may not watch Events")).toBeVisible();
+  await expect(page.getByRole("tabpanel")).toContainText(/No figures.*orkestra-runtime-0/);
+  await page.getByRole("tab", { name: "Declarations" }).click();
+  await expectAccessible(page);
+
+  const before = await on.plane.list(EVENT);
+  await page.getByRole("button", { name: "Compose an Event for dbReady" }).click();
+  const sheet = page.getByRole("dialog");
+  const text = sheet.getByRole("textbox");
+  await text.fill(`${await text.inputValue()}regarding: {name: cart-db}`);
+  await sheet.getByRole("button", { name: "Trace it" }).click();
+  await expect(sheet).toContainText(/Dropped at enqueue gate: shop\/orders.*is "cart-db"/);
+  await expectAccessible(page);
+  expect(await on.plane.list(EVENT)).toEqual(before);
+
+  await text.fill("reason: [");
+  await sheet.getByRole("button", { name: "Trace it" }).click();
+  await expect(sheet.getByRole("alert")).toContainText("The Event, line");
+});
