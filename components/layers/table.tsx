@@ -6,7 +6,7 @@ import { Scroller } from "@/components/ui/panel";
 import { type GraphNode, isLayerId, type LinkType, partsOf } from "@/lib/flux/graph/node";
 import { bandOf } from "@/lib/flux/graph/picture/items";
 import { useEstate } from "./estate";
-import { lookOf, MARK_LOOKS, pruneWords } from "./looks";
+import { lookOf, MARK_LOOKS } from "./looks";
 import { NodeLink } from "./names";
 
 const PAGE = 100;
@@ -30,13 +30,13 @@ function Links({ node, type, ids }: { node: GraphNode; type: LinkType; ids: stri
   const lost = node.unresolved?.filter((link) => link.type === type) ?? [];
   const nameOf = (id: string): string => {
     const { namespace, name } = partsOf(id);
-    return namespace === partsOf(node.id).namespace ? name : `${namespace}/${name}`;
+    return namespace === name || namespace === partsOf(node.id).namespace ? name : `${namespace}/${name}`;
   };
   if (ids.length + lost.length === 0) return NONE;
   return (
     <>
       {ids.map((id) => (
-        <div key={id} title={id}>
+        <div key={id} title={id} className="max-w-48 truncate">
           {nameOf(id)}
         </div>
       ))}
@@ -51,13 +51,16 @@ function Links({ node, type, ids }: { node: GraphNode; type: LinkType; ids: stri
 
 function Row({ node }: { node: GraphNode }): ReactNode {
   const { statuses, address } = useEstate();
-  const { id, wave, parent, dependsOn, reads, interval, retry, identity, marks } = node;
+  const { id, wave, parent, dependsOn, reads, interval, retry, prune, deletionPolicy, identity, marks } =
+    node;
   const look = lookOf(node, statuses.get(id));
   return (
     <tr className={clsx("[&>td]:py-1 [&>td]:leading-6", address.focus === id && "bg-accent-tint")}>
       <td className="tabular-nums">{wave ?? "None"}</td>
       <td>
-        <NodeLink id={id} plain />
+        <div className="max-w-84">
+          <NodeLink id={id} plain />
+        </div>
       </td>
       <td>
         <Badge tone={look.tone} icon={look.icon} quiet={!look.note}>
@@ -75,8 +78,10 @@ function Row({ node }: { node: GraphNode }): ReactNode {
       </td>
       <td>{interval ?? NONE}</td>
       <td>{retry ?? NONE}</td>
-      <td>{pruneWords(node) ?? NONE}</td>
-      <td>{marks.includes("wait") ? "Yes" : node.prune === undefined ? NONE : "No"}</td>
+      <td>
+        {prune === undefined ? NONE : [prune ? "Yes" : "No", deletionPolicy].filter(Boolean).join(", ")}
+      </td>
+      <td>{marks.includes("wait") ? "Yes" : prune === undefined ? NONE : "No"}</td>
       <td>{identity ?? NONE}</td>
       <td className="text-muted">
         {marks
@@ -104,7 +109,7 @@ export function LayersTable({ matches }: { matches: ReadonlySet<string> | undefi
   return (
     <>
       <Scroller key={offset} label="Layers and sources" className="min-h-0 flex-1">
-        <table className="data-table whitespace-nowrap">
+        <table className="data-table whitespace-nowrap **:[td,th]:px-2 **:[td,th]:first:pl-3">
           <thead className="sticky top-0 z-10 bg-surface shadow-[0_1px_var(--color-line)]">
             <tr>
               {COLUMNS.map((column) => (

@@ -73,11 +73,12 @@ export function Toolbar(): ReactNode {
             key={panel}
             variant="ghost"
             icon={icon}
+            className="max-sm:px-2"
             title={title}
             aria-pressed={address.panel === panel}
             onClick={() => go({ panel: address.panel === panel ? null : panel, focus: null, drop: null })}
           >
-            {label}
+            <span className="max-sm:sr-only">{label}</span>
           </Button>
         ))}
       </div>

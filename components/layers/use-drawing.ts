@@ -1,5 +1,5 @@
 import { useMemo, useState } from "react";
-import type { GraphNode } from "@/lib/flux/graph/node";
+import { type GraphNode, isLayerId } from "@/lib/flux/graph/node";
 import { draw, type Picture } from "@/lib/flux/graph/picture/picture";
 import { nodesById, withAncestors, worstOf } from "@/lib/flux/graph/picture/select";
 import { useEstate } from "./estate";
@@ -20,6 +20,8 @@ export interface Drawing {
   picture: Picture;
   /** Changes when the picture is a new one, rather than the old one unfolded. */
   edition: string;
+  /** The layer that was most worth a look when it was drawn. */
+  worst?: string;
   /** How many nodes a new drawing would add or remove. */
   outdated: number;
   redraw: () => void;
@@ -63,6 +65,7 @@ export function useDrawing(matches: ReadonlySet<string> | undefined): Drawing {
   return {
     picture,
     edition: `${pinned.filters} ${pinned.redraws}`,
+    worst: [...pinned.revealed].find(isLayerId),
     outdated: outdated.size,
     redraw: () => setPinned(pin(pinned.redraws + 1)),
   };

@@ -1,9 +1,20 @@
-import { Ban, Check, CircleHelp, FastForward, Hourglass, Scissors, Trash2, Unplug } from "lucide-react";
+import {
+  Ban,
+  Check,
+  CircleHelp,
+  FastForward,
+  Hourglass,
+  Scissors,
+  ShieldCheck,
+  ShieldOff,
+  Trash2,
+  Unplug,
+} from "lucide-react";
 import { useMemo } from "react";
 import { useView } from "@/components/live/hooks";
 import { refId } from "@/lib/cluster/ref";
 import type { Progress } from "@/lib/flux/graph/commit";
-import type { GraphNode } from "@/lib/flux/graph/node";
+import { type GraphNode, isLayerId } from "@/lib/flux/graph/node";
 import { lineageOf, nodesById } from "@/lib/flux/graph/picture/select";
 import type { CommitReply, ImpactReply } from "@/lib/views/layers";
 import { useEstate } from "./estate";
@@ -28,15 +39,18 @@ export const PROGRESS_LOOKS: Record<Progress, Look> = {
 const only = (looks: Map<string, Look>): Overlay => ({ looks, lit: new Set(looks.keys()) });
 const saying = (word: string, look: Pick<Look, "icon" | "tone">): Look => ({ ...look, word, note: word });
 
+const PRUNES = { icon: Scissors, tone: "info" } as const;
+const KEEPS = { icon: Ban, tone: "neutral" } as const;
+const GUARDED = saying("Guarded", { icon: ShieldCheck, tone: "ok" });
+const UNGUARDED: Look = { icon: ShieldOff, tone: "neutral", word: "No guard" };
+
 function pruneOverlay(nodes: readonly GraphNode[]): Overlay {
   const looks = new Map<string, Look>();
   for (const node of nodes) {
     const words = pruneWords(node);
-    if (words)
-      looks.set(
-        node.id,
-        saying(words, node.prune ? { icon: Scissors, tone: "info" } : { icon: Ban, tone: "neutral" }),
-      );
+    const isPrunable = isLayerId(node.id) && nodesById(nodes).get(node.parent ?? "")?.prune;
+    if (words) looks.set(node.id, saying(words, node.prune ? PRUNES : KEEPS));
+    else if (isPrunable) looks.set(node.id, node.marks.includes("guarded") ? GUARDED : UNGUARDED);
   }
   return { looks };
 }

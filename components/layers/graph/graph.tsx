@@ -58,7 +58,7 @@ function nodesOf({ bands, frames, cards }: Picture): PictureNode[] {
   ];
 }
 
-function Canvas({ drawing: { picture, edition }, size }: { drawing: Drawing; size: Size }): ReactNode {
+function Canvas({ drawing: { picture, edition, worst }, size }: { drawing: Drawing; size: Size }): ReactNode {
   const { nodes, statuses, address, go, select } = useEstate();
   const { focus, open } = address;
   const overlay = useOverlay();
@@ -72,11 +72,12 @@ function Canvas({ drawing: { picture, edition }, size }: { drawing: Drawing; siz
   // What was last unfolded or reached by Tab outranks the selection, until the selection changes.
   const [pointed, setPointed] = useState<{ id?: string; focus: string | null }>();
   const subject = pointed?.focus === focus ? pointed.id : focus;
-  const onMoveStart = useCamera(picture, size, edition, subject);
+  const onMoveStart = useCamera(picture, size, edition, subject, worst);
 
   const onPress = useCallback(
     ({ id, fold }: Item) => {
       if (!fold) return select(id);
+      if (fold.listedBy) return go({ view: "table", q: fold.listedBy });
       setPointed({ id: id.startsWith("sources#") ? id : fold.members[0], focus });
       go({ open: open.includes(id) ? open.filter((other) => other !== id) : [...open, id] });
     },
@@ -99,10 +100,11 @@ function Canvas({ drawing: { picture, edition }, size }: { drawing: Drawing; siz
           edges={edges}
           nodeTypes={NODE_TYPES}
           edgeTypes={EDGE_TYPES}
-          defaultViewport={showing(framing(picture, size), picture, size, focus)}
+          defaultViewport={showing(framing(picture, size), picture, size, focus ?? worst)}
           minZoom={LEAST_ZOOM}
           maxZoom={1.6}
           onMoveStart={onMoveStart}
+          className="bg-canvas!"
           panOnScroll
           zoomOnDoubleClick={false}
           nodesDraggable={false}

@@ -63,7 +63,7 @@ export function showing(
 }
 
 /**
- * Frames each new picture, and frames it again as the room changes until the viewer pans, zooms or selects. After
+ * Frames each new picture with its `worst` node in sight, and frames it again as the room changes until the viewer pans, zooms or selects. After
  * that it moves only to keep `subject` in sight. Returns the handler that tells it of a pan or zoom.
  */
 export function useCamera(
@@ -71,6 +71,7 @@ export function useCamera(
   size: Size,
   edition: string,
   subject: string | null | undefined,
+  worst: string | undefined,
 ): OnMoveStart {
   const flow = useReactFlow();
   const wasMoved = useRef(false);
@@ -78,7 +79,12 @@ export function useCamera(
     if (afresh) wasMoved.current = false;
     const now = flow.getViewport();
     const isFree = afresh || (!wasMoved.current && !subject);
-    const next = showing(isFree ? framing(picture, size) : now, picture, size, subject);
+    const next = showing(
+      isFree ? framing(picture, size) : now,
+      picture,
+      size,
+      subject ?? (isFree ? worst : undefined),
+    );
     if (next.x !== now.x || next.y !== now.y || next.zoom !== now.zoom) void flow.setViewport(next);
   });
   useEffect(() => aim(true), [edition]);

@@ -73,6 +73,9 @@ export function edgesFor(
       .map(({ parent, band }) => frameId(parent, band)),
   );
 
+  const focusCard = picture.cards.find(({ head }) => head.id === anchors.get(focus ?? "")?.owner);
+  const focusFrame = focusCard && frameId(focusCard.parent, focusCard.band);
+
   const edges = [...picture.wires, ...undeclared.values()].flatMap((wire): WireEdge[] => {
     const { id, type, from, to, quiet } = wire;
     const [start, end] = [paints.get(from), paints.get(to)];
@@ -80,8 +83,7 @@ export function edgesFor(
     const isBroken =
       !overlay.looks && isAlarming(start) && isAlarming(end) && (type !== "source" || itemOf.has(from));
     const [source, target] = [anchors.get(from)?.owner, anchors.get(to)?.owner];
-    const explains = type === "applies" && overlay.lit !== undefined;
-    const isWanted = !quiet || from === focus || to === focus || (isLit && (isBroken || explains));
+    const isWanted = !quiet || from === focus || to === focus || to === focusFrame || (isLit && isBroken);
     if (!source || !target || !isWanted) return [];
     const emphasis = !isLit ? "dimmed" : isBroken ? "broken" : overlay.lit ? "lit" : "plain";
     return [{ id, source, target, type: "wire", data: { points: picture.route(wire), type, emphasis } }];

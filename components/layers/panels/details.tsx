@@ -109,6 +109,7 @@ export function Details({ id }: { id: string }): ReactNode {
       <div className="flex flex-wrap gap-2 empty:hidden">
         <ActionButtons refs={[partsOf(id)]} suspended={stateIn(statuses, id) === "suspended"} size="small" />
       </div>
+      <Neighbours node={node} />
       {node.marks.map((mark) => {
         const { icon: Icon, tone, word, meaning } = MARK_LOOKS[mark];
         return (
@@ -120,7 +121,6 @@ export function Details({ id }: { id: string }): ReactNode {
           </p>
         );
       })}
-      <Neighbours node={node} />
     </>
   );
 }

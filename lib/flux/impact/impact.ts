@@ -18,6 +18,8 @@ export interface ImpactEntry {
   by?: Mechanism;
   /** The object whose deletion leads to this. */
   through?: Ref;
+  /** How many deletions lie between the first and this. */
+  depth?: number;
   /** Stored data is lost, or in `unknown`, may be. */
   dataLoss?: boolean;
 }
@@ -80,9 +82,13 @@ export function impactOf(survey: Survey, asked: Ref, removal: Removal): Impact {
         reason: outcome.reason,
         by: outcome.by,
         through: outcome.through?.ref,
+        depth: outcome.depth,
         dataLoss: losesData(survey, outcome) || undefined,
       }))
-      .sort((left, right) => rankOf(left) - rankOf(right) || compareRefs(left.ref, right.ref));
+      .sort(
+        (left, right) =>
+          rankOf(left) - rankOf(right) || left.depth - right.depth || compareRefs(left.ref, right.ref),
+      );
 
   const isPaused = layer && flagAt(layer, "spec", "suspend");
   return {

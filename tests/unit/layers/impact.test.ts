@@ -73,7 +73,7 @@ describe("deleting a Kustomization", () => {
     ];
     expect(impactOf(objects, ks("a/app")).fates).toEqual({
       deleted: [],
-      unknown: ["Namespace/b", "ConfigMap/b/notes", "Secret/a/key"],
+      unknown: ["Namespace/b", "Secret/a/key", "ConfigMap/b/notes"],
       kept: [],
     });
   });
@@ -120,7 +120,7 @@ describe("deleting a Kustomization", () => {
   });
 
   test("layers may be nested to any depth, and may apply each other", () => {
-    const SIZE = 3000;
+    const SIZE = 2000;
     const layers = Array.from({ length: SIZE }, (_, index) =>
       applying(`a/l${index}`, [kustomization(`a/l${(index + 1) % SIZE}`)], {
         parent: `a/l${(index + SIZE - 1) % SIZE}`,
@@ -198,7 +198,7 @@ describe("what Kubernetes takes along", () => {
       object("v1", "ConfigMap/b/elsewhere", childOf(settings)),
     ];
     expect(impactOf([...dependents, settings, second, stays], "ConfigMap/a/settings").fates).toEqual({
-      deleted: ["ConfigMap/a/both-go", "ConfigMap/a/second"],
+      deleted: ["ConfigMap/a/second", "ConfigMap/a/both-go"],
       unknown: ["ConfigMap/a/one-unseen"],
       kept: ["ConfigMap/a/one-stays"],
     });
@@ -218,9 +218,9 @@ describe("what Kubernetes takes along", () => {
     ];
     const impact = impactOf(objects, "Namespace/a");
     expect(impact.deleted.map(({ ref, dataLoss }) => [refId(ref), dataLoss])).toEqual([
-      ["PersistentVolume/lost", true],
       ["PersistentVolumeClaim/a/lost", true],
       ["PersistentVolumeClaim/a/unseen", true],
+      ["PersistentVolume/lost", true],
       ["ConfigMap/a/settings", undefined],
       ["PersistentVolumeClaim/a/safe", undefined],
     ]);

@@ -157,6 +157,14 @@ test("a thousand layers without a parent fold into alphabetical ranges", () => {
   expect(cards[0]!.head.fold).toMatchObject({ label: "app-000 – app-041", caption: "42 layers" });
 });
 
+test("an opened card of very many sources says how many it leaves to the table", () => {
+  const nodes = nodesOf(Array.from({ length: 100 }, (_, index) => gitRepository(`n${index}/repo`)));
+  const { cards } = draw(nodes, { ...NOTHING, opened: new Set(["sources#GitRepository"]) });
+  expect(cards[0]!.rows.slice(60)).toMatchObject([
+    { fold: { label: "40 more", listedBy: "GitRepository/" } },
+  ]);
+});
+
 test("twin sources are one card", () => {
   const twins = ["a", "b", "c"].map((namespace) =>
     gitRepository(`${namespace}/repo`, { spec: { url: "https://git.example.com/fleet" } }),

@@ -52,7 +52,7 @@ const SOURCE_ORDER = [
 /** A kind with more different addresses than this is one card. */
 const MOST_ORIGINS = 3;
 /** An opened card lists this many. The filters and the table reach the rest. */
-export const MOST_SOURCE_ROWS = 60;
+const MOST_SOURCE_ROWS = 60;
 
 const kindsInWords = (amount: number, kind: string): string =>
   count(amount, kind, `${kind.replace(/y$/, "ie")}s`);
@@ -61,14 +61,24 @@ function sourceCard(key: string, members: GraphNode[], name: string | undefined,
   const [first] = members;
   if (first && members.length === 1) return { head: nodeItem(first), rows: [], band: SOURCES_BAND };
   const id = `sources#${key}`;
-  const size = kindsInWords(members.length, partsOf(first?.id ?? "").kind);
+  const { kind } = partsOf(first?.id ?? "");
+  const size = kindsInWords(members.length, kind);
   const listed = members.filter(
     (node, index) => choices.revealed.has(node.id) || (choices.opened.has(id) && index < MOST_SOURCE_ROWS),
   );
+  const rest = choices.opened.has(id)
+    ? members.slice(MOST_SOURCE_ROWS).filter((node) => !choices.revealed.has(node.id))
+    : [];
+  const more = {
+    id: `${id}#rest`,
+    label: `${rest.length} more`,
+    members: rest.map((node) => node.id),
+    listedBy: `${kind}/`,
+  };
   const words = name ? { label: name, caption: size } : { label: size };
   return {
     head: foldItem({ id, ...words, members: members.map((node) => node.id) }),
-    rows: listed.map(nodeItem),
+    rows: [...listed.map(nodeItem), ...(rest.length > 0 ? [foldItem(more)] : [])],
     band: SOURCES_BAND,
   };
 }

@@ -7,6 +7,8 @@ export interface Fold {
   /** What its members are, when the label does not say. */
   caption?: string;
   members: string[];
+  /** It is too large to open. This filter finds its members in the table. */
+  listedBy?: string;
 }
 
 /** One line of a card. */

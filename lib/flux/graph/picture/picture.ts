@@ -52,7 +52,7 @@ function anchorsIn({ cards, frames }: Placement): Map<string, Anchor> {
     );
   }
   for (const { id, x, y, width, band } of frames) {
-    anchors.set(id, { owner: id, left: x, right: x + width, y: y + SIZE.frameLabel / 2, spread: 0, band });
+    anchors.set(id, { owner: id, left: x, right: x + width, y: y + SIZE.frameLabel / 2, spread: 2, band });
   }
   return anchors;
 }
@@ -94,7 +94,11 @@ function hushed(reads: Wire[], anchors: Picture["anchors"]): Wire[] {
   if (reads.length <= FEW_READS) return reads;
   const leftOf = ({ to }: Wire): number => anchors.get(to)?.left ?? 0;
   const toHeads = reads.filter(
-    ({ from, to }) => anchors.get(from)?.owner === from && anchors.get(to)?.owner === to && !to.includes("#") && isLayerId(to),
+    ({ from, to }) =>
+      anchors.get(from)?.owner === from &&
+      anchors.get(to)?.owner === to &&
+      !to.includes("#") &&
+      isLayerId(to),
   );
   const firsts = new Set(
     [...groupBy(toHeads, ({ from }) => from).values()].map((wires) =>
@@ -151,7 +155,8 @@ export function draw(all: readonly GraphNode[], choices: Choices): Picture {
     ],
     route({ id, type, from, to }) {
       const [start, end] = [anchors.get(from), anchors.get(to)];
-      const points = routes.get(id) ?? (start && end ? router.route(start, end, `${type} ${from}`, PORTS[type]) : []);
+      const points =
+        routes.get(id) ?? (start && end ? router.route(start, end, `${type} ${from}`, PORTS[type]) : []);
       routes.set(id, points);
       return points;
     },

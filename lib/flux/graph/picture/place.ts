@@ -46,7 +46,8 @@ function stackHeight(cards: Card[], { rowHeight, cardGap }: Spacing): number {
   return cards.reduce((sum, card) => sum + heightOf(card, rowHeight) + cardGap, 0);
 }
 
-const labelOver = ([first]: Card[], { isLevel }: Spacing): number => (first?.parent || isLevel ? SIZE.frameLabel : 0);
+const labelOver = ([first]: Card[], { isLevel }: Spacing): number =>
+  first?.parent || isLevel ? SIZE.frameLabel : 0;
 
 /** Splits cards, in order, into columns of nearly equal height. */
 function inColumns(cards: Card[], wanted: number, spacing: Spacing): Card[][] {
@@ -77,7 +78,12 @@ interface Block {
   wish: number;
 }
 
-function placeBlock(into: Placement, columns: Card[][], { x, y, width }: Omit<Box, "height">, spacing: Spacing): number {
+function placeBlock(
+  into: Placement,
+  columns: Card[][],
+  { x, y, width }: Omit<Box, "height">,
+  spacing: Spacing,
+): number {
   const { rowHeight, cardGap } = spacing;
   const pitch = width + SIZE.columnGap;
   const first = columns[0]?.[0];
@@ -113,7 +119,11 @@ function placeBand(into: Placement, band: number, blocks: Block[], width: number
   let lowest = count === 1 ? into.height - total - (blocks.length - 1) * spacing.frameGap : -Infinity;
   let used = 1;
   for (const block of blocks) {
-    const columns = inColumns(block.cards, Math.ceil((count * stackHeight(block.cards, spacing)) / total), spacing);
+    const columns = inColumns(
+      block.cards,
+      Math.ceil((count * stackHeight(block.cards, spacing)) / total),
+      spacing,
+    );
     const { column, y: floor } = highestSpot(floors, columns.length);
     const y = Math.max(floor, Math.min(block.wish, lowest));
     const bottom = placeBlock(into, columns, { x: x + column * pitch, y, width }, spacing);
@@ -129,8 +139,11 @@ function placeWith(bands: [number, Card[]][], spacing: Spacing): Placement {
   const placement: Placement = { cards: [], frames: [], bands: [], width: 0, height: 0 };
   const tops = new Map<string | undefined, number>();
   const blockOf = (cards: Card[]): Block => {
-    const awaited = cards.flatMap(({ head }) => head.node?.dependsOn ?? []).flatMap((id) => tops.get(id) ?? []);
-    const top = awaited.length > 0 ? awaited.reduce((least, y) => Math.min(least, y)) : tops.get(cards[0]?.parent);
+    const awaited = cards
+      .flatMap(({ head }) => head.node?.dependsOn ?? [])
+      .flatMap((id) => tops.get(id) ?? []);
+    const top =
+      awaited.length > 0 ? awaited.reduce((least, y) => Math.min(least, y)) : tops.get(cards[0]?.parent);
     return { cards, wish: (top ?? 0) - labelOver(cards, spacing) };
   };
   for (const [band, cards] of bands) {

@@ -51,7 +51,12 @@ export class Router {
     const start: Point = [from.right, from.y];
     if (from.band === SOURCES_BAND && to.band === SOURCES_BAND) {
       const side = from.left - 13 - this.trackOf("beside sources", bundle) * TRACK_GAP;
-      return [[from.left, from.y], [side, from.y], [side, target.y], [to.left, target.y]];
+      return [
+        [from.left, from.y],
+        [side, from.y],
+        [side, target.y],
+        [to.left, target.y],
+      ];
     }
     if (Math.abs(from.left - to.left) <= SIZE.framePadding) {
       const side = Math.max(from.right, to.right) + (from.y < to.y ? 13 : 18);
@@ -99,7 +104,9 @@ export class Router {
       { edge: top, limit: spans[index - 1]?.[1] ?? -Infinity },
       { edge: bottom, limit: spans[index + 1]?.[0] ?? Infinity },
     ]);
-    const { edge, limit } = lanes.reduce((best, lane) => (detour(lane.edge) < detour(best.edge) ? lane : best));
+    const { edge, limit } = lanes.reduce((best, lane) =>
+      detour(lane.edge) < detour(best.edge) ? lane : best,
+    );
     const aside = Math.min(Math.abs(limit - edge), 1 + this.trackOf(`along ${edge}`, bundle) * 4);
     return edge + Math.sign(limit - edge) * aside;
   }

@@ -1,0 +1,110 @@
+import { readFileSync } from "node:fs";
+import { loadAll } from "js-yaml";
+import { afterAll, beforeAll, expect, test } from "vitest";
+import type { Ref } from "@/lib/cluster/object";
+import { refId } from "@/lib/cluster/ref";
+import { type ControlPlane, startControlPlane } from "@/tests/support/control-plane";
+import { kustomization, ownedBy } from "@/tests/support/flux-manifests";
+import type { Manifest } from "@/tests/support/kube-client";
+import { runSluice, startSluice } from "@/tests/support/sluice";
+
+const CASE = "tests/cases/prune/crd-takes-its-objects";
+const expected = JSON.parse(readFileSync(`${CASE}.expect.json`, "utf8"));
+const ids = (entries: { ref: Ref }[]) => entries.map(({ ref }) => refId(ref)).sort();
+
+let plane: ControlPlane;
+let sluice: Awaited<ReturnType<typeof startSluice>>;
+
+/** The server gives out its own UIDs, so owner references have to be pointed at those. */
+async function load(objects: Manifest[]) {
+  await plane.apply(
+    objects.map((object) => ({ ...object, metadata: { ...object.metadata, uid: undefined } })),
+  );
+  for (const object of objects) {
+    const { namespace, ownerReferences = [] } = object.metadata as {
+      namespace: string;
+      ownerReferences?: Required<Ref>[];
+    };
+    for (const owner of ownerReferences) {
+      const { uid } = (await plane.get({ ...owner, namespace })).metadata;
+      await plane.patch(object, { metadata: { ownerReferences: [{ ...owner, uid }] } });
+    }
+  }
+}
+
+function shopObject(apiVersion: string, kind: string, name: string, annotations = {}): Manifest {
+  return {
+    apiVersion,
+    kind,
+    metadata: { namespace: "shop", name, labels: ownedBy("shop/shop"), annotations },
+  };
+}
+
+const RBAC = "rbac.authorization.k8s.io";
+const guarded = shopObject(`${RBAC}/v1`, "Role", "guarded", {
+  "kustomize.toolkit.fluxcd.io/prune": "disabled",
+});
+const bare = shopObject(`${RBAC}/v1`, "Role", "bare");
+
+beforeAll(async () => {
+  plane = await startControlPlane();
+  await load(loadAll(readFileSync(`${CASE}.yaml`, "utf8")) as Manifest[]);
+  const entries = [`guarded_${RBAC}_Role`, `bare_${RBAC}_Role`, `gone_${RBAC}_Role`, "key__Secret"];
+  const inventory = { entries: entries.map((id) => ({ id: `shop_${id}`, v: "v1" })) };
+  await plane.apply(
+    guarded,
+    bare,
+    shopObject("v1", "Secret", "key"),
+    kustomization("shop/shop", { status: { inventory } }),
+  );
+  const layers = { apiGroups: ["kustomize.toolkit.fluxcd.io"], resources: ["*"], verbs: ["list"] };
+  await plane.grant("alice", [{ apiGroups: ["*"], resources: ["*"], verbs: ["list"] }], "shop");
+  await plane.grant("bob", [layers], "shop");
+  sluice = await startSluice(["--kubeconfig", plane.kubeconfig, "--auth", "proxy"]);
+});
+
+afterAll(async () => {
+  await sluice?.stop();
+  await plane?.stop();
+});
+
+const as = (user: string) => ({ "X-Forwarded-Email": user });
+
+test("the command follows a CRD to objects of a kind that Sluice does not watch, and deletes nothing", async () => {
+  const { stdout, code } = await runSluice([
+    "impact",
+    expected.delete,
+    "--kubeconfig",
+    plane.kubeconfig,
+    "-o",
+    "json",
+  ]);
+  const impact = JSON.parse(stdout);
+  expect([code, ids(impact.deleted), impact.unknown]).toEqual([0, expected.deleted, []]);
+  expect(ids(impact.kept)).toContain("CustomResourceDefinition/backups.db.example.com");
+  expect(await plane.list({ apiVersion: "db.example.com/v1", kind: "Database" })).toHaveLength(2);
+});
+
+test("guards are read as they are now, with the viewer's rights, and never from a Secret", async () => {
+  const ask = () => sluice.api("impact?ref=Kustomization/shop/shop", as("alice"));
+  const before = await ask();
+  expect([ids(before.deleted), ids(before.kept), ids(before.unknown)]).toEqual([
+    ["Role/shop/bare"],
+    ["Role/shop/guarded"],
+    ["Secret/shop/key"],
+  ]);
+
+  await plane.patch(bare, { metadata: { labels: { "kustomize.toolkit.fluxcd.io/ssa": "Ignore" } } });
+  expect((await ask()).deleted).toEqual([]);
+  const { counts } = await sluice.api("layers/inventory?ref=Kustomization/shop/shop", as("alice"));
+  expect(counts).toEqual({ guarded: 2, moved: 0, unguarded: 0, unknown: 1, missing: 1 });
+});
+
+test("what a viewer may not list is unknown to them, and a hidden layer is refused", async () => {
+  const impact = await sluice.api("impact?ref=Kustomization/shop/shop", as("bob"));
+  expect([impact.deleted, impact.kept, impact.unknown.length]).toEqual([[], [], 4]);
+  expect(impact.notes.join()).toContain("you may not list");
+
+  const refused = await fetch(`${sluice.url}/api/v1/impact?ref=${expected.delete}`, { headers: as("alice") });
+  expect(refused.status).toBe(403);
+});
