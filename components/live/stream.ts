@@ -1,11 +1,13 @@
+import { messageOf } from "@/lib/cluster/errors";
 import { textAt, valueAt } from "@/lib/cluster/fields";
 import { SECOND } from "@/lib/cluster/time";
-import { applyPatch } from "@/lib/stream/patch";
+import { applyPatch, diff } from "@/lib/stream/patch";
 import { HEARTBEAT, MOST_VIEWS } from "@/lib/stream/protocol";
 import { readEvents } from "./events";
 import { errorFrom, request, SIGNED_OUT, statusOf } from "./request";
 
-export type Link = { state: "connecting" | "live" } | { state: "lost" | "signed-out"; lastHeard: number };
+export type Link =
+  { state: "connecting" | "live" } | { state: "lost" | "signed-out"; lastHeard: number; reason?: string };
 
 export interface StreamSink {
   /** Returns the reply as it was stored, which the next patch builds on. */
@@ -17,6 +19,8 @@ export interface StreamSink {
 // One navigation mounts and unmounts several views, which should cost one reconnection.
 const SETTLE = 30;
 const SILENCE = 2.5 * HEARTBEAT;
+// Sluice was reached, and said why it will not stream.
+const REFUSALS: (number | undefined)[] = [403, 429, 503];
 const LONGEST_RETRY = 5 * SECOND;
 
 /** The tab's one event stream. It follows whichever views are on screen. */
@@ -120,15 +124,18 @@ export class LiveStream {
   private lost(stop: AbortController, error?: unknown): void {
     if (this.connection?.stop !== stop) return;
     this.disconnect();
-    // Servers and proxies end healthy streams now and then. Only a failure to come back is worth showing.
-    if (statusOf(error) === SIGNED_OUT) this.announce({ state: "signed-out", lastHeard: this.lastHeard });
-    else if (this.failures > 0) this.announce({ state: "lost", lastHeard: this.lastHeard });
+    // Proxies end healthy streams, and renew expired tokens. Only a failure to come back is worth showing.
+    if (this.failures > 0) {
+      const state = statusOf(error) === SIGNED_OUT ? "signed-out" : "lost";
+      const reason = REFUSALS.includes(statusOf(error)) ? messageOf(error) : undefined;
+      this.announce({ state, lastHeard: this.lastHeard, reason });
+    }
     const backoff = Math.min(LONGEST_RETRY, 250 * 2 ** this.failures++);
     this.refresh(backoff * (0.5 + Math.random() / 2));
   }
 
   private announce(link: Link): void {
-    if (link.state === this.current.state) return;
+    if (!diff(this.current, link)) return;
     this.current = link;
     for (const listener of this.listeners) listener();
   }

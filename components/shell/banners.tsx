@@ -45,7 +45,11 @@ function LinkBanner(): ReactNode {
   );
   return (
     <Banner tone="warning" icon={Unplug} action={action}>
-      <b>{signedOut ? "Your sign-in has expired." : "The connection to Sluice is lost; reconnecting."}</b>{" "}
+      <b>
+        {signedOut
+          ? "Your sign-in has expired."
+          : (link.reason ?? "The connection to Sluice is lost; reconnecting.")}
+      </b>{" "}
       This page was last current <Age time={link.lastHeard} local relative />.
     </Banner>
   );
