@@ -37,13 +37,14 @@ const ENFORCEMENT_LOOKS: Record<Exclude<Enforcement["state"], "not-enforced">, L
   unknown: STATE_LOOKS.unknown,
 };
 
+/** Worst first. */
 export const VERDICT_LOOKS: Record<Verdict, Look> = {
-  admitted: { word: "Admitted", tone: "ok" },
   denied: { word: "Denied", tone: "critical" },
-  "admitted-unchecked": { word: "Admitted unchecked", tone: "warning", icon: ShieldOff },
-  bypassed: { word: "Bypassed", tone: "warning", icon: KeyRound },
   "refused-by-outage": { word: "Refused by an outage", tone: "critical", icon: Ban },
   unknown: STATE_LOOKS.unknown,
+  "admitted-unchecked": { word: "Admitted unchecked", tone: "warning", icon: ShieldOff },
+  bypassed: { word: "Bypassed", tone: "warning", icon: KeyRound },
+  admitted: { word: "Admitted", tone: "ok" },
 };
 
 function LookBadge({ look: { word, tone, icon }, quiet }: { look: Look; quiet?: boolean }): ReactNode {

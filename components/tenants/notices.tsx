@@ -4,11 +4,11 @@ import { KeyRound } from "lucide-react";
 import Link from "next/link";
 import type { ReactNode } from "react";
 import { useSession } from "@/components/live/hooks";
+import { pageUrl } from "@/components/live/urls";
 import { buttonClass } from "@/components/ui/button";
 import { Callout } from "@/components/ui/callout";
 import { listInWords } from "@/lib/cluster/words";
 import type { ReplyOf } from "@/lib/views/registry";
-import { Values } from "./values";
 
 /** Viewers with equal rights share one reply, so who is in a group is decided here. */
 export function Bypass({
@@ -29,7 +29,8 @@ export function Bypass({
       icon={KeyRound}
       title={own.length > 0 ? `You bypass every tenant check, as a member of ${listInWords(own)}` : undefined}
     >
-      Members of <Values values={groups} /> skip every tenant check.
+      Members of <strong className="font-semibold">{listInWords(groups, Infinity)}</strong> skip every tenant
+      check.
       {own.length > 0 && " What you apply or dry-run says nothing about what a tenant may do."}
     </Callout>
   );
@@ -38,13 +39,13 @@ export function Bypass({
 export function Notices({ reply: { alarms, unseen, operator } }: { reply: ReplyOf<"webhooks"> }): ReactNode {
   return (
     <>
-      {alarms.map(({ id, severity, text, causes }) => (
+      {alarms.map(({ id, severity, text, causes, finding }) => (
         <Callout
           key={id}
           tone={severity}
           title={text}
           actions={
-            <Link href="/" className={buttonClass({ size: "small" })}>
+            <Link href={pageUrl("/", { finding })} className={buttonClass({ size: "small" })}>
               See the fix
             </Link>
           }

@@ -4,7 +4,7 @@ import { clsx } from "clsx";
 import type { ReactNode } from "react";
 import { Badge } from "@/components/ui/badge";
 import { Panel, Scroller } from "@/components/ui/panel";
-import { listInWords } from "@/lib/cluster/words";
+import { count, listInWords } from "@/lib/cluster/words";
 import type { WebhookRow } from "@/lib/views/tenants/webhooks";
 import { useOpenWebhook } from "./address";
 import { WebhookBadge } from "./looks";
@@ -21,7 +21,9 @@ function Expected({ row: { set, expected, tenants, field, registered } }: { row:
   if (set === "static") return expected ? "Always" : yesOrNo(expected);
   return (
     <>
-      {expected ? `For ${listInWords(tenants, 2)}` : yesOrNo(expected)}
+      {expected
+        ? `For ${tenants.length > 2 ? count(tenants.length, "tenant") : listInWords(tenants)}`
+        : yesOrNo(expected)}
       <code className="block font-mono text-2xs text-muted">{field}</code>
     </>
   );
@@ -44,7 +46,7 @@ function Row({ row, onOpen }: { row: WebhookRow; onOpen: () => void }): ReactNod
         {set === "other" && (
           <p className="text-xs wrap-anywhere text-muted">{registered?.configuration.name}</p>
         )}
-        {!isCalm && <p className="text-xs text-muted">{meaning}</p>}
+        <p className="text-xs text-muted">{meaning}</p>
       </td>
       <td>
         <div className="flex flex-col items-start gap-1">
@@ -93,7 +95,7 @@ export function WebhookTable({
   return (
     <Panel flush title={title} hint={hint}>
       <Scroller label={title}>
-        <table className="data-table min-w-190 table-fixed">
+        <table className="data-table min-w-208 table-fixed">
           <thead>
             <tr>
               <th scope="col" className="pl-4!">

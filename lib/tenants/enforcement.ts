@@ -1,11 +1,13 @@
 import type { Cluster } from "@/lib/cluster/cluster";
 import { memo } from "@/lib/cluster/memo";
-import { matchesSelector } from "@/lib/cluster/selectors";
+import type { KubeObject } from "@/lib/cluster/object";
 import { listInWords } from "@/lib/cluster/words";
 import { RULE_FIELDS, type RuleField, RULES } from "./catalog";
 import { meaningOf } from "./meaning";
 import { type Registration, registrationsOf, type WebhookState } from "./registration";
 import { namespacesOf, type Tenant } from "./tenant";
+import type { Webhook } from "./webhooks/registered";
+import { selectsNamespace } from "./webhooks/selector";
 
 /** The two boundaries that every tenant has, then the rules that it may set. */
 export type Control = "namespaces" | "roleBindings" | RuleField;
@@ -40,21 +42,17 @@ const dueWebhooks = memo((registrations: Registration[]) =>
   registrations.filter((registration) => controlOf(registration) && registration.state !== "not-needed"),
 );
 
-/** The tenant's namespaces that the webhook's selector leaves out. */
-export function excludedNamespaces(cluster: Cluster, tenant: Tenant, { live }: Registration): string[] {
-  return namespacesOf(cluster, tenant)
-    .filter(
-      ({ metadata }) =>
-        !matchesSelector(live?.webhook.namespaceSelector, {
-          "kubernetes.io/metadata.name": metadata.name,
-          ...metadata.labels,
-        }),
-    )
-    .map(({ metadata }) => metadata.name);
-}
+/** The namespaces that a webhook's selector leaves out. Asked for every cell after every change, so remembered. */
+const excludedBy = memo(({ namespaceSelector }: Webhook) =>
+  memo((namespaces: readonly KubeObject[]) =>
+    namespaces
+      .filter((namespace) => !selectsNamespace(namespaceSelector, namespace))
+      .map(({ metadata }) => metadata.name),
+  ),
+);
 
 function byWebhook(cluster: Cluster, tenant: Tenant, registration: Registration): Enforcement {
-  const { state, id: webhook, drift } = registration;
+  const { state, id: webhook, drift, live } = registration;
   if (state === "unknown" || state === "leftover" || state === "not-needed")
     return { state: "unknown", webhook, why: meaningOf(registration) };
   if (state !== "enforcing")
@@ -62,7 +60,7 @@ function byWebhook(cluster: Cluster, tenant: Tenant, registration: Registration)
   const loss = drift.find(({ weakens, aspect }) => weakens && aspect !== "policy");
   if (loss)
     return { state: "not-enforced", webhook, gap: "drifted", why: `The webhook has drifted. ${loss.text}` };
-  const excluded = excludedNamespaces(cluster, tenant, registration);
+  const excluded = live ? excludedBy(live.webhook)(namespacesOf(cluster, tenant)) : [];
   if (excluded.length === 0) return { state: "enforced", webhook };
   const why = `The webhook's namespaceSelector leaves out ${listInWords(excluded)}.`;
   return { state: "not-enforced", webhook, gap: "excluded", why };
@@ -81,7 +79,7 @@ export function enforcementOf(cluster: Cluster, now: number, tenant: Tenant, con
     const effect = first.live
       ? "The webhook is registered, but what it does with this tenant's hosts is not documented."
       : "Any host is accepted.";
-    const why = `Go rejects allowedRegex (${rule.pattern.error.reason}). ${effect}`;
+    const why = `Go rejects the regex. ${effect}`;
     return { state: "not-enforced", webhook: first.id, gap: "invalid-rule", why };
   }
   const [worst] = webhooks

@@ -70,7 +70,11 @@ function Answer({
   at: number;
   isOutdated: boolean;
 }): ReactNode {
-  const tally = [...groupBy(results, ({ verdict }) => verdict)].map(
+  const order = Object.keys(VERDICT_LOOKS);
+  const worstFirst = results.toSorted(
+    (left, right) => order.indexOf(left.verdict) - order.indexOf(right.verdict),
+  );
+  const tally = [...groupBy(worstFirst, ({ verdict }) => verdict)].map(
     ([verdict, alike]) => `${alike.length} ${VERDICT_LOOKS[verdict].word.toLowerCase()}`,
   );
   return (
@@ -92,7 +96,7 @@ function Answer({
           )}
         </p>
       </div>
-      {results.map((prediction, index) => (
+      {worstFirst.map((prediction, index) => (
         <PredictionCard key={index} prediction={prediction} />
       ))}
     </div>

@@ -75,7 +75,7 @@ export function ManifestBox({ value, onChange, problem }: ManifestBoxProps): Rea
 
   return (
     <div className="flex flex-col gap-1">
-      <div className="flex items-end justify-between gap-2">
+      <div className="flex items-center justify-between gap-2">
         <label htmlFor={id} className="text-xs font-medium text-muted">
           Manifests
         </label>
@@ -98,7 +98,6 @@ export function ManifestBox({ value, onChange, problem }: ManifestBoxProps): Rea
         id={id}
         ref={box}
         rows={16}
-        wrap="off"
         value={value}
         placeholder={`# Paste or drop YAML or JSON\n${EXAMPLE}`}
         aria-invalid={line !== undefined}

@@ -2,9 +2,9 @@ import type { Cluster } from "@/lib/cluster/cluster";
 import { isKind, KINDS } from "@/lib/cluster/kinds";
 import { matchesSelector } from "@/lib/cluster/selectors";
 import { whyUnseen } from "@/lib/tenants/unseen";
-import type { Webhook, WebhookRule } from "@/lib/tenants/webhooks/registered";
+import type { Webhook } from "@/lib/tenants/webhooks/registered";
 import { listsOrWildcard, namesResource } from "@/lib/tenants/webhooks/rules";
-import { describeSelector } from "@/lib/tenants/webhooks/selector";
+import { describeSelector, selectsNamespace } from "@/lib/tenants/webhooks/selector";
 import { evaluateCondition } from "./conditions";
 import type { AdmissionRequest } from "./request";
 
@@ -33,7 +33,7 @@ function byRules(
   );
   const isNamed = ({ group, version }: { group: string; version?: string }): boolean =>
     applicable.some(
-      (rule: WebhookRule) =>
+      (rule) =>
         namesResource(rule, group, resource.name) &&
         (version === undefined || listsOrWildcard(rule.apiVersions, version)),
     );
@@ -63,10 +63,12 @@ function byNamespace(cluster: Cluster, { namespaceSelector }: Webhook, request: 
       : whyUnseen(cluster, KINDS.Namespace);
     return { called: "maybe", reason: `Its namespaceSelector (${selector}) cannot be tested. ${why}` };
   }
-  const { name, labels } = labelled.metadata;
-  return matchesSelector(namespaceSelector, { "kubernetes.io/metadata.name": name, ...labels })
+  return selectsNamespace(namespaceSelector, labelled)
     ? YES
-    : { called: "skipped", reason: `Its namespaceSelector (${selector}) leaves out ${name}.` };
+    : {
+        called: "skipped",
+        reason: `Its namespaceSelector (${selector}) leaves out ${labelled.metadata.name}.`,
+      };
 }
 
 function byObject({ objectSelector }: Webhook, { manifest, stored, operation }: AdmissionRequest): Match {

@@ -1,12 +1,12 @@
 import { Cluster } from "@/lib/cluster/cluster";
 import { listAt, textAt } from "@/lib/cluster/fields";
-import { kindOf, KINDS } from "@/lib/cluster/kinds";
+import { isKind, kindOf, KINDS } from "@/lib/cluster/kinds";
 import type { Ref } from "@/lib/cluster/object";
 import { refOf } from "@/lib/cluster/ref";
 import { listInWords } from "@/lib/cluster/words";
 import { installationOf } from "@/lib/tenants/installation";
 import { registrationsOf } from "@/lib/tenants/registration";
-import { findTenant, showValue, tenantNameOf } from "@/lib/tenants/tenant";
+import { findTenant, readTenant, showValue, tenantNameOf } from "@/lib/tenants/tenant";
 import { whyUnseen } from "@/lib/tenants/unseen";
 import { type Call, callOf, type Verdict, VERDICTS } from "./call";
 import { type AdmissionRequest, type Question, requestFor, type Submitted } from "./request";
@@ -59,9 +59,27 @@ function laterClaims(cluster: Cluster, { manifest, namespace = "", operation }: 
     );
 }
 
+/** No webhook is documented to refuse such a Tenant. Its hostname rule just never takes effect. */
+function brokenPattern({ manifest, operation }: AdmissionRequest): string[] {
+  if (!isKind(manifest, KINDS.Tenant) || operation === "DELETE") return [];
+  const error = readTenant(manifest).rules.hostValidationConfig?.pattern?.error;
+  return error
+    ? [
+        `Go rejects its allowedRegex at character ${error.start + 1} (${error.reason}), so its hosts would not be checked.`,
+      ]
+    : [];
+}
+
+// Few people think of adding them to a snapshot, and that alone should not make every verdict unknown.
+const lacksOnlyMutating = (cluster: Cluster): boolean =>
+  cluster.isComplete(KINDS.ValidatingWebhookConfiguration) &&
+  cluster.statusOf(KINDS.MutatingWebhookConfiguration).state === "not-included";
+
 function notesOn(cluster: Cluster, request: AdmissionRequest, chosenNamespace: string | undefined): string[] {
   const { manifest, namespace, operation, resource, stored } = request;
-  const notes = laterClaims(cluster, request);
+  const notes = [...laterClaims(cluster, request), ...brokenPattern(request)];
+  if (lacksOnlyMutating(cluster))
+    notes.push("The snapshot holds no mutating webhook, so none was considered.");
   if (resource.guessed)
     notes.push(
       `No definition of ${manifest.kind} was found, so its resource name (${resource.name}) and scope are a guess.`,
@@ -79,19 +97,13 @@ function blindSpots(cluster: Cluster, { namespace }: AdmissionRequest): string[]
   const unlisted = [KINDS.ValidatingWebhookConfiguration, KINDS.MutatingWebhookConfiguration].filter(
     (kind) => !cluster.isComplete(kind),
   );
-  // A snapshot with validating configurations only is far more likely to have had no others than to hide some.
-  const isPartialSnapshot =
-    unlisted.length === 1 &&
-    unlisted.every(
-      (kind) => cluster.statusOf(kind).state === "not-included" && kind.kind.startsWith("Mutating"),
-    );
   const isNowhere =
     namespace !== undefined && cluster.presenceOf({ kind: "Namespace", name: namespace }) === "absent";
   return [
     ...(isNowhere
       ? [`Namespace ${namespace} does not exist. The API server refuses the object until it does.`]
       : []),
-    ...(isPartialSnapshot ? [] : unlisted.map((kind) => whyUnseen(cluster, kind))),
+    ...(lacksOnlyMutating(cluster) ? [] : unlisted.map((kind) => whyUnseen(cluster, kind))),
   ];
 }
 

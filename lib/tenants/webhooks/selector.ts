@@ -1,4 +1,6 @@
 import { listAt, textAt, textMapAt, textsAt } from "@/lib/cluster/fields";
+import type { KubeObject } from "@/lib/cluster/object";
+import { matchesSelector } from "@/lib/cluster/selectors";
 
 function describeRequirement(expression: unknown): string {
   const key = textAt(expression, "key") ?? "";
@@ -15,4 +17,9 @@ export function describeSelector(selector: unknown): string | undefined {
     ...listAt(selector, "matchExpressions").map(describeRequirement),
   ];
   return parts.join(", ") || undefined;
+}
+
+/** The API server labels every Namespace with its name, which a snapshot written by hand may leave out. */
+export function selectsNamespace(selector: unknown, { metadata: { name, labels } }: KubeObject): boolean {
+  return matchesSelector(selector, { "kubernetes.io/metadata.name": name, ...labels });
 }

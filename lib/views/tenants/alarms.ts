@@ -1,7 +1,11 @@
 import { groupBy } from "@/lib/cluster/collections";
+import { sameRef } from "@/lib/cluster/ref";
 import { listInWords } from "@/lib/cluster/words";
 import { outageSentences } from "@/lib/tenants/meaning";
-import type { Registration } from "@/lib/tenants/registration";
+import { type Registration, registrationsOf } from "@/lib/tenants/registration";
+import type { Finding } from "@/lib/triage/finding";
+import type { Scene } from "@/lib/triage/scene";
+import { triage } from "@/lib/triage/triage";
 
 export interface Alarm {
   id: string;
@@ -9,6 +13,8 @@ export interface Alarm {
   /** What it means for the cluster's users. */
   text: string;
   causes: string[];
+  /** The id of the finding that has the fix. */
+  finding?: string;
 }
 
 const MOST_CAUSES = 3;
@@ -31,7 +37,17 @@ function causeOf({ name, state, definition, live, tenants }: Registration): stri
     : `${name} is not registered.`;
 }
 
-function alarmOf(id: string, broken: Registration[]): Alarm {
+/** Triage may have followed the outage further, so its finding is known by the evidence and not by its code. */
+function findingFor(scene: Scene, { live, tenants }: Registration): string | undefined {
+  const subject = live?.webhook.configuration ?? tenants[0]?.ref;
+  const tellsOf = ({ code, severity, evidence }: Finding): boolean =>
+    subject
+      ? severity !== "info" && evidence.some(({ ref }) => sameRef(ref, subject))
+      : code === "tenant-webhooks-gone";
+  return triage(scene).find(tellsOf)?.id;
+}
+
+function alarmOf(scene: Scene, id: string, broken: Registration[]): Alarm {
   const causes = [...new Set(broken.map(causeOf))];
   const rest = causes.length > MOST_CAUSES ? [`And ${causes.length - MOST_CAUSES} more.`] : [];
   return {
@@ -39,14 +55,15 @@ function alarmOf(id: string, broken: Registration[]): Alarm {
     severity: id === "rules" ? "warning" : "critical",
     text: id === "rules" ? "Some tenant rules are set and not enforced." : outageSentences(broken).join(" "),
     causes: [...causes.slice(0, MOST_CAUSES), ...rest],
+    finding: broken[0] && findingFor(scene, broken[0]),
   };
 }
 
 /** At most three, worst first: the operator's outage, other products' outages, and rules that never took effect. */
-export function alarmsOf(registrations: readonly Registration[]): Alarm[] {
-  const groups = groupBy(registrations, alarmIdOf);
+export function alarmsOf(scene: Scene): Alarm[] {
+  const groups = groupBy(registrationsOf(scene.cluster, scene.now), alarmIdOf);
   return ["operator", "others", "rules"].flatMap((id) => {
     const broken = groups.get(id);
-    return broken ? alarmOf(id, broken) : [];
+    return broken ? alarmOf(scene, id, broken) : [];
   });
 }

@@ -161,7 +161,7 @@ export const webhooksView = defineView(z.object(pageParams), (context, page) => 
     offset,
     total,
     /** What is going wrong for the cluster's users, worst first. */
-    alarms: alarmsOf(registrations),
+    alarms: alarmsOf(context),
     /** Why the list may lack webhooks. */
     unseen: unlisted.map((kind) => whyUnseen(cluster, kind)),
     operator: operatorOf(cluster, registrations),

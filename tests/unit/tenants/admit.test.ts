@@ -157,7 +157,7 @@ describe("tenant rules", () => {
     const spec = { ...template(podSpec()), volumeClaimTemplates: [SLOW] };
     expect(ask(manifest("apps/v1", "StatefulSet", "db", { spec }))).toMatchObject({
       verdict: "admitted",
-      notes: [expect.stringContaining("not slow")],
+      notes: expect.arrayContaining([expect.stringContaining("not slow")]),
     });
   });
 });
@@ -236,6 +236,13 @@ describe("the static webhooks", () => {
       manifest(`${make.GROUP}/${version}`, "IntegrationConfig", "mto/config", { spec }),
     );
     expect(found.map(({ field }) => field.split(".").slice(-2).join("."))).toEqual(missing);
+  });
+
+  test("a Tenant is warned of a regex that would silently switch its rule off", () => {
+    const { notes } = ask(tenant("shop", { hostValidationConfig: { allowedRegex: "a(?=b)" } }), {
+      operation: "update",
+    });
+    expect(notes[0]).toContain("Go rejects its allowedRegex at character 2");
   });
 
   test("a manifest counts for those after it", () => {

@@ -138,6 +138,7 @@ describe("a backend", () => {
     expect(reply(estate([operator(), make.endpoints(id)])).alarms).toMatchObject([
       {
         text: "Namespace and RoleBinding changes are going through unchecked. Tenant, Quota and IntegrationConfig changes are being refused.",
+        finding: expect.stringContaining("webhook-failing-open"),
       },
     ]);
   });

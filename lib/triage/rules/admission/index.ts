@@ -1,6 +1,7 @@
 import type { Rule } from "@/lib/triage/rule";
 import { denials } from "./denials";
-import { expiringAuthorities, webhookOutages } from "./outages";
+import { expiringAuthorities } from "./expiry";
+import { webhookOutages } from "./outages";
 import { bypassGroups, driftedWebhooks, registrationGaps } from "./registration";
 import { tenantFaults } from "./tenants";
 

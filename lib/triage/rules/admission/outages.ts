@@ -1,22 +1,19 @@
 import type { Cluster } from "@/lib/cluster/cluster";
-import { uniqueBy } from "@/lib/cluster/collections";
-import { refId, sameRef } from "@/lib/cluster/ref";
-import { DAY, MINUTE } from "@/lib/cluster/time";
+import { sameRef } from "@/lib/cluster/ref";
+import { MINUTE } from "@/lib/cluster/time";
 import { clip, count } from "@/lib/cluster/words";
 import { findFlux } from "@/lib/flux/model";
 import { outageSentences } from "@/lib/tenants/meaning";
-import { registrationsOf } from "@/lib/tenants/registration";
 import { type Backend, serviceKey } from "@/lib/tenants/webhooks/backend";
 import type { Evidence, Severity } from "@/lib/triage/finding";
 import { named, retry } from "@/lib/triage/fixes";
 import type { Fault, Signal } from "@/lib/triage/rule";
 import type { Scene } from "@/lib/triage/scene";
-import { type Call, findOutages, type Outage, subjectOf } from "./outage";
-import { breakDeadlock, remediesFor, renew, restart } from "./remedies";
+import { type Call, findOutages, type Outage, subjectOf } from "./find-outages";
+import { breakDeadlock, remediesFor, restart } from "./remedies";
 
 // A chart registers its webhook before the Pods are ready.
 const START_UP = 5 * MINUTE;
-const URGENT_EXPIRY = 7 * DAY;
 
 const failsOpen = ({ registrations }: Outage): boolean =>
   registrations.some(({ state }) => state === "failing-open");
@@ -194,33 +191,5 @@ export function* webhookOutages({ cluster, now }: Scene): Iterable<Signal> {
   for (const { call, backend } of past) {
     const state = findFlux(cluster, call.reporter)?.state;
     if (state !== "suspended" && state !== "progressing") yield awaitingRetry(cluster, call, backend);
-  }
-}
-
-export function* expiringAuthorities({ cluster, now }: Scene): Iterable<Signal> {
-  const expiring = registrationsOf(cluster, now).flatMap(({ live }) => {
-    const check = live?.backend.checks.find(
-      ({ name, result }) => name === "CA bundle" && result === "warning",
-    );
-    const expiresAt = live?.backend.caExpiresAt;
-    return live && check && expiresAt !== undefined ? [{ ...live, check, expiresAt }] : [];
-  });
-  const perAuthority = uniqueBy(
-    expiring,
-    ({ webhook, expiresAt }) =>
-      `${webhook.service ? serviceKey(webhook.service) : refId(webhook.configuration)} ${expiresAt}`,
-  );
-  for (const { webhook, backend, check, expiresAt } of perAuthority) {
-    yield {
-      subject: webhook.configuration,
-      code: "webhook-ca-expiring",
-      aspect: webhook.name,
-      title: "Webhook CA about to expire",
-      severity: expiresAt - now < URGENT_EXPIRY ? "warning" : "info",
-      blocking: false,
-      summary: `${check.text} From then on every call to webhook ${webhook.name}, and to any other with that caBundle, fails.`,
-      evidence: [{ ref: webhook.configuration, text: check.text }],
-      fix: renew(cluster, webhook.configuration, backend.workload),
-    };
   }
 }

@@ -6,7 +6,7 @@ import { parentOf } from "@/lib/flux/links";
 import type { Workload } from "@/lib/tenants/webhooks/workload";
 import type { FixStep } from "@/lib/triage/finding";
 import { deliverThrough, describe, named } from "@/lib/triage/fixes";
-import type { Outage } from "./outage";
+import type { Outage } from "./find-outages";
 
 /** The steps that deliver a commit to an object, if Flux applies it. */
 export function deliverTo(cluster: Cluster, ref: Ref | undefined): FixStep[] {

@@ -1,0 +1,38 @@
+import { uniqueBy } from "@/lib/cluster/collections";
+import { refId } from "@/lib/cluster/ref";
+import { DAY } from "@/lib/cluster/time";
+import { registrationsOf } from "@/lib/tenants/registration";
+import { serviceKey } from "@/lib/tenants/webhooks/backend";
+import type { Signal } from "@/lib/triage/rule";
+import type { Scene } from "@/lib/triage/scene";
+import { renew } from "./remedies";
+
+const URGENT_EXPIRY = 7 * DAY;
+
+export function* expiringAuthorities({ cluster, now }: Scene): Iterable<Signal> {
+  const expiring = registrationsOf(cluster, now).flatMap(({ live }) => {
+    const check = live?.backend.checks.find(
+      ({ name, result }) => name === "CA bundle" && result === "warning",
+    );
+    const expiresAt = live?.backend.caExpiresAt;
+    return live && check && expiresAt !== undefined ? [{ ...live, check, expiresAt }] : [];
+  });
+  const perAuthority = uniqueBy(
+    expiring,
+    ({ webhook, expiresAt }) =>
+      `${webhook.service ? serviceKey(webhook.service) : refId(webhook.configuration)} ${expiresAt}`,
+  );
+  for (const { webhook, backend, check, expiresAt } of perAuthority) {
+    yield {
+      subject: webhook.configuration,
+      code: "webhook-ca-expiring",
+      aspect: webhook.name,
+      title: "Webhook CA about to expire",
+      severity: expiresAt - now < URGENT_EXPIRY ? "warning" : "info",
+      blocking: false,
+      summary: `${check.text} From then on every call to webhook ${webhook.name}, and to any other with that caBundle, fails.`,
+      evidence: [{ ref: webhook.configuration, text: check.text }],
+      fix: renew(cluster, webhook.configuration, backend.workload),
+    };
+  }
+}
