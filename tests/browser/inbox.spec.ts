@@ -1,0 +1,80 @@
+import { expect, expectAccessible, test, withSluice } from "@/tests/support/browser";
+import { ask } from "@/tests/support/http";
+
+test.describe("the demo", () => {
+  const on = withSluice("--demo");
+
+  test("the inbox works by keyboard, and its address shows a colleague the same finding", async ({
+    page,
+  }) => {
+    await page.goto(on.sluice.url);
+    const rows = page.getByRole("list", { name: "Root causes" }).getByRole("button");
+    await expect(rows.first()).toHaveAttribute("aria-current", "true");
+    await rows.first().focus();
+    await page.keyboard.press("ArrowDown");
+    await expect(page).toHaveURL(/finding=/);
+    await page.reload();
+    await expect(rows.nth(1)).toHaveAttribute("aria-current", "true");
+    await expect(rows.nth(1)).toContainText(
+      await page.getByRole("article").getByRole("heading").first().innerText(),
+    );
+  });
+
+  test("on a phone a crash leads to the previous container's log", async ({ page }) => {
+    await page.setViewportSize({ width: 390, height: 844 });
+    await page.emulateMedia({ colorScheme: "dark" });
+    await page.goto(on.sluice.url);
+    await page.getByRole("button", { name: "Out of memory" }).click();
+    await expect(page.getByRole("region", { name: "Inbox" })).toBeHidden();
+    await page.getByRole("link", { name: "Logs" }).first().click();
+    await expect(page.getByLabel("Previous container")).toBeChecked();
+    await expect(page.getByRole("region", { name: "Logs" })).toContainText("loading index shard");
+    await expectAccessible(page);
+  });
+
+  test("a fix mends the app that is green without its change", async ({ page }) => {
+    await page.goto(`${on.sluice.url}/object?ref=Kustomization/shop-storefront/shop-storefront`);
+    await page.getByRole("link", { name: "See the fix" }).click();
+    await page.getByRole("button", { name: "Run the fix" }).click();
+    await page.getByRole("button", { name: "Run 2 steps" }).click();
+    await expect(page.getByRole("dialog")).toContainText(
+      "The revision moved: shop-storefront/shop-storefront",
+    );
+    await page.getByRole("button", { name: "Done" }).click();
+    await expect(page.getByText("This cause is gone")).toBeVisible();
+  });
+});
+
+test.describe("--read-only", () => {
+  const on = withSluice("--demo", "--read-only");
+
+  test("offers commands to copy, and no action", async ({ page }) => {
+    await page.goto(on.sluice.url);
+    await expect(page.getByRole("list", { name: "The fix" })).toContainText("flux -n");
+    await expect(page.getByRole("button", { name: "Run the fix" })).toHaveCount(0);
+    const json = {
+      action: "resume",
+      ref: { kind: "GitRepository", namespace: "shop-storefront", name: "fleet" },
+    };
+    expect(await ask(on.sluice.url, "/api/v1/actions", { json })).toMatchObject({
+      status: 403,
+      json: { error: { code: "read-only" } },
+    });
+  });
+});
+
+test.describe("a calm snapshot", () => {
+  const on = withSluice("--snapshot", "tests/cases/triage/layers-healthy-merge-rolling-out.yaml");
+
+  test("says what was checked and what could not be, and offers no action", async ({ page }) => {
+    await page.goto(on.sluice.url);
+    await expect(page.getByText("Nothing is stuck in what could be checked")).toBeVisible();
+    await expect(page.getByRole("row", { name: "Pods and volume claims" })).toContainText(
+      "Not in this snapshot",
+    );
+    await expectAccessible(page);
+    await page.getByRole("link", { name: "Objects" }).click();
+    await expect(page.getByRole("region", { name: "Flux objects" })).toContainText("Kustomization");
+    await expect(page.getByRole("checkbox")).toHaveCount(0);
+  });
+});

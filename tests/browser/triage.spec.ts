@@ -1,0 +1,253 @@
+import type { Page } from "@playwright/test";
+import { expect, expectAccessible, test, withCluster } from "@/tests/support/browser";
+import * as flux from "@/tests/support/flux-manifests";
+import { failing, NEW } from "@/tests/support/flux-manifests";
+import { FluxStandIn } from "@/tests/support/flux-stand-in";
+import { ask } from "@/tests/support/http";
+import { startSluice } from "@/tests/support/sluice";
+
+let controllers: FluxStandIn;
+
+// Hooks run in the order given, and the stand-in must stop before its API server does.
+test.afterAll(() => controllers?.stop());
+const on = withCluster({ prepare: async (plane) => (controllers = new FluxStandIn(plane)) });
+
+const openObject = (page: Page, id: string, url = on.sluice.url) => page.goto(`${url}/object?ref=${id}`);
+const press = (page: Page, name: string | RegExp) => page.getByRole("button", { name, exact: true }).click();
+const steps = (page: Page) => page.getByRole("list", { name: "Steps" }).getByRole("listitem");
+const passesIn = (prefix: string) => controllers.passes.filter((id) => id.includes(`/${prefix}`));
+
+/** A source and layers that read it, in a namespace of their own. */
+function team(namespace: string, ...names: string[]) {
+  return [
+    flux.gitRepository(`${namespace}/repo`),
+    ...names.map((name) => flux.kustomization(`${namespace}/${name}`)),
+  ];
+}
+
+test("a broken Kustomization reaches Triage and Layers without a reload, and its fix runs from the page", async ({
+  page,
+  context,
+}) => {
+  const base = flux.kustomization("shop/base");
+  const web = flux.kustomization("shop/web", { spec: { dependsOn: [{ name: "base" }] } });
+  await on.plane.apply(team("shop"), base, web);
+  await page.goto(`${on.sluice.url}/?namespace=shop`);
+  await expect(page.getByText("No finding matches")).toBeVisible();
+  const layers = await context.newPage();
+  await layers.goto(`${on.sluice.url}/layers`);
+  const node = layers.locator(".react-flow__node").getByRole("button", { name: /shop\/base\b/ });
+  await expect(node).toHaveAccessibleName(/Ready/);
+
+  await on.plane.patchStatus(base, failing("BuildFailed", "kustomize build failed: <b>bad</b> yaml"));
+  await on.plane.patchStatus(web, failing("DependencyNotReady", "dependency 'shop/base' is not ready"));
+  await expect(node).toHaveAccessibleName(/Failed/);
+  await layers.close();
+  await expect(page.getByRole("list", { name: "Root causes" }).getByRole("listitem")).toHaveText([
+    /shop\/base/,
+  ]);
+  await expect(page.getByRole("list", { name: "From symptom to cause" }).getByRole("listitem")).toHaveText([
+    /shop\/web.*is not ready/,
+    /shop\/base.*Root cause.*<b>bad<\/b> yaml/,
+  ]);
+  await expect(page.getByRole("list", { name: "Blocked objects" })).toContainText("shop/web");
+  await expectAccessible(page);
+
+  await context.grantPermissions(["clipboard-read", "clipboard-write"]);
+  await press(page, "Copy as Markdown");
+  await expect
+    .poll(() => page.evaluate(() => navigator.clipboard.readText()))
+    .toContain("`flux -n shop reconcile kustomization base`");
+
+  controllers.heads.set("GitRepository/shop/repo", NEW);
+  await press(page, "Run the fix…");
+  await expect(steps(page).first()).toContainText("flux -n shop reconcile source git repo");
+  expect(passesIn("shop")).toEqual([]);
+  await press(page, /^Run \d steps/);
+  await expect(page.getByRole("dialog")).toContainText("The revision moved");
+  await on.plane.patchStatus(web, { conditions: [flux.ready()] });
+  await press(page, "Done");
+  await expect(page.getByText("This cause is gone")).toBeVisible();
+});
+
+test("alone, a reconcile changes nothing; the whole plan lands the commit past a parent that waits for its child", async ({
+  page,
+}) => {
+  await on.plane.apply(
+    team("order-platform", "teams"),
+    team("order"),
+    flux.kustomization("order/app", { parent: "order-platform/teams" }),
+  );
+  controllers.heads.set("GitRepository/order-platform/repo", NEW).set("GitRepository/order/repo", NEW);
+  controllers.checking.add("Kustomization/order-platform/teams");
+  await openObject(page, "Kustomization/order/app");
+
+  await press(page, "Reconcile…");
+  await press(page, "Alone");
+  await press(page, "Run 1 step");
+  await expect(page.getByRole("dialog")).toContainText(
+    "The revision did not move: order/app is still at main@aaaaaaa.",
+  );
+  await press(page, "Done");
+
+  await press(page, "Reconcile…");
+  await expect(steps(page)).toHaveCount(4);
+  await expectAccessible(page);
+  await press(page, "Run 4 steps");
+  await expect(page.getByRole("dialog")).toContainText("order/app went from main@aaaaaaa to main@bbbbbbb");
+  await expect(steps(page).nth(1)).toContainText("Its health is not awaited");
+  expect(passesIn("order").slice(1)).toEqual([
+    "GitRepository/order-platform/repo",
+    "GitRepository/order/repo",
+    "Kustomization/order/app",
+  ]);
+  controllers.checking.clear();
+});
+
+test("a failed source stops the plan before the object", async ({ page }) => {
+  await on.plane.apply(team("stop", "app"));
+  controllers.failing.set("GitRepository/stop/repo", "authentication required");
+  await openObject(page, "Kustomization/stop/app");
+  await press(page, "Reconcile…");
+  await press(page, "With source");
+  await press(page, "Run 2 steps");
+  await expect(steps(page)).toHaveText([/authentication required.*Failed/, /Not run/]);
+  await expect(page.getByRole("dialog")).toContainText("Stopped at a failure");
+  expect(passesIn("stop")).toEqual(["GitRepository/stop/repo"]);
+});
+
+test("a running plan survives Escape, and can be stopped", async ({ page }) => {
+  await on.plane.apply(team("slow", "app"));
+  controllers.checking.add("Kustomization/slow/app");
+  await openObject(page, "Kustomization/slow/app");
+  await press(page, "Reconcile…");
+  await press(page, "Run 2 steps");
+  await expect(steps(page)).toHaveText([/Done/, /Checking the health.*Running/]);
+  await page.keyboard.press("Escape");
+  await expect(page.getByRole("dialog")).toContainText("Stop it to close");
+  await press(page, "Stop");
+  await expect(steps(page)).toHaveText([/Done/, /No result/]);
+  await expect
+    .poll(() => on.sluice.program.output)
+    .toContain('"ref":"Kustomization/slow/app","outcome":"unconfirmed"');
+  controllers.checking.clear();
+});
+
+test("suspend shows who and why and leaves an Event, and resume undoes it", async ({ page }) => {
+  const app = flux.kustomization("pause/app");
+  await on.plane.apply(team("pause"), app);
+  await openObject(page, "Kustomization/pause/app");
+  await press(page, "Suspend…");
+  await expect(steps(page)).toHaveCount(1);
+  await page.keyboard.type("database migration");
+  await page.keyboard.press("Enter");
+  await press(page, "Done");
+  await expect(page.getByText("Suspended by the local user: database migration. No change")).toBeVisible();
+  expect((await on.plane.get(app))!.spec).toMatchObject({ suspend: true });
+  await page.getByRole("tab", { name: "Events" }).click();
+  await expect(page.getByRole("list", { name: "Events" })).toContainText(
+    "suspended it through Sluice: database migration",
+  );
+
+  await press(page, "Resume…");
+  await press(page, "Run 1 step");
+  await press(page, "Done");
+  await expect(page.getByText("It has applied main@aaaaaaa.")).toBeVisible();
+  expect((await on.plane.get(app))!.spec).toMatchObject({ suspend: false });
+});
+
+test("a release with spent retries needs its reset, can be forced, and never shows its values", async ({
+  page,
+}) => {
+  const status = { ...flux.RETRIES_SPENT, lastAttemptedRevision: "2.0.0" };
+  await on.plane.apply(flux.helmRelease("helm/db", { spec: { values: { dsn: "s3cr3t" } }, status }));
+  await openObject(page, "HelmRelease/helm/db");
+  await press(page, "Reconcile…");
+  await expect(steps(page)).toHaveText([/--reset/]);
+  await page.getByLabel("Reset the failure counts").uncheck();
+  await press(page, "Run 1 step");
+  await expect(steps(page)).toHaveText([/Flux will not retry by itself/]);
+
+  await press(page, "Plan again");
+  await page.getByLabel("Reset the failure counts").check();
+  await press(page, "Run 1 step");
+  await expect(page.getByRole("dialog")).toContainText("helm/db went from 1.0.0 to 2.0.0");
+  await press(page, "Done");
+
+  await press(page, "Reconcile…");
+  await page.getByLabel("Force an upgrade").check();
+  await press(page, "Run 1 step");
+  await expect(page.getByRole("dialog")).toContainText("now as Helm release 3");
+  await press(page, "Done");
+  await expectAccessible(page);
+
+  await page.getByRole("tab", { name: "YAML" }).click();
+  await expect(page.getByRole("region", { name: "YAML" })).toContainText('values: "[redacted]"');
+  expect(await page.content()).not.toContain("s3cr3t");
+});
+
+test("a selection is suspended and resumed together, and survives a reload", async ({ page }) => {
+  const objects = team("bulk", "one", "two", "other");
+  const suspended = () =>
+    Promise.all(
+      objects.map(async (object) =>
+        Boolean(((await on.plane.get(object))!.spec as { suspend?: boolean }).suspend),
+      ),
+    );
+  await on.plane.apply(objects);
+  await page.goto(`${on.sluice.url}/objects?namespace=bulk&kind=Kustomization`);
+  await page.getByLabel("Select all 3 on this page").check();
+  await page.getByLabel("Select Kustomization/bulk/other").uncheck();
+  await expect(page).toHaveURL(/selected=[^,]+,[^,]+$/);
+  await page.reload();
+  await expect(page.getByLabel("Select Kustomization/bulk/two")).toBeChecked();
+  await expectAccessible(page);
+
+  await press(page, "Suspend…");
+  await press(page, "Run 2 steps");
+  await expect(page.getByRole("dialog")).toContainText("Suspended 2 objects.");
+  expect(await suspended()).toEqual([false, true, true, false]);
+  await press(page, "Done");
+  await press(page, "Resume…");
+  await press(page, "Run 2 steps");
+  await expect(steps(page)).toHaveText([/Done/, /Done/]);
+  expect(await suspended()).toEqual([false, false, false, false]);
+});
+
+test("behind SSO the API server decides who may act, and the Event names them", async ({ page }) => {
+  const rule = (...verbs: string[]) => [
+    { apiGroups: ["kustomize.toolkit.fluxcd.io"], resources: ["*"], verbs },
+  ];
+  await on.plane.apply(team("sso", "app"));
+  await on.plane.grant("reader@example.com", rule("list"), "sso");
+  await on.plane.grant("owner@example.com", rule("list", "patch"), "sso");
+  const sluice = await startSluice(["--kubeconfig", on.plane.kubeconfig, "--auth", "proxy"]);
+  try {
+    const json = { action: "reconcile", ref: { kind: "Kustomization", namespace: "sso", name: "app" } };
+    for (const [user, buttons, status] of [
+      ["reader", 0, 403],
+      ["owner", 1, 200],
+    ] as const) {
+      const headers = { "X-Forwarded-Email": `${user}@example.com` };
+      await page.setExtraHTTPHeaders(headers);
+      await openObject(page, "Kustomization/sso/app", sluice.url);
+      await expect(page.getByText("It has applied")).toBeVisible();
+      await expect(page.getByRole("button", { name: "Reconcile…" })).toHaveCount(buttons);
+      const reply = await ask(sluice.url, "/api/v1/actions", { headers, json });
+      expect([reply.status, reply.body.includes("You lack permission to patch")]).toEqual([
+        status,
+        status === 403,
+      ]);
+    }
+    await expect
+      .poll(async () =>
+        (await on.plane.list({ apiVersion: "events.k8s.io/v1", kind: "Event" }, "sso")).map(
+          ({ note }) => note,
+        ),
+      )
+      .toEqual(["owner@example.com requested a reconcile through Sluice"]);
+  } finally {
+    await page.close();
+    await sluice.stop();
+  }
+});
