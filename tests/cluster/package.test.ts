@@ -35,8 +35,18 @@ it("works when installed from its tarball", { timeout: 600_000 }, async () => {
   const project = join(folder, "project");
   mkdirSync(project);
   writeFileSync(join(project, "package.json"), "{}");
-  const { stdout } = await run("npm", ["pack", "--ignore-scripts", "--silent", `--pack-destination=${folder}`], { cwd: ROOT });
-  const install = ["install", "--prefer-offline", "--no-audit", `--prefix=${project}`, join(folder, stdout.trim())];
+  const { stdout } = await run(
+    "npm",
+    ["pack", "--ignore-scripts", "--silent", `--pack-destination=${folder}`],
+    { cwd: ROOT },
+  );
+  const install = [
+    "install",
+    "--prefer-offline",
+    "--no-audit",
+    `--prefix=${project}`,
+    join(folder, stdout.trim()),
+  ];
   await run("npm", install, { cwd: project });
   await expectToWork([join(project, "node_modules/.bin/sluice")], []);
 });
