@@ -37,7 +37,7 @@ export interface Fault {
   passing?: boolean;
   /** Roots with one code and `key` are one cause. Their finding is about `subject`, or else the oldest of them. */
   shared?: { key: string; subject?: Ref };
-  /** The fix goes on to reconcile the layers that missed changes, parents first. */
+  /** The fix goes on to reconcile the layers that missed changes, parents first. Even a passing fault lists them. */
   catchUp?: boolean;
   /** A short sentence that is added to the root's summary when this symptom gives way. */
   consequence?: string;

@@ -30,7 +30,8 @@ export const isNarrow = (hold: Hold): boolean => hold.code !== undefined || hold
 
 /** Whether a hold by a fault's subject leads to that fault. */
 export function leadsTo(hold: Hold, fault: Fault): boolean {
-  if (!isNarrow(hold)) return isBlocking(fault) || (fault.passing === true && !hold.quiet);
+  if (!isNarrow(hold))
+    return isBlocking(fault) || (fault.passing === true && (!hold.quiet || fault.catchUp === true));
   return (hold.code ?? fault.code) === fault.code && (hold.aspect ?? fault.aspect) === fault.aspect;
 }
 

@@ -46,7 +46,7 @@ function catchUp(cluster: Cluster, layers: readonly FluxObject[]): FixStep[] {
 
 /** What the victims need once the cause is mended. */
 export function recoverySteps(cluster: Cluster, fault: Fault, victims: readonly Reached[]): FixStep[] {
-  if (fault.passing) return [];
+  if (fault.passing && !fault.catchUp) return [];
   const showing: FluxObject[] = [];
   const missingChanges: FluxObject[] = [];
   for (const { hold, quiet } of victims) {

@@ -53,7 +53,7 @@ export class VictimWalk {
       for (const { hold, victim } of this.linksBy(node))
         if (!isNarrow(hold) || this.leadsToSymptom(hold, node)) take(victim.id, hold, step);
     }
-    if (fault.passing) return reached;
+    if (fault.passing && !fault.catchUp) return reached;
     for (const hold of this.quietHoldsBy(root.id, root.ref))
       if (leadsTo(hold, fault)) take(idOf(hold.victim), hold, undefined);
     for (const step of reached) {

@@ -12,17 +12,32 @@ import { progress } from "./order/progress";
 import { suspensions } from "./order/suspended";
 import { pruneRules } from "./prune";
 import { layersBehind, sourcesBehind } from "./stale/behind";
-import { staleChildren, staleReaders } from "./stale/delivery";
+import { gatedDependants, staleChildren, staleReaders } from "./stale/delivery";
 import { unreadInputs } from "./stale/inputs";
 import { drift, skipMarkers } from "./stale/markers";
 import { claims, workloads } from "./workloads";
 
 export const RULES: readonly Rule[] = [
   failures,
-  ...[dependencies, cycles, suspensions, progress],
-  ...[workloads, claims],
-  ...[controllersDown, unselected, silentlyRefused, deletions, owners],
-  ...[sourcesBehind, layersBehind, staleReaders, staleChildren, unreadInputs, skipMarkers, drift],
+  dependencies,
+  cycles,
+  suspensions,
+  progress,
+  workloads,
+  claims,
+  controllersDown,
+  unselected,
+  silentlyRefused,
+  deletions,
+  owners,
+  sourcesBehind,
+  layersBehind,
+  staleReaders,
+  staleChildren,
+  gatedDependants,
+  unreadInputs,
+  skipMarkers,
+  drift,
   ...admissionRules,
   ...operatorRules,
   ...pruneRules,

@@ -1,4 +1,5 @@
 import type { Cluster } from "@/lib/cluster/cluster";
+import { kubectl } from "@/lib/cluster/command";
 import { eventsAbout } from "@/lib/cluster/events";
 import { textAt } from "@/lib/cluster/fields";
 import { KINDS } from "@/lib/cluster/kinds";
@@ -10,7 +11,7 @@ import { NOTHING, selection } from "@/lib/flux/select";
 import { gist } from "@/lib/triage/faults";
 import { describe, named } from "@/lib/triage/fixes";
 import type { Fault } from "@/lib/triage/rule";
-import { kubectl } from "@/lib/cluster/command";
+import { type AilingPod, claimsOf } from "./pods";
 
 export const isUnbound = (claim: KubeObject): boolean =>
   /^(?:Pending|Lost)$/.test(textAt(claim, "status", "phase") ?? "") && !claim.metadata.deletionTimestamp;
@@ -109,4 +110,15 @@ export function claimFault(cluster: Cluster, claim: KubeObject): Fault {
     ],
     since: createdAt(claim),
   };
+}
+
+/** The scheduler also leaves a claim Pending when it is the Pod that fits nowhere. */
+export function blockingClaim(cluster: Cluster, { pod, ailment, said }: AilingPod): KubeObject | undefined {
+  if (ailment !== "unscheduled" && ailment !== "starting") return undefined;
+  return claimsOf(pod)
+    .flatMap((name) => cluster.get(KINDS.PersistentVolumeClaim, pod.metadata.namespace, name) ?? [])
+    .find(
+      (claim) =>
+        isUnbound(claim) && (/unbound|volumes? to bind/i.test(said) || !awaitsConsumer(cluster, claim)),
+    );
 }

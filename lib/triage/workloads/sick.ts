@@ -1,6 +1,6 @@
 import type { Cluster } from "@/lib/cluster/cluster";
 import { append, groupBy } from "@/lib/cluster/collections";
-import { conditionOf } from "@/lib/cluster/conditions";
+
 import { KINDS } from "@/lib/cluster/kinds";
 import { memo } from "@/lib/cluster/memo";
 import type { KubeObject, Ref } from "@/lib/cluster/object";
@@ -8,22 +8,16 @@ import { compareText, refId, refOf } from "@/lib/cluster/ref";
 import { MINUTE } from "@/lib/cluster/time";
 import { earliest } from "@/lib/flux/history";
 import { parentOf } from "@/lib/flux/links";
-import { gist, isWithin, PATIENCE, A_MOMENT } from "@/lib/triage/faults";
-import { deliverThrough, describe, named } from "@/lib/triage/fixes";
+import { A_MOMENT, isWithin, PATIENCE } from "@/lib/triage/faults";
+import type { FixStep } from "@/lib/triage/finding";
+import { deliverThrough } from "@/lib/triage/fixes";
 import { checkFailed, type Fault, type Hold } from "@/lib/triage/rule";
 import type { Scene } from "@/lib/triage/scene";
-import { type Cause, podCause, refusalCause } from "./causes";
-import { awaitsConsumer, claimFault, isUnbound } from "./claims";
-import {
-  hasStatus,
-  isShort,
-  ownerOf,
-  readyReplicas,
-  shortWorkloads,
-  wantedReplicas,
-  workloadOf,
-} from "./owners";
-import { type AilingPod, byAilment, claimsOf, selectAilingPods, MANY_RESTARTS } from "./pods";
+import { ownAccount, unexplained } from "./account";
+import { podCause, refusalCause } from "./causes";
+import { blockingClaim, claimFault } from "./claims";
+import { hasStatus, isShort, ownerOf, shortWorkloads, workloadOf } from "./owners";
+import { type AilingPod, byAilment, MANY_RESTARTS, selectAilingPods } from "./pods";
 import { type Refusal, refusedWorkloads } from "./refusals";
 
 /** A workload that is short of Pods, and why. */
@@ -52,55 +46,23 @@ interface Signs {
 /** A Pod that shows no error may only be slow, for longer than the default progress deadline. */
 const SLOWEST_START = 15 * MINUTE;
 
-function ownAccount(workload: KubeObject): { text: string; since?: number; gaveUp: boolean } {
-  const failed = conditionOf(workload, "Failed");
-  const [progressing, available] = ["Progressing", "Available"].map((type) => conditionOf(workload, type));
-  const verdict =
-    failed?.status === "True" ? failed : progressing?.status === "False" ? progressing : undefined;
-  const counted =
-    workload.kind === "Job"
-      ? "It has not completed."
-      : `${readyReplicas(workload)} of ${wantedReplicas(workload)} Pods are ready.`;
-  return {
-    text: verdict?.message ? `${counted} ${verdict.message}` : counted,
-    since: earliest([verdict?.changedAt, available?.status === "False" ? available.changedAt : undefined]),
-    gaveUp: verdict !== undefined,
-  };
-}
-
-function unexplained(cluster: Cluster, ref: Ref, text: string): Cause {
-  const unseen = cluster.isComplete(KINDS.Pod, ref.namespace)
-    ? ""
-    : " Its Pods cannot be seen here, so the reason is unknown.";
-  const common = {
-    depth: "fallback" as const,
-    evidence: [],
-    fix: [describe(ref, "Read its conditions and Events, then those of its Pods.")],
-  };
-  return ref.kind === "Job"
-    ? {
-        ...common,
-        code: "job-failed",
-        title: "Job failed",
-        summary: `${named(ref)} has failed. ${gist(text)}.${unseen}`,
-      }
-    : {
-        ...common,
-        code: "workload-unready",
-        title: "Workload not ready",
-        summary: `${named(ref)} is not ready. ${gist(text)}.${unseen}`,
-      };
-}
-
-/** The scheduler also leaves a claim Pending when it is the Pod that fits nowhere. */
-function blockingClaim(cluster: Cluster, { pod, ailment, said }: AilingPod): KubeObject | undefined {
-  if (ailment !== "unscheduled" && ailment !== "starting") return undefined;
-  return claimsOf(pod)
-    .flatMap((name) => cluster.get(KINDS.PersistentVolumeClaim, pod.metadata.namespace, name) ?? [])
-    .find(
-      (claim) =>
-        isUnbound(claim) && (/unbound|volumes? to bind/i.test(said) || !awaitsConsumer(cluster, claim)),
-    );
+function waitForClaim(
+  cluster: Cluster,
+  ref: Ref,
+  { pod, said }: AilingPod,
+  claim: KubeObject,
+  delivery: FixStep[],
+): Pick<Sick, "fault" | "holds"> {
+  const fault = claimFault(cluster, claim);
+  // The claim may be deleted only once the corrected manifest has arrived, or it comes back the same.
+  const fix = [
+    ...fault.fix.slice(0, 1),
+    ...delivery.slice(0, -1),
+    ...fault.fix.slice(1),
+    ...delivery.slice(-1),
+  ];
+  const text = `Pod ${pod.metadata.name} waits for its volume. ${said}`;
+  return { fault: { ...fault, fix }, holds: [{ victim: ref, by: fault.subject, text }] };
 }
 
 function examine({ cluster, now }: Scene, { ref, pods, refusal }: Signs): Sick | undefined {
@@ -129,25 +91,8 @@ function examine({ cluster, now }: Scene, { ref, pods, refusal }: Signs): Sick |
   const layer = object && parentOf(object);
   const own = account ? [{ ref, text: account.text }] : [];
   const about = { ref, object, overdue, layer, owner: object && ownerOf(object) };
-  if (claim) {
-    const fault = claimFault(cluster, claim);
-    const holds = [
-      {
-        victim: ref,
-        by: fault.subject,
-        text: `Pod ${ailing.pod.metadata.name} waits for its volume. ${ailing.said}`,
-      },
-    ];
-    // The claim may be deleted only once the corrected manifest has arrived, or it comes back the same.
-    const delivery = deliverThrough(cluster, layer);
-    const fix = [
-      ...fault.fix.slice(0, 1),
-      ...delivery.slice(0, -1),
-      ...fault.fix.slice(1),
-      ...delivery.slice(-1),
-    ];
-    return { ...about, fault: { ...fault, fix }, holds };
-  }
+  if (claim)
+    return { ...about, ...waitForClaim(cluster, ref, ailing, claim, deliverThrough(cluster, layer)) };
   const evidence = [...own, ...cause.evidence];
   const fix = [...cause.fix, ...deliverThrough(cluster, layer)];
   const fault: Fault = {

@@ -224,3 +224,14 @@ test("without sight of the controller's flags, a silent refusal is only suggeste
     says: /if cross-namespace/,
   });
 });
+
+test("a layer that cannot prune because its account has lost its binding", () => {
+  const objects = [
+    git(),
+    layer("shop/app", deleted(40), spec({ serviceAccountName: "deployer" })),
+    object("rbac.authorization.k8s.io/v1", "RoleBinding", "wiki/deployer"),
+  ];
+  expectRoot(objects, "deletion-stuck Kustomization/shop/app", {
+    says: /ServiceAccount shop\/deployer its RoleBinding back/,
+  });
+});

@@ -10,6 +10,7 @@ import {
   childOf,
   commandsOf,
   controller,
+  dependsOn,
   expectCalm,
   expectRoot,
   failed,
@@ -203,4 +204,37 @@ test("a later scene sees a source move, although its readers have not changed", 
   expect(codesNow()).not.toContain("layer-behind");
   store.put(ingest(git("ops/fleet", holding(OLD, 40))));
   expect(codesNow()).toContain("layer-behind");
+});
+
+test("a source that polls seldom is not waited for, and has its plan from the start", () => {
+  const polling = (interval: string, lag: number) => [
+    git("ops/fleet", holding(NEW, lag)),
+    git("shop/fleet", holding(OLD, 900), spec({ interval })),
+    reader,
+  ];
+  expectRoot(polling("6h", 6), "source-behind GitRepository/shop/fleet", { says: /Shorten spec.interval/ });
+  expectCalm(polling("10m", 9));
+  const early = findingsIn(polling("6h", 1)).find(({ code }) => code === "source-behind")!;
+  expect([early.severity, commandsOf(early).at(-1)]).toEqual([
+    "info",
+    "flux -n shop reconcile kustomization app",
+  ]);
+});
+
+test("green dependants of an unready layer are victims, but not those of one that only misses changes", () => {
+  const dependants = [
+    git("shop/fleet", spec({ url: "https://git.example.com/shop" })),
+    layer("shop/a", reads("shop/fleet"), dependsOn("ops/base")),
+    layer("shop/b", reads("shop/fleet"), dependsOn("shop/a")),
+  ];
+  expectRoot(
+    [git(), layer("ops/base", rejected("odd")), ...dependants],
+    "reconcile-failed Kustomization/ops/base",
+    { blocks: ["Kustomization/shop/a", "Kustomization/shop/b"] },
+  );
+  expectRoot(
+    [git("ops/fleet", suspended), layer("ops/base"), ...dependants],
+    "suspended GitRepository/ops/fleet",
+    { blocks: ["Kustomization/ops/base"] },
+  );
 });

@@ -14,7 +14,7 @@ import { explain, type Explainer, type Incident } from "./explainer";
 import { neverGenerated } from "./generated";
 import { heldByProviders, mayStillArrive } from "./providers";
 
-function bindingsOf(cluster: Cluster, account: Ref): KubeObject[] {
+export function bindingsOf(cluster: Cluster, account: Ref): KubeObject[] {
   const names = (binding: KubeObject): boolean =>
     listAt(binding, "subjects").some(
       (subject) =>

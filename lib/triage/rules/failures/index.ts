@@ -1,6 +1,5 @@
-import { commandLine } from "@/lib/cluster/command";
 import { failingObjects, unsettledObjects } from "@/lib/flux/failure";
-import { isLayer } from "@/lib/flux/kinds";
+
 import { gist } from "@/lib/triage/faults";
 import { describe, retry } from "@/lib/triage/fixes";
 import { inspectEach, type Signal } from "@/lib/triage/rule";
@@ -41,11 +40,7 @@ const refusedByAdmission: Explainer = (incident) => {
       fix: [
         {
           text: "Check the webhook or policy that the message names.",
-          command: commandLine(
-            "kubectl",
-            "get",
-            "validatingwebhookconfigurations,mutatingwebhookconfigurations",
-          ),
+          command: "kubectl get validatingwebhookconfigurations,mutatingwebhookconfigurations",
         },
         ...retry(flux),
       ],
@@ -54,20 +49,40 @@ const refusedByAdmission: Explainer = (incident) => {
 };
 
 const ON_THE_WAY_IN = [missingSource, noArtifact, refusedSource];
+const BEFORE_BUILD = [...ON_THE_WAY_IN, badExpression, artifactUnreachable];
 const ON_APPLY = [missingKind, forbiddenIdentity, absentNamespace, noNamespace, overQuota];
+const BY_LOOSER_WORDS = [immutableField, invalidManifest, remoteCluster];
 
-/** By kind, in order. A step that comes early in a pass comes early here, since its messages can quote anything. */
-const FOR_KUSTOMIZATIONS: Explainer[] = [
-  ...[...ON_THE_WAY_IN, badExpression, artifactUnreachable, wrongPath, refusedByAdmission],
-  ...[substitution, decryption, brokenBuild, ...ON_APPLY, failedHealthCheck, failedPrune],
-  ...[immutableField, invalidManifest, remoteCluster, apiHiccup],
-];
-const FOR_RELEASES: Explainer[] = [
-  ...[...ON_THE_WAY_IN, badExpression, artifactUnreachable, missingValues, refusedByAdmission],
-  ...[lockedRelease, ...ON_APPLY, foreignObject, failedHook, failedRender],
-  ...[immutableField, invalidManifest, remoteCluster, failedRelease, apiHiccup],
-];
-const FOR_SOURCES: Explainer[] = [failedInclude, ...ON_THE_WAY_IN, failedFetch];
+/** In order. A step that comes early in a pass comes early here, since its messages can quote anything. */
+const EXPLAINERS: Record<string, Explainer[]> = {
+  Kustomization: [
+    ...BEFORE_BUILD,
+    wrongPath,
+    refusedByAdmission,
+    substitution,
+    decryption,
+    brokenBuild,
+    ...ON_APPLY,
+    failedHealthCheck,
+    failedPrune,
+    ...BY_LOOSER_WORDS,
+    apiHiccup,
+  ],
+  HelmRelease: [
+    ...BEFORE_BUILD,
+    missingValues,
+    refusedByAdmission,
+    lockedRelease,
+    ...ON_APPLY,
+    foreignObject,
+    failedHook,
+    failedRender,
+    ...BY_LOOSER_WORDS,
+    failedRelease,
+    apiHiccup,
+  ],
+};
+const FOR_SOURCES = [failedInclude, ...ON_THE_WAY_IN, failedFetch];
 
 function unexplained(incident: Incident): Signal[] {
   const { flux, message, name, reason } = incident;
@@ -83,13 +98,7 @@ function unexplained(incident: Incident): Signal[] {
 }
 
 function explained(incident: Incident): Signal[] {
-  const { ref } = incident.flux;
-  const explainers = !isLayer(ref)
-    ? FOR_SOURCES
-    : ref.kind === "HelmRelease"
-      ? FOR_RELEASES
-      : FOR_KUSTOMIZATIONS;
-  for (const explainer of explainers) {
+  for (const explainer of EXPLAINERS[incident.flux.ref.kind] ?? FOR_SOURCES) {
     const signals = explainer(incident);
     if (signals) return signals;
   }

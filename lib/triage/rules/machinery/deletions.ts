@@ -1,19 +1,25 @@
+import type { Cluster } from "@/lib/cluster/cluster";
 import { kubectl } from "@/lib/cluster/command";
-import { conditionsOf } from "@/lib/cluster/conditions";
+import { conditionsOf, conditionOf } from "@/lib/cluster/conditions";
 import { groupBy } from "@/lib/cluster/collections";
 import { textsAt } from "@/lib/cluster/fields";
-import type { KubeObject } from "@/lib/cluster/object";
-import { refOf } from "@/lib/cluster/ref";
+import { KINDS } from "@/lib/cluster/kinds";
+import type { KubeObject, Ref } from "@/lib/cluster/object";
+import { refOf, refTo } from "@/lib/cluster/ref";
 import { parseTime } from "@/lib/cluster/time";
 import { listInWords } from "@/lib/cluster/words";
+import { impersonatedAccount } from "@/lib/flux/controllers";
 import { standingWarnings } from "@/lib/flux/history";
-import { isFlux } from "@/lib/flux/kinds";
+import { isFlux, isLayer } from "@/lib/flux/kinds";
 import { parentOf } from "@/lib/flux/links";
+import { rbacDenial } from "@/lib/flux/messages";
 import { readFlux } from "@/lib/flux/model";
+import { isRemote } from "@/lib/flux/progress";
 import { NOTHING, selection } from "@/lib/flux/select";
 import { A_MOMENT, gist, isWithin, passingIf, PATIENCE } from "@/lib/triage/faults";
 import { describe, named } from "@/lib/triage/fixes";
 import { type Fault, type Hold, inspectEach, type Signal } from "@/lib/triage/rule";
+import { bindingsOf } from "@/lib/triage/rules/failures/identity";
 import { appliedKinds } from "@/lib/triage/rules/stale/markers";
 import type { Scene } from "@/lib/triage/scene";
 
@@ -35,6 +41,20 @@ function complaintOf({ cluster }: Scene, object: KubeObject): string | undefined
   return said || ((warning?.lastSeen ?? 0) >= since ? warning?.message : undefined);
 }
 
+/** A layer deletes its objects as the account that it impersonates. Its Event does not say when that has no rights. */
+function unboundAccount(
+  cluster: Cluster,
+  object: KubeObject,
+  complaint: string | undefined,
+): Ref | undefined {
+  const name =
+    isLayer(object) && !isRemote(readFlux(object)) ? impersonatedAccount(cluster, object) : undefined;
+  const denied = rbacDenial(`${complaint ?? ""} ${conditionOf(object, "Ready")?.message ?? ""}`)?.account;
+  if (denied || !name || !cluster.isComplete(KINDS.RoleBinding, object.metadata.namespace)) return denied;
+  const account = refTo(KINDS.ServiceAccount, object.metadata.namespace, name);
+  return bindingsOf(cluster, account).length === 0 ? account : undefined;
+}
+
 function stuck(scene: Scene, object: KubeObject): Fault {
   const subject = refOf(object);
   const since = deletedAt(object);
@@ -43,6 +63,13 @@ function stuck(scene: Scene, object: KubeObject): Fault {
   const flux = isFlux(object) ? readFlux(object) : undefined;
   const allowed = flux && complaint ? A_MOMENT : Math.max(PATIENCE, flux?.timeout ?? 0);
   const young = isWithin(allowed, since, scene.now);
+  const account = unboundAccount(scene.cluster, object, complaint);
+  const why = account
+    ? `${named(account)}, as which it cleans up, is forbidden by RBAC to delete its objects`
+    : complaint && gist(complaint, 130);
+  const mend = account
+    ? `Give ${named(account)} its RoleBinding back.`
+    : "Mend what stops the clean-up, or start the controller that owns the finalizer.";
   const lastResort = {
     text: "Only as a last resort, remove the finalizers. Whatever they were to clean up is then left behind.",
     command: kubectl("patch", subject, "--type=merge", "-p", '{"metadata":{"finalizers":null}}'),
@@ -54,7 +81,7 @@ function stuck(scene: Scene, object: KubeObject): Fault {
     severity: "warning",
     depth: "symptom",
     onlyIfBlocking: young || !(flux ?? parentOf(object) ?? object.kind === "Namespace"),
-    summary: `The deletion of ${named(subject)} ${young ? "waits" : "is stuck"} on ${finalizers.length > 0 ? `the finalizer ${listInWords(finalizers, 2)}` : "its finalizers"}${complaint ? `: ${gist(complaint, 130)}` : ""}.`,
+    summary: `The deletion of ${named(subject)} ${young ? "waits" : "is stuck"} on ${finalizers.length > 0 ? `the finalizer ${listInWords(finalizers, 2)}` : "its finalizers"}${why ? `: ${why}` : ""}.`,
     evidence: [
       {
         ref: subject,
@@ -62,10 +89,7 @@ function stuck(scene: Scene, object: KubeObject): Fault {
       },
     ],
     fix: [
-      describe(
-        subject,
-        "Mend what stops the clean-up, or start the controller that owns the finalizer. The deletion then ends by itself.",
-      ),
+      describe(subject, `${mend} The deletion then ends by itself.`),
       ...(object.metadata.finalizers ? [lastResort] : []),
     ],
     since,

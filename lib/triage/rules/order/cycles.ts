@@ -92,7 +92,9 @@ function faultOf(
     title: "Health check deadlock",
     summary: `Deadlock: the health check of ${named(first.from.ref)} waits for ${named(first.to.ref)}, which ${members.length > 2 ? "through others " : ""}waits for it in turn. No reconcile or longer timeout helps.`,
     fix: [
-      { text: `${remove} off wait (or that health check) on ${refName(first.from.ref)}, in Git.` },
+      {
+        text: `${remove} off wait (or that health check) on ${refName(first.from.ref)}, in Git. A reconcile queues behind the running health check, so it may take up to spec.timeout to start.`,
+      },
       ...deliverSpec(cluster, closing?.from ?? first.from),
     ],
   };

@@ -22,26 +22,30 @@ import { type Fault, inspectEach, type Signal } from "@/lib/triage/rule";
 import { controllerLogs } from "@/lib/triage/rules/machinery/controllers";
 import type { Scene } from "@/lib/triage/scene";
 
-const LONGEST_LAG = 15 * MINUTE;
+const LONGEST_POLL = 10 * MINUTE;
 const DEFAULT_WORKERS = 4;
 const STARVED = "All workers of its controller are busy with health checks; raise --concurrent.";
 
-/** A poll or two is normal, but however seldom something polls, people do not expect to wait for long. */
-export const tolerableLag = ({ interval = 0 }: FluxObject): number =>
-  Math.min(LONGEST_LAG, Math.max(PATIENCE, 2 * interval));
+/** A poll or two is normal. But what polls seldom will not catch up soon, so there is no point in waiting for it. */
+export function tolerableLag({ interval = 0 }: FluxObject): number {
+  if (interval > LONGEST_POLL) return PATIENCE;
+  return Math.max(PATIENCE, Math.min(2 * interval, interval + PATIENCE));
+}
 
 export function sourcesBehind({ cluster, now }: Scene): Signal[] {
   const green = laggingSources(cluster).filter(([source]) => source.state === "ready");
   return green.map(([source, { witness, since }]) => {
     const [held, newest] = [source, witness].map(({ revision = "" }) => shortRevision(revision));
     const slow = (source.interval ?? 0) > now - since;
+    // After every merge, twins that poll often differ for a moment.
+    const routine = isWithin(PATIENCE, since, now) && (source.interval ?? 0) <= PATIENCE;
     return passingIf(isWithin(tolerableLag(source), since, now), {
       subject: source.ref,
       code: "source-behind",
       title: "Source is behind",
       severity: "warning",
       depth: "symptom",
-      onlyIfBlocking: isWithin(PATIENCE, since, now),
+      onlyIfBlocking: routine,
       summary: `${named(source.ref)} is green but behind: it holds ${held}, while ${named(witness.ref)} has the newer ${newest} from the same URL and ref. Reconciling its readers alone applies the old revision again.`,
       evidence: [
         { ref: witness.ref, text: `It holds ${witness.revision}.` },
@@ -54,7 +58,7 @@ export function sourcesBehind({ cluster, now }: Scene): Signal[] {
           : []),
       ],
       since,
-      catchUp: true,
+      catchUp: !routine,
     });
   });
 }

@@ -8,16 +8,19 @@ import { unsettledObjects } from "@/lib/flux/failure";
 import { skipMarkerOf } from "@/lib/flux/generated";
 import { FLUX_KINDS, isLayer } from "@/lib/flux/kinds";
 import { readFlux } from "@/lib/flux/model";
-import { hasApplied } from "@/lib/flux/progress";
+import { hasApplied, countsAsReady } from "@/lib/flux/progress";
 import { bucketsOf, joined, NOTHING } from "@/lib/flux/select";
 import { idOf } from "@/lib/triage/engine/graph";
 import type { Hold, QuietHolds, Signal } from "@/lib/triage/rule";
+import { hasReadyExpression } from "@/lib/triage/rules/order/dependencies";
 import type { Scene } from "@/lib/triage/scene";
 
-// Neither kind of victim shows anything.  These holds count only where they lead to a root.
+// None of these victims shows anything.  These holds count only where they lead to a root.
 
 const READS = "It reads this source's last artifact, and gets no newer one.";
 const APPLIED_BY = "Its spec comes from a layer that is not applying changes, so it may be out of date.";
+
+const GATED = "It passed before this dependency became unready, and its next pass will wait.";
 
 function readersHolds(object: KubeObject): readonly Hold[] {
   const { ref, source, chart, suspended, state } = readFlux(object);
@@ -36,6 +39,13 @@ function childsHolds(object: KubeObject): readonly Hold[] {
   if (!parent || skipMarkerOf(object)) return NOTHING;
   // A source with an old spec goes on fetching.
   return [{ victim: ref, by: parent, text: APPLIED_BY, quiet: true, endsHere: !isLayer(ref) }];
+}
+
+function dependantsHolds(object: KubeObject): readonly Hold[] {
+  const layer = readFlux(object);
+  if (layer.suspended || layer.state === "waiting") return NOTHING;
+  const gates = layer.dependsOn.filter((ref) => !hasReadyExpression(layer, ref));
+  return gates.map((by) => ({ victim: layer.ref, by, text: GATED, quiet: true }));
 }
 
 /** Looks holds up by their holder. Only the namespaces that are asked about get an index. */
@@ -80,4 +90,22 @@ export function staleChildren({ cluster }: Scene): Signal[] {
     return by ? childrenOf(ref).map((hold) => ({ ...hold, by })) : [];
   });
   return [{ heldBy: (holder) => (ids.has(idOf(holder)) ? NOTHING : childrenOf(holder)) }, ...bySource];
+}
+
+const dependantsIn = indexOf(dependantsHolds);
+
+/** `dependsOn` gates every pass, so a dependant that is still green can take no change either. Nor can its own. */
+export function gatedDependants({ cluster }: Scene): Hold[] {
+  const dependantsOf = dependantsIn(cluster);
+  const unready = unsettledObjects(cluster).filter((flux) => isLayer(flux.ref) && !countsAsReady(flux));
+  const gates = new Map(unready.map(({ id, ref }) => [id, ref]));
+  const holds: Hold[] = [];
+  // The loop also visits what is added while it runs.
+  for (const gate of gates.values()) {
+    for (const hold of dependantsOf(gate)) {
+      holds.push(hold);
+      gates.set(idOf(hold.victim), hold.victim);
+    }
+  }
+  return holds;
 }
