@@ -73,8 +73,9 @@ function StepRow({ step, index, run }: { step: PlannedStep; index: number; run?:
 export function StepList({ steps, run }: { steps: readonly PlannedStep[]; run?: Run }): ReactNode {
   if (steps.length > LONG_PLAN) {
     const numbered = steps.map((step, index) => ({ step, index }));
-    // Nobody would scroll through hundreds of successes to find what went wrong.
-    const rank = (index: number): number => Number(run?.progress[index]?.state !== "failed");
+    // Nobody would scroll through hundreds of steps to find a caution, or what went wrong.
+    const rank = (index: number): number =>
+      Number(run ? run.progress[index]?.state !== "failed" : !steps[index]?.caution);
     numbered.sort((left, right) => rank(left.index) - rank(right.index));
     return (
       <VirtualList

@@ -31,7 +31,7 @@ function LogText({ logs: { text, cut }, lines }: { logs: LogsReply; lines: strin
   if (text.trim() === "") return <Empty title="This container has logged nothing" />;
   return (
     <div ref={frame}>
-      <CodeBlock label="Logs" text={text} className="max-h-[60dvh]" />
+      <CodeBlock label="Logs" text={text} className="max-h-[60dvh] wrap-anywhere whitespace-pre-wrap" />
       <p className="mt-1.5 text-xs text-muted">
         {cut && `Earlier lines are left out: at most the last ${lines} are read. `}What looks like a
         credential is redacted.

@@ -51,7 +51,7 @@ function verdictOn(checked: Checked, coverage: Coverage): Verdict {
 function Area({ area: { area, objects, gaps } }: { area: CheckedArea }): ReactNode {
   return (
     <tr>
-      <td>
+      <td className="wrap-anywhere">
         {area}
         {[...groupBy(gaps, ({ state }) => state)].map(([state, kinds]) => (
           <p key={state} className="text-xs text-muted">
@@ -79,12 +79,12 @@ export function AllClear({ checked, coverage }: { checked: Checked; coverage: Co
   const frozenAt = useSummary()?.frozenAt;
   const isLost = "lastHeard" in useLink();
   const when = frozenAt
-    ? `As of ${frozenAt}.`
+    ? "As of when the snapshot was taken."
     : isLost
       ? "As of when the connection was lost."
       : "Checked again on every change.";
   return (
-    <div className="mx-auto w-full max-w-xl px-3 pb-8">
+    <div className="mx-auto w-full max-w-xl pb-8 sm:px-3">
       <Empty tone={isLost ? "unknown" : tone} title={title}>
         {text} {when}
       </Empty>

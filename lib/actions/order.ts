@@ -36,7 +36,7 @@ export function mergePlans(plans: readonly Step[][], inputsOf: (step: Step) => s
 
   const needs = new Map(
     [...steps].map(([key, step]) => {
-      const inputs = step.asParent ? [] : [...inputsOf(step), keyOf({ ...step, asParent: true })];
+      const inputs = [...inputsOf(step), keyOf({ ...step, asParent: true })];
       return [key, new Set(inputs.filter((input) => input !== key && steps.has(input)))];
     }),
   );

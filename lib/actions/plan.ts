@@ -1,5 +1,7 @@
 import type { Cluster } from "@/lib/cluster/cluster";
+import { groupBy } from "@/lib/cluster/collections";
 import { NotFound } from "@/lib/cluster/errors";
+import { flagAt } from "@/lib/cluster/fields";
 import type { Ref } from "@/lib/cluster/object";
 import { refId, sameRef } from "@/lib/cluster/ref";
 import { findFlux, type FluxObject } from "@/lib/flux/model";
@@ -96,10 +98,22 @@ function inSequence(steps: readonly Step[], possible: (step: Step) => boolean): 
   return kept;
 }
 
-function inputsOf(cluster: Cluster, step: Step): string[] {
-  const target = findFlux(cluster, step.ref);
-  if (!target || step.action === "suspend") return [];
-  return [...sourceChainOf(cluster, target).map(({ id }) => id), ...target.dependsOn.map(refId)];
+/** What must be mended before a step can succeed: sources, dependencies, and the children that a layer waits for. */
+function inputsAmong(cluster: Cluster, selected: readonly Ref[]): (step: Step) => string[] {
+  const children = groupBy(selected, (ref) => {
+    const parent = findFlux(cluster, ref)?.parent;
+    return parent && refId(parent);
+  });
+  return ({ action, ref, asParent }) => {
+    const target = findFlux(cluster, ref);
+    if (!target || action === "suspend") return [];
+    const awaited =
+      action === "reconcile" && !asParent && flagAt(target.object, "spec", "wait")
+        ? children.get(target.id)
+        : [];
+    const sources = sourceChainOf(cluster, target).map((source) => source.ref);
+    return [...sources, ...target.dependsOn, ...(awaited ?? [])].map(refId);
+  };
 }
 
 /** What a request would do, made only from what the viewer may list. */
@@ -115,7 +129,7 @@ export function planFor(scene: Scene, request: PlanRequest): Plan {
     request.finding === undefined
       ? mergePlans(
           request.refs.map((ref) => stepsFor(cluster, ref, request).filter(possible)),
-          (step) => inputsOf(cluster, step),
+          inputsAmong(cluster, request.refs),
         )
       : inSequence(stepsOfFinding(scene, request.finding), possible);
   return {

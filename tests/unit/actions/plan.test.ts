@@ -112,6 +112,25 @@ describe("a selection", () => {
     ]);
   });
 
+  test("a layer applies, its child is mended, its health is awaited, and only then do its dependents follow", () => {
+    const objects = [
+      flux.kustomization("data/stores", { spec: { wait: true } }),
+      flux.helmRelease("data/pg", { parent: "data/stores" }),
+      flux.kustomization("data/reports", { spec: { dependsOn: [{ name: "stores" }] } }),
+      flux.helmRelease("data/charts", { parent: "data/reports" }),
+    ];
+    const ids = ["HelmRelease/data/charts", "Kustomization/data/stores", "HelmRelease/data/pg"];
+    const { steps } = plan(objects, ids, { reach: "whole" });
+    expect(steps.map(({ ref, asParent, after }) => [ref.name, asParent, after.at(-1)])).toEqual([
+      ["stores", true, undefined],
+      ["pg", undefined, 0],
+      ["stores", undefined, expect.any(Number)],
+      ["reports", true, 2],
+      ["charts", undefined, 3],
+    ]);
+    expect(steps[2]!.after).toContain(1);
+  });
+
   test("says what it leaves out, and why", () => {
     const objects = [...LAYERS, flux.kustomization("shop/old", { spec: { suspend: true } })];
     const ids = ["Kustomization/shop/old", "Kustomization/shop/gone", "Deployment/shop/web"];
