@@ -35,16 +35,17 @@ const rememberedFor = memo<Operator, LRUCache<string, WeakMap<KubeObject, Outcom
   () => new LRUCache({ max: SIGNATURES_KEPT, memoMethod: () => new WeakMap() }),
 );
 
+/** Its function gives undefined once the budget is spent. */
 function judge(
   trigger: Trigger,
   reading: Semantics,
   budget: Budget | undefined,
-): (target: Target) => Outcome {
+): (target: Target) => Outcome | undefined {
   const remembered = rememberedFor(trigger.operator).memo(inputSignature(trigger, reading));
   return (target) => {
     const known = target.object && remembered.get(target.object);
     if (known) return known;
-    if (budget && budget.left <= 0) return "unknown";
+    if (budget && budget.left <= 0) return undefined;
     const outcome = outcomeOf(targetSteps(trigger, target, reading, budget));
     if (target.object) remembered.set(target.object, outcome);
     return outcome;
@@ -56,11 +57,12 @@ function settle(trigger: Trigger, route: Route, targets: readonly Target[], { bu
   const isDropped = admission.at(-1)?.verdict === "fail";
   const limit = route === "broadcast" ? budget : undefined;
   const [runtime, documented] = [judge(trigger, "runtime", limit), judge(trigger, "documented", limit)];
-  const results = targets.map((target) =>
-    isDropped
-      ? resultOf("dropped-at-enqueue-gate", "dropped-at-enqueue-gate")
-      : resultOf(outcomeOf(admission, runtime(target)), outcomeOf(admission, documented(target))),
-  );
+  const results = targets.map((target) => {
+    if (isDropped) return resultOf("dropped-at-enqueue-gate", "dropped-at-enqueue-gate");
+    const [asRun, asDocumented] = [runtime(target), documented(target)];
+    if (!asRun || !asDocumented) return resultOf("unknown", "unknown");
+    return resultOf(outcomeOf(admission, asRun), outcomeOf(admission, asDocumented));
+  });
   return { ...trigger, route, targets, results };
 }
 

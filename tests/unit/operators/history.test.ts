@@ -264,7 +264,7 @@ describe("an Event storm", () => {
     ]);
     for (let index = 0; index < 3; index++) put(databaseEvent(`shop/e${index}`));
     const last = feed(scene()).at(-1)!;
-    expect(last.spread?.outcomes).toEqual({ unknown: 60 });
+    expect(last.spread).toEqual({ keys: 60, outcomes: { unknown: 60 }, differing: 0, merged: 0 });
     const { routed } = traceView.answer(scene(), {
       operator: OPERATOR,
       id: last.observation,
