@@ -4,7 +4,10 @@ import { refId, sameRef } from "@/lib/cluster/ref";
 import { formatTime } from "@/lib/cluster/time";
 import { clip, count } from "@/lib/cluster/words";
 import { earliest } from "@/lib/flux/history";
+import { isLayer } from "@/lib/flux/kinds";
+import { findFlux } from "@/lib/flux/model";
 import { type Evidence, type Finding, type FixStep, SEVERITIES, type Severity } from "@/lib/triage/finding";
+import { named } from "@/lib/triage/fixes";
 import type { Fault } from "@/lib/triage/rule";
 import { recoverySteps } from "./recovery";
 import type { Reached } from "./victims";
@@ -48,11 +51,28 @@ function severityOf({ fault, victims, symptoms }: Case): Severity {
   return SEVERITIES.find((severity) => all.some((one) => one.severity === severity)) ?? fault.severity;
 }
 
-function summaryOf({ fault, symptoms }: Case): string {
+/** When nothing is red, the summary has to say who is affected. */
+function greenVictimInWords(cluster: Cluster, victims: readonly Reached[]): string | undefined {
+  if (!victims[0]?.quiet) return undefined;
+  const green = victims.find(
+    ({ hold }) => isLayer(hold.victim) && findFlux(cluster, hold.victim)?.state === "ready",
+  );
+  if (!green) return undefined;
+  const { victim, by } = green.hold;
+  return `${named(victim)} looks Ready, but ${isLayer(by) ? "may be missing changes" : "is stuck on old input"}.`;
+}
+
+function summaryOf(cluster: Cluster, { fault, symptoms, victims }: Case): string {
   const consequence = symptoms.find((symptom) => symptom.consequence)?.consequence;
-  if (!consequence) return clip(fault.summary, LONGEST_SUMMARY);
-  const ending = clip(consequence, LONGEST_SUMMARY / 2);
-  return `${clip(fault.summary, LONGEST_SUMMARY - ending.length - 1)} ${ending}`;
+  if (consequence) {
+    const ending = clip(
+      consequence,
+      Math.max(LONGEST_SUMMARY / 2, LONGEST_SUMMARY - fault.summary.length - 1),
+    );
+    return `${clip(fault.summary, LONGEST_SUMMARY - ending.length - 1)} ${ending}`;
+  }
+  const longer = [fault.summary, greenVictimInWords(cluster, victims)].filter(Boolean).join(" ");
+  return longer.length <= LONGEST_SUMMARY ? longer : clip(fault.summary, LONGEST_SUMMARY);
 }
 
 /** A Pod may be minutes old in a loop of hours. Those whose own complaint names the root know how long it has lasted. */
@@ -86,7 +106,7 @@ export function assemble(cluster: Cluster, found: Case): Finding {
     title: fault.title,
     severity: severityOf(found),
     subject: fault.subject,
-    summary: summaryOf(found),
+    summary: summaryOf(cluster, found),
     evidence: uniqueBy(evidence, ({ ref, text }) => `${refId(ref)} ${text}`).filter(({ text }) => text),
     blocked: victims.map(({ hold }) => hold.victim),
     fix: uniqueBy([...own, ...recoverySteps(cluster, fault, victims)], (step) => step.command ?? step.text),

@@ -3,8 +3,8 @@ import { conditionOf } from "@/lib/cluster/conditions";
 import { KINDS } from "@/lib/cluster/kinds";
 import type { KubeObject, Ref } from "@/lib/cluster/object";
 import { earliest } from "@/lib/flux/history";
-import { gist } from "@/lib/triage/faults";
 import { describe, named } from "@/lib/triage/fixes";
+import { gist } from "@/lib/triage/gist";
 import type { Cause } from "./causes";
 import { readyReplicas, wantedReplicas } from "./owners";
 

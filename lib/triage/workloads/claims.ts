@@ -8,8 +8,8 @@ import { compareText, refOf, refTo } from "@/lib/cluster/ref";
 import { listInWords } from "@/lib/cluster/words";
 import { createdAt } from "@/lib/flux/history";
 import { NOTHING, selection } from "@/lib/flux/select";
-import { gist } from "@/lib/triage/faults";
 import { describe, named } from "@/lib/triage/fixes";
+import { gist } from "@/lib/triage/gist";
 import type { Fault } from "@/lib/triage/rule";
 import { type AilingPod, claimsOf } from "./pods";
 

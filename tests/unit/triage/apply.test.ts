@@ -390,3 +390,18 @@ test("several incidents at once stay apart, the most harmful first", () => {
     "namespace-missing Kustomization/ops/lone",
   ]);
 });
+
+test("a right at the cluster scope needs a ClusterRoleBinding", () => {
+  const message = `ClusterRole/x dry-run failed (Forbidden): User "system:serviceaccount:ops:team" cannot patch resource "clusterroles" in API group "rbac.authorization.k8s.io" at the cluster scope`;
+  expectRoot([git(), layer("ops/a", rejected(message))], "identity-forbidden Kustomization/ops/a", {
+    says: /ClusterRoleBinding/,
+  });
+});
+
+test("a generated binding that is gone while its siblings remain was deleted", () => {
+  expectRoot(
+    [git(), team, account("shop/deployer", generated), binding("wiki/deployer", generated)],
+    "never-generated Kustomization/shop/app",
+    { says: /probably deleted/ },
+  );
+});

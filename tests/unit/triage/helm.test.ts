@@ -97,7 +97,7 @@ test("spent retries as v2beta1 reports them", () => {
   expectRoot(
     [release("shop/api", old, { apiVersion: "helm.toolkit.fluxcd.io/v2beta1" })],
     `helm-retries-spent ${API}`,
-    { says: /timed out waiting for the condition\./ },
+    { says: /Helm timed out waiting for its workloads\./ },
   );
 });
 
@@ -213,4 +213,20 @@ test("drift is a note", () => {
   expect(findingsIn([release("shop/api", drifted)])).toContainEqual(
     expect.objectContaining({ code: "helm-drift", severity: "info" }),
   );
+});
+
+test("a timeout that speaks of a rate limiter, on workloads that have since recovered", () => {
+  const message = upgradeFailure(
+    "client rate limiter Wait returned an error: rate: Wait(n=1) would exceed context deadline",
+  );
+  const stalled = conditions(
+    condition("Stalled", "True", "RetriesExceeded"),
+    condition("Ready", "False", "UpgradeFailed", message),
+  );
+  const root = expectRoot(
+    [release("shop/api", stalled), deployment("shop/api", releasedBy("shop/api"))],
+    `helm-retries-spent ${API}`,
+    { says: /timed out waiting for its workloads. Its workloads have since recovered/ },
+  );
+  expect(commandsOf(root)).toEqual(["flux -n shop reconcile helmrelease api --reset"]);
 });

@@ -235,3 +235,14 @@ test("a layer that cannot prune because its account has lost its binding", () =>
     says: /ServiceAccount shop\/deployer its RoleBinding back/,
   });
 });
+
+test("a download that hangs is a victim of source-controller being down", () => {
+  const fetching = conditions(
+    condition("Ready", "Unknown"),
+    condition("Reconciling", "True", "Progressing", "Fetching manifests for revision x"),
+  );
+  expectRoot(
+    [controller("source-controller", [], down()), git(), layer("ops/a", fetching)],
+    "controller-down Deployment/ops/source-controller",
+  );
+});

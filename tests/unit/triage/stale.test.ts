@@ -81,6 +81,7 @@ test("a suspended source starves its green readers", () => {
   const root = expectRoot(
     [git("ops/fleet", suspended), layer("ops/app")],
     "suspended GitRepository/ops/fleet",
+    { says: /ops\/app looks Ready, but is stuck on old input/ },
   );
   expect(commandsOf(root)).toEqual([
     "flux -n ops resume source git fleet",

@@ -6,8 +6,9 @@ import { refTo } from "@/lib/cluster/ref";
 import { missingNamespace, rejectedObject } from "@/lib/flux/messages";
 import { isRemote } from "@/lib/flux/progress";
 import { targetNamespaceOf } from "@/lib/flux/release";
-import { A_MOMENT, gist, isWithin, passingIf } from "@/lib/triage/faults";
+import { A_MOMENT, isWithin, passingIf } from "@/lib/triage/faults";
 import { deliverThrough, named, retry } from "@/lib/triage/fixes";
+import { gist } from "@/lib/triage/gist";
 
 import { asleep } from "./asleep";
 import { explain, type Explainer, type Incident } from "./explainer";
@@ -149,7 +150,7 @@ export const invalidManifest: Explainer = (incident) => {
     explain(incident, {
       code: "manifest-invalid",
       title: "Manifest rejected",
-      summary: `The API server rejects ${inWords(rejected(incident))} of ${name} as invalid: ${gist(why ?? message, 120)}.`,
+      summary: `The API server rejects ${inWords(rejected(incident))} of ${name} as invalid: ${gist(why?.replace(/^\[|\]\s*$/g, "") ?? message, 120)}.`,
       fix: [
         { text: "Correct that manifest in Git. Until then nothing after it in the layer is applied." },
         ...deliverThrough(cluster, flux.ref),

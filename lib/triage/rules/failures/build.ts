@@ -3,8 +3,8 @@ import { missingInput } from "@/lib/flux/messages";
 import { shortRevision } from "@/lib/flux/revision";
 import { upstreamOf } from "@/lib/flux/progress";
 import { lagOf } from "@/lib/flux/twins";
-import { gist } from "@/lib/triage/faults";
 import { deliverContent, deliverSpec, named, retry } from "@/lib/triage/fixes";
+import { gist } from "@/lib/triage/gist";
 import { explain, type Explainer } from "./explainer";
 import { inputAbsent } from "./references";
 

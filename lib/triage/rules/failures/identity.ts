@@ -68,6 +68,9 @@ export const forbiddenIdentity: Explainer = (incident) => {
   const byDefault =
     !textAt(flux.object, "spec", "serviceAccountName") && account.namespace === flux.ref.namespace;
   const who = `${name} ${byDefault ? "names no service account, so it is impersonated as" : "is applied as service account"} ${refName(account)}`;
+  const binding = /at the cluster scope|resource \\?"namespaces/.test(message)
+    ? "ClusterRoleBinding"
+    : "RoleBinding";
   const common = { depth: "symptom", shared: { key: refId(account), subject: account } } as const;
   const showRights = commandLine(
     "kubectl",
@@ -87,7 +90,7 @@ export const forbiddenIdentity: Explainer = (incident) => {
         summary: `${who}, which does not exist and has no RBAC permission to ${action}.`,
         fix: [
           {
-            text: "Create that ServiceAccount with a RoleBinding, or set spec.serviceAccountName to an account that has the rights.",
+            text: `Create that ServiceAccount with a ${binding}, or set spec.serviceAccountName to an account that has the rights.`,
           },
           ...after,
         ],
@@ -100,7 +103,7 @@ export const forbiddenIdentity: Explainer = (incident) => {
         evidence: bindingEvidence(bindings),
         fix: [
           {
-            text: "Set spec.serviceAccountName to an account that has the rights, grant them with a RoleBinding, or move the object to a layer that may apply it.",
+            text: `Set spec.serviceAccountName to an account that has the rights, grant them with a ${binding}, or move the object to a layer that may apply it.`,
             command: showRights,
           },
           ...after,

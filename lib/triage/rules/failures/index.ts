@@ -1,7 +1,7 @@
 import { failingObjects, unsettledObjects } from "@/lib/flux/failure";
 
-import { gist } from "@/lib/triage/faults";
 import { describe, retry } from "@/lib/triage/fixes";
+import { gist } from "@/lib/triage/gist";
 import { inspectEach, type Signal } from "@/lib/triage/rule";
 import type { Scene } from "@/lib/triage/scene";
 import {

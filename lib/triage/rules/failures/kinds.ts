@@ -89,6 +89,7 @@ function notInstalled(incident: Incident, wanted: UnknownKind): Fault {
       },
       ...deliverThrough(cluster, flux.ref),
     ],
+    consequence: `Other layers cannot apply their ${kind} objects until that CRD is installed.`,
     shared: { key: `${kind}.${group}`, subject: definition },
   });
   return passingIf(mayStillArrive(scene, since), fault);

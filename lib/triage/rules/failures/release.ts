@@ -1,18 +1,49 @@
 import { conditionOf } from "@/lib/cluster/conditions";
-import { refId } from "@/lib/cluster/ref";
+import type { KubeObject, Ref } from "@/lib/cluster/object";
+import { sameRef } from "@/lib/cluster/ref";
+import { listInWords } from "@/lib/cluster/words";
+import { owningRelease } from "@/lib/flux/links";
 import { isTimeout, unhealthyObjects } from "@/lib/flux/messages";
+import { isRemote } from "@/lib/flux/progress";
 import { failedAttempts, hasGivenUp, targetNamespaceOf } from "@/lib/flux/release";
-import { gist } from "@/lib/triage/faults";
-import { deliverSpec, retry } from "@/lib/triage/fixes";
+import { deliverSpec, named, retry } from "@/lib/triage/fixes";
+import { gist } from "@/lib/triage/gist";
 import type { Fault } from "@/lib/triage/rule";
 import { heldByChecked } from "@/lib/triage/rules/order/health";
-import { sickWorkloads } from "@/lib/triage/workloads/sick";
+import { hasStatus, isShort, WORKLOAD_KINDS } from "@/lib/triage/workloads/owners";
 import { lastWarnings } from "@/lib/triage/workloads/traces";
 import { explain, type Explainer, type Incident, saidBy } from "./explainer";
 import { helmCommand } from "./helm";
 
+/** Helm's wait times out in several wordings, one of which speaks of a rate limiter. Most name no object. */
+const TIMED_OUT =
+  /^(?:timeout waiting for|timed out waiting|context deadline exceeded|client rate limiter Wait)/;
+
+function inWords(message: string, awaited: readonly Ref[]): string {
+  const said = gist(message, 130);
+  if (!TIMED_OUT.test(said)) return said;
+  return `Helm timed out waiting for ${listInWords(awaited.map(named), 2) || "its workloads"}`;
+}
+
+function hasRecovered({ cluster, flux, message }: Incident, awaited: readonly Ref[]): boolean {
+  if (!isTimeout(message) || isRemote(flux)) return false;
+  const workloads = WORKLOAD_KINDS.flatMap((kind) => cluster.listIn(kind, targetNamespaceOf(flux))).filter(
+    (workload) => {
+      const owner = owningRelease(workload);
+      return owner && sameRef(owner, flux.ref);
+    },
+  );
+  const objects = awaited.length > 0 ? awaited.map((ref) => cluster.find(ref)) : workloads;
+  const isWell = (object: KubeObject | undefined): boolean =>
+    object !== undefined &&
+    WORKLOAD_KINDS.some(({ kind }) => kind === object.kind) &&
+    hasStatus(object) &&
+    !isShort(object);
+  return objects.length > 0 && objects.every(isWell);
+}
+
 function outcomeOf(incident: Incident): Pick<Fault, "code" | "title" | "summary" | "consequence" | "fix"> {
-  const { cluster, flux, message, name, scene } = incident;
+  const { cluster, flux, message, name } = incident;
   const action = incident.reason.startsWith("Install") ? "install" : "upgrade";
   const remediated = conditionOf(flux.object, "Remediated");
   const undone =
@@ -23,11 +54,8 @@ function outcomeOf(incident: Incident): Pick<Fault, "code" | "title" | "summary"
       : undefined;
   const attempts = failedAttempts(flux);
   const awaited = unhealthyObjects(message, targetNamespaceOf(flux)).map(({ ref }) => ref);
-  const recovered =
-    !undone &&
-    awaited.length > 0 &&
-    awaited.every((ref) => cluster.find(ref) && !sickWorkloads(scene).has(refId(ref)));
-  const why = gist(message, 110);
+  const recovered = !undone && hasRecovered(incident, awaited);
+  const why = inWords(message, awaited);
   const mend = {
     text: "Find out why it fails, and correct or revert the chart version or values in Git.",
     command: helmCommand(incident, "history"),
@@ -37,7 +65,7 @@ function outcomeOf(incident: Incident): Pick<Fault, "code" | "title" | "summary"
     return {
       code: "helm-retries-spent",
       title: "Retries spent",
-      summary: `${name} has spent its retries and will not try again until it is reset. Its ${action} failed${undone ? ` and was ${undone}` : ""}: ${why}.${recovered ? " That has since recovered." : ""}`,
+      summary: `${name} has spent its retries and will not try again until it is reset. Its ${action} failed${undone ? ` and was ${undone}` : ""}: ${why}.${recovered ? " Its workloads have since recovered." : ""}`,
       consequence: `${name} has spent its retries.`,
       fix: recovered ? retry(flux) : [mend, ...deliverSpec(cluster, flux)],
     };
@@ -54,7 +82,7 @@ function outcomeOf(incident: Incident): Pick<Fault, "code" | "title" | "summary"
   return {
     code: "helm-release-failed",
     title: "Release failed",
-    summary: `The ${action} of ${name} failed${undone ? ` and was ${undone}` : ""}: ${gist(message)}.`,
+    summary: `The ${action} of ${name} failed${undone ? ` and was ${undone}` : ""}: ${why}.`,
     fix: [mend, ...deliverSpec(cluster, flux)],
   };
 }

@@ -1,7 +1,7 @@
 import { textAt, textMapAt } from "@/lib/cluster/fields";
 import type { FluxObject } from "@/lib/flux/model";
-import { gist } from "@/lib/triage/faults";
 import { named } from "@/lib/triage/fixes";
+import { gist } from "@/lib/triage/gist";
 import type { Fault } from "@/lib/triage/rule";
 import type { Incident } from "./explainer";
 
@@ -33,7 +33,12 @@ const secretOf = ({ secret }: Remote): string =>
 
 function wantedRef({ flux, message }: Incident): string {
   const written = Object.entries(textMapAt(flux.object, "spec", "ref")).map((pair) => pair.join(" "));
-  return written.join(", ") || (/refs\/[\w./-]+/.exec(message)?.[0] ?? "default branch or tag");
+  return written.join(", ") || (/refs\/[\w./-]+/.exec(message)?.[0] ?? "the default branch or tag");
+}
+
+function networkError(message: string): string {
+  const status = /(?:status(?: code)?|:) ?(50\d)\b/.exec(message.replace(/dial tcp.*/, ""))?.[1];
+  return status ? `the server answers ${status}` : gist(/dial tcp.*/.exec(message)?.[0] ?? message, 100);
 }
 
 const REFUSED =
@@ -89,8 +94,7 @@ export const CAUSES: Cause[] = [
     matches: when(
       /dial tcp|no such host|i\/o timeout|connection (?:refused|reset|timed out)|deadline exceeded|unreachable|handshake timeout|Client\.Timeout|(?:status(?: code)?|:) ?50[0-4]\b|\bEOF\b|server misbehaving/i,
     ),
-    says: ({ url }, { message }) =>
-      `cannot reach ${url}: ${gist(/dial tcp.*/.exec(message)?.[0] ?? message, 100)}`,
+    says: ({ url }, { message }) => `cannot reach ${url}: ${networkError(message)}`,
     mend: () =>
       "Check the host name in the URL, that the server is up, and that DNS, proxy and network policy let source-controller reach it.",
     reach: "host",
@@ -140,7 +144,7 @@ export const CAUSES: Cause[] = [
     matches: when(
       /find remote ref|reference not found|unable to resolve (?:commit|tag|ref)|object not found|no match found for semver|MANIFEST_UNKNOWN|manifest unknown|semver .{0,60}parse error|repository is empty|determine the artifact tag|artifact digest: HEAD .*404/i,
     ),
-    says: ({ url }, incident) => `asks for the ref "${wantedRef(incident)}", which does not exist in ${url}`,
+    says: ({ url }, incident) => `asks for ${wantedRef(incident)}, and there is no such ref in ${url}`,
     mend: () => "Set spec.ref to a branch, tag or version that exists, or push the missing one.",
     inSpec: true,
     reach: "ref",

@@ -48,7 +48,7 @@ function knownCause(incident: Incident): Signal[] | undefined {
     code: cause.code,
     title: cause.title,
     depth: "symptom",
-    summary: `${name} ${cause.says(remote, incident)}.${flux.revision && flux.ref.kind !== "HelmChart" ? " Its readers stay on the old revision." : ""}`,
+    summary: `${name} ${cause.says(remote, incident)}.`,
     fix: [
       { text: cause.mend(remote) },
       ...(cause.inSpec && specHolder ? deliverSpec(cluster, specHolder) : []),

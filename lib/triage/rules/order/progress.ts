@@ -10,8 +10,9 @@ import { isLayer } from "@/lib/flux/kinds";
 import type { FluxObject } from "@/lib/flux/model";
 import { isBehindSource, isCheckingHealth, upstreamOf } from "@/lib/flux/progress";
 import { latestRelease, storedAs } from "@/lib/flux/release";
-import { gist, isWithin, passingIf, PATIENCE } from "@/lib/triage/faults";
+import { A_MOMENT, isWithin, passingIf, PATIENCE } from "@/lib/triage/faults";
 import { named, retry } from "@/lib/triage/fixes";
+import { gist } from "@/lib/triage/gist";
 import { type Fault, inspectEach, type Signal } from "@/lib/triage/rule";
 import { controllerLogs } from "@/lib/triage/rules/machinery/controllers";
 import type { Scene } from "@/lib/triage/scene";
@@ -78,6 +79,9 @@ function inProgress(scene: Scene, flux: FluxObject): Signal[] {
     conditionOf(flux.object, "Healthy")?.changedAt,
   ]);
   const holds = isCheckingHealth(flux) ? heldByChecked(scene, flux, undefined, doing) : [];
+  // With source-controller down, the download is retried for minutes before anything fails.
+  if (flux.source && doing.startsWith("Fetching") && !isWithin(A_MOMENT, since, scene.now))
+    holds.push({ victim: flux.ref, by: flux.source, text: doing });
   if (since !== undefined && !isWithin(allowance(flux, doing), since, scene.now))
     return [overran(scene, flux, doing, since), ...holds];
   const retryingSince = unrecordedRetries(scene, flux, allowance(flux, doing));

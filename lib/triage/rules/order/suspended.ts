@@ -9,8 +9,8 @@ import { parseRevision, shortRevision } from "@/lib/flux/revision";
 import { effectiveRef } from "@/lib/flux/sources";
 import { suspensionInWords, suspensionOf } from "@/lib/flux/suspension";
 import { lagOf, isConfirmedCurrent } from "@/lib/flux/twins";
-import { gist } from "@/lib/triage/faults";
 import { deliverContent, named } from "@/lib/triage/fixes";
+import { gist } from "@/lib/triage/gist";
 import { type Fault, inspectEach, type Signal } from "@/lib/triage/rule";
 import type { Scene } from "@/lib/triage/scene";
 

@@ -17,7 +17,7 @@ import { laggingSources } from "@/lib/flux/twins";
 
 import { bucketsOf, joined, NOTHING } from "@/lib/flux/select";
 import { isWithin, passingIf, PATIENCE } from "@/lib/triage/faults";
-import { named, retry } from "@/lib/triage/fixes";
+import { fixFor, named, retry } from "@/lib/triage/fixes";
 import { type Fault, inspectEach, type Signal } from "@/lib/triage/rule";
 import { controllerLogs } from "@/lib/triage/rules/machinery/controllers";
 import type { Scene } from "@/lib/triage/scene";
@@ -46,13 +46,16 @@ export function sourcesBehind({ cluster, now }: Scene): Signal[] {
       severity: "warning",
       depth: "symptom",
       onlyIfBlocking: routine,
-      summary: `${named(source.ref)} is green but behind: it holds ${held}, while ${named(witness.ref)} has the newer ${newest} from the same URL and ref. Reconciling its readers alone applies the old revision again.`,
+      summary: `${named(source.ref)} is green but behind: it holds ${held}, while ${named(witness.ref)} has the newer ${newest} from the same URL and ref. `,
       evidence: [
         { ref: witness.ref, text: `It holds ${witness.revision}.` },
         { ref: source.ref, text: `It holds ${source.revision}.` },
       ],
       fix: [
-        ...retry(source),
+        ...fixFor(
+          { action: "reconcile", ref: source.ref },
+          `Reconcile ${named(source.ref)} first. Its readers alone would apply the old revision again.`,
+        ),
         ...(slow
           ? [{ text: "It has not been due to poll. Shorten spec.interval, or add it to a Receiver." }]
           : []),

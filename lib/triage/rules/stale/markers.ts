@@ -5,8 +5,8 @@ import { refOf } from "@/lib/cluster/ref";
 import { skipMarkerOf } from "@/lib/flux/generated";
 import { owningKustomization } from "@/lib/flux/links";
 import { NOTHING, selection } from "@/lib/flux/select";
-import { gist } from "@/lib/triage/faults";
 import { describe, named } from "@/lib/triage/fixes";
+import { gist } from "@/lib/triage/gist";
 import type { Fault, Signal } from "@/lib/triage/rule";
 import type { Scene } from "@/lib/triage/scene";
 

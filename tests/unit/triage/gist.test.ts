@@ -1,0 +1,19 @@
+import { expect, test } from "vitest";
+import { gist } from "@/lib/triage/gist";
+
+test.each([
+  [
+    "pre-upgrade hooks failed: 1 error occurred:\n\t* job migrate failed: BackoffLimitExceeded\n\n",
+    "job migrate failed: BackoffLimitExceeded",
+  ],
+  [`commit '${"ab12".repeat(10)}' is unsigned.`, "commit 'ab12ab1' is unsigned"],
+  [
+    `spec.versions: Invalid value: [{"Name":"v1","Storage":false}]: must have one storage version`,
+    "spec.versions: must have one storage version",
+  ],
+  [
+    "failed to load the thing: unable to read the other thing: open a.yaml: no such file or directory",
+    "open a.yaml: no such file or directory",
+  ],
+  ["word ".repeat(30), `${"word ".repeat(11)}word…`],
+])("the gist of %j", (message, expected) => expect(gist(message, 60)).toBe(expected));
