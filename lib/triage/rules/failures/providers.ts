@@ -1,5 +1,5 @@
 import type { Cluster } from "@/lib/cluster/cluster";
-import { append } from "@/lib/cluster/collections";
+import { append, groupBy } from "@/lib/cluster/collections";
 import { memo } from "@/lib/cluster/memo";
 import type { Ref } from "@/lib/cluster/object";
 import { refId, sameRef } from "@/lib/cluster/ref";
@@ -46,26 +46,31 @@ const owedBy = memo((cluster: Cluster) => {
   return { byId, byName };
 });
 
-/** A new object is in no inventory yet. But if the layer that keeps its like has a commit it cannot apply, it is there. */
+const shelfOf = ({ kind, namespace = "" }: Ref): string => `${kind} ${namespace}`;
+
+/** Where a layer has several Namespaces, or several sources of one kind. */
+const shelvesOf = memo((layer: FluxObject) => {
+  const kept = inventoryOf(layer.object).filter((ref) => ref.kind === "Namespace" || isSource(ref));
+  return [...groupBy(kept, shelfOf)].flatMap(([shelf, refs]) => (refs.length > 1 ? shelf : []));
+});
+
+const stuckKeepers = memo((cluster: Cluster) => {
+  const keepers = new Map<string, Ref[]>();
+  for (const layer of idleLayers(cluster))
+    if (layer.state !== "waiting" && isBehindSource(cluster, layer))
+      for (const shelf of shelvesOf(layer)) append(keepers, shelf, layer.ref);
+  return keepers;
+});
+
+/** A new object is in no inventory yet. But a layer that keeps its like, and has a commit it cannot apply, may hold it. */
 function likelyKeepers(cluster: Cluster, victim: Ref, missing: Ref): Ref[] {
-  if (missing.kind !== "Namespace" && !isSource(missing)) return [];
   const reader = findFlux(cluster, victim);
   // Had the victim's own parent held it, both would have come with the same apply.
   const parent =
     reader && (reader.ref.kind === "HelmChart" ? releaseOfChart(cluster, reader) : reader)?.parent;
-  return idleLayers(cluster)
-    .filter(
-      (layer) =>
-        layer.state !== "waiting" &&
-        !(parent && sameRef(parent, layer.ref)) &&
-        isBehindSource(cluster, layer),
-    )
-    .filter(
-      (layer) =>
-        inventoryOf(layer.object, missing.kind).filter(({ namespace }) => namespace === missing.namespace)
-          .length > 1,
-    )
-    .map(({ ref }) => ref);
+  const keepers = stuckKeepers(cluster).get(shelfOf(missing)) ?? [];
+  // With several to choose from it would be a guess.
+  return keepers.length === 1 ? keepers.filter((keeper) => !parent || !sameRef(parent, keeper)) : [];
 }
 
 /** Holds an object that lacks another by the layers that are failing to apply that other. */
