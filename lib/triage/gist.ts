@@ -6,7 +6,7 @@ const NOISE: [RegExp, string][] = [
     /^(?:kustomize build failed|failed to checkout and determine revision|health check failed after \S+): /,
     "",
   ],
-  [/(?:(?:pre|post)-\w+ hooks failed|failed (?:pre|post)-\w+): |\d+ errors? occurred: \* /g, ""],
+  [/(?:(?:pre|post)-\w+ hooks failed|failed (?:pre|post)-\w+): |\d+ errors? occurred: (?:\* )?/g, ""],
   [/\/tmp\/[\w-]+\d{4,}\//g, ""],
   [/\b([0-9a-f]{7})[0-9a-f]{33,}\b/g, "$1"],
   [/(?:Get|Post|Head) "[^"]*": /g, ""],

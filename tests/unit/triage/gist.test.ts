@@ -2,6 +2,7 @@ import { expect, test } from "vitest";
 import { gist } from "@/lib/triage/gist";
 
 test.each([
+  ["1 error occurred: pod api-test failed", "pod api-test failed"],
   [
     "pre-upgrade hooks failed: 1 error occurred:\n\t* job migrate failed: BackoffLimitExceeded\n\n",
     "job migrate failed: BackoffLimitExceeded",
