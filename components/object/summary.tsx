@@ -14,17 +14,18 @@ export function Delivery({
 }: {
   flux: FluxDetails;
 }): ReactNode {
-  const { applied, attempted, fetched, fetchedAt, behind } = revisions;
+  const { applied, attempted, fetched, fetchedAt, behind, valuesBehind } = revisions;
   const fetchedFact = fetched && (
     <>
       <Revision value={fetched} />{" "}
       {fetchedAt && <Age time={fetchedAt} relative className="ml-1 text-xs text-muted" />}
     </>
   );
-  const verdict = behind !== undefined && (
-    <Badge tone={behind ? "warning" : "neutral"} icon={behind ? undefined : null}>
-      {behind ? "Behind its source" : "Level with its source"}
-    </Badge>
+  const lag = behind ? "Behind its source" : valuesBehind && "Newest values not deployed";
+  const verdict = lag ? (
+    <Badge tone="warning">{lag}</Badge>
+  ) : (
+    behind === false && <Badge icon={null}>Level with its source</Badge>
   );
   return (
     <Panel title="Delivery" actions={verdict}>

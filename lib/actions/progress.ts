@@ -20,7 +20,7 @@ export interface RevisionChange {
 export interface PlanEnd {
   type: "end";
   outcome: "done" | "failed" | "unconfirmed";
-  /** Whether the revision moved on what the plan was made for. The message says the same in words. */
+  /** Whether what the plan was made for got a new revision or spec. The message says which. */
   moved: boolean;
   message: string;
   revisions: RevisionChange[];

@@ -1,7 +1,7 @@
 import { listAt, numberAt } from "@/lib/cluster/fields";
-import { refName } from "@/lib/cluster/ref";
+import { refName, sameRef } from "@/lib/cluster/ref";
 import { count, listInWords } from "@/lib/cluster/words";
-import { isLayer, isSource } from "@/lib/flux/kinds";
+import { isLayer } from "@/lib/flux/kinds";
 import type { FluxObject } from "@/lib/flux/model";
 import { sameRevision, shortRevision } from "@/lib/flux/revision";
 import type { RevisionChange } from "./progress";
@@ -17,27 +17,48 @@ export function changeOf({ before, after }: BeforeAndAfter): RevisionChange {
   return { ref: after.ref, from: before.revision, to: after.revision, moved };
 }
 
-function releaseNumberOf({ object }: FluxObject): number | undefined {
-  return numberAt(listAt(object, "status", "history")[0], "version");
+/** Helm's history is not always newest first. */
+function releaseNumberOf({ object }: FluxObject): number {
+  return listAt(object, "status", "history").reduce<number>(
+    (newest, entry) => Math.max(newest, numberAt(entry, "version") ?? 0),
+    0,
+  );
 }
 
-function goalInWords(goal: BeforeAndAfter, others: readonly RevisionChange[]): string {
+/** The parent can deliver a new spec to an object whose own source had nothing new. */
+function gotNewSpec({ before, after }: BeforeAndAfter): boolean {
+  const resumes = Number(before.suspended && !after.suspended);
+  return (after.object.metadata.generation ?? 0) > (before.object.metadata.generation ?? 0) + resumes;
+}
+
+function goalInWords(goal: BeforeAndAfter, all: readonly BeforeAndAfter[]): string {
   const { ref, from, to, moved } = changeOf(goal);
   const name = refName(ref);
   if (to === undefined) return `${name} has no revision yet.`;
+  const revision = shortRevision(to);
   if (moved) {
     const start = from === undefined ? "" : `from ${shortRevision(from)} `;
-    return `The revision moved: ${name} went ${start}to ${shortRevision(to)}.`;
+    return `The revision moved: ${name} went ${start}to ${revision}.`;
   }
-  const unmoved = `The revision did not move: ${name} is still at ${shortRevision(to)}`;
   const release = releaseNumberOf(goal.after);
-  if (release !== undefined && release !== releaseNumberOf(goal.before)) {
-    return `${unmoved}, now as Helm release ${release}.`;
+  const released = release > releaseNumberOf(goal.before) ? `, now as Helm release ${release}` : "";
+  const parent = all
+    .filter(({ asParent }) => asParent)
+    .map(changeOf)
+    .find((change) => change.moved);
+  if (parent?.to) {
+    const spec = gotNewSpec(goal) ? "got a new spec" : "kept its spec";
+    return `The revision moved on the parent: ${refName(parent.ref)} went to ${shortRevision(parent.to)}. ${name} ${spec}, and is at ${revision} as before${released}.`;
   }
-  const fetched = others.findLast((other) => other.moved && isSource(other.ref));
-  return fetched?.to
-    ? `${unmoved}, although ${fetched.ref.kind} ${refName(fetched.ref)} fetched ${shortRevision(fetched.to)}.`
-    : `${unmoved}.`;
+  if (gotNewSpec(goal))
+    return `${name} got a new spec. Its revision did not move: it is at ${revision} as before${released}.`;
+  const source = goal.after.chart ?? goal.after.source;
+  const fetched = all.map(changeOf).find((other) => other.moved && source && sameRef(other.ref, source));
+  const although =
+    fetched?.to && !sameRevision(fetched.to, to)
+      ? `, although ${fetched.ref.kind} ${refName(fetched.ref)} fetched ${shortRevision(fetched.to)}`
+      : "";
+  return `The revision did not move: ${name} is still at ${revision}${released || although}.`;
 }
 
 /** What the plan was made for: its layers, or without any its sources. A parent is only passed through. */
@@ -51,7 +72,7 @@ function goalsAmong(objects: readonly BeforeAndAfter[]): BeforeAndAfter[] {
 export function revisionsInWords(objects: readonly BeforeAndAfter[]): string {
   const goals = goalsAmong(objects);
   const [only] = goals;
-  if (only && goals.length === 1) return goalInWords(only, objects.map(changeOf));
+  if (only && goals.length === 1) return goalInWords(only, objects);
   const moves = goals
     .map(changeOf)
     .flatMap(({ ref, to = "", moved }) => (moved ? `${refName(ref)} to ${shortRevision(to)}` : []));
@@ -61,5 +82,5 @@ export function revisionsInWords(objects: readonly BeforeAndAfter[]): string {
 }
 
 export function hasLanded(objects: readonly BeforeAndAfter[]): boolean {
-  return goalsAmong(objects).some((goal) => changeOf(goal).moved);
+  return goalsAmong(objects).some((goal) => changeOf(goal).moved || gotNewSpec(goal));
 }

@@ -5,7 +5,7 @@ import { refId } from "@/lib/cluster/ref";
 import { formatAge } from "@/lib/cluster/time";
 import { type FluxObject, readFlux } from "@/lib/flux/model";
 import { handledToken, requestedToken } from "@/lib/flux/requests";
-import { shortRevision } from "@/lib/flux/revision";
+import { sameRevision, shortRevision } from "@/lib/flux/revision";
 import type { Step } from "@/lib/flux/steps";
 import {
   hasAppliedLatest,
@@ -62,6 +62,12 @@ function hasNewInput(layer: FluxObject, lookup: Lookup): boolean {
   if (layer.ref.kind !== "Kustomization" || layer.ready?.reason === "ArtifactFailed") return false;
   const offered = lookup(layer.source)?.revision;
   return offered !== undefined && !hasAttempted(layer, offered);
+}
+
+/** Controllers write the conditions first, and the rest of the status in a second request. */
+function isHalfWritten({ ref, revision, attemptedRevision }: FluxObject): boolean {
+  if (attemptedRevision === undefined) return false;
+  return revision === undefined ? ref.kind === "Kustomization" : !sameRevision(revision, attemptedRevision);
 }
 
 function isCatchingUp(input: FluxObject, lookup: Lookup): boolean {
@@ -139,6 +145,7 @@ export function verdictOn(written: Written, seen: KubeObject | undefined, lookup
   if (lost)
     return failed(`Another request replaced this one before Flux read it, so the ${lost} did not happen.`);
   if (target.state === "ready") {
+    if (isHalfWritten(target)) return running("Ready. Waiting for it to record the revision.");
     // The controller reads its source from a cache, which can lag behind the step before this one.
     if (hasNewInput(target, lookup))
       return running("That pass read the older revision. Waiting for the next.");

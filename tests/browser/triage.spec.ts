@@ -1,4 +1,5 @@
 import type { Page } from "@playwright/test";
+import { textAt } from "@/lib/cluster/fields";
 import { expect, expectAccessible, test, withCluster } from "@/tests/support/browser";
 import * as flux from "@/tests/support/flux-manifests";
 import { failing, NEW } from "@/tests/support/flux-manifests";
@@ -241,8 +242,8 @@ test("behind SSO the API server decides who may act, and the Event names them", 
     }
     await expect
       .poll(async () =>
-        (await on.plane.list({ apiVersion: "events.k8s.io/v1", kind: "Event" }, "sso")).map(
-          ({ note }) => note,
+        (await on.plane.list({ apiVersion: "events.k8s.io/v1", kind: "Event" }, "sso")).map((event) =>
+          textAt(event, "note"),
         ),
       )
       .toEqual(["owner@example.com requested a reconcile through Sluice"]);

@@ -40,7 +40,21 @@ function readRelease(entry: unknown, index: number): HistoryEntry {
   };
 }
 
-/** Newest first, as Flux writes it. */
+/** Newest first. After a rollback, Flux leaves a release's history out of order. */
 export function historyOf(layer: KubeObject): HistoryEntry[] {
-  return listAt(layer, "status", "history").map(layer.kind === "HelmRelease" ? readRelease : readPass);
+  const entries = listAt(layer, "status", "history");
+  if (layer.kind !== "HelmRelease") return entries.map(readPass);
+  return entries.map(readRelease).sort((left, right) => (right.release ?? 0) - (left.release ?? 0));
+}
+
+/** Whether a release last tried other values than those that are deployed. Its chart version does not show that. */
+export function hasUndeployedValues(release: KubeObject): boolean {
+  const deployed = listAt(release, "status", "history").find(
+    (entry) => textAt(entry, "status") === "deployed",
+  );
+  const [running, attempted] = [
+    textAt(deployed, "configDigest"),
+    textAt(release, "status", "lastAttemptedConfigDigest"),
+  ];
+  return running !== undefined && attempted !== undefined && running !== attempted;
 }

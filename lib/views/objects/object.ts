@@ -18,7 +18,7 @@ import { findingsAbout } from "@/lib/triage/triage";
 import { type Page, pageOf, refParam } from "@/lib/views/params";
 import { defineView } from "@/lib/views/view";
 import { type Fact, factsOf } from "./facts";
-import { type HistoryEntry, historyOf } from "./history";
+import { hasUndeployedValues, type HistoryEntry, historyOf } from "./history";
 import { type Note, notesOn } from "./notes";
 import { mayHavePods } from "./pods";
 import { type Relation, waitedForBy, waitsFor } from "./relations";
@@ -44,6 +44,8 @@ export interface Revisions {
   fetchedAt?: string;
   /** Whether the source holds something other than what is applied. Absent when that cannot be told. */
   behind?: boolean;
+  /** Releases only: the values last tried are not those deployed. */
+  valuesBehind?: boolean;
 }
 
 export interface FluxDetails {
@@ -93,7 +95,14 @@ function revisionsOf(cluster: Cluster, flux: FluxObject): Revisions {
   const isCurrent = (offered: string): boolean =>
     sameRevision(applied, offered) || (applied !== undefined && !attempted && hasAttempted(flux, offered));
   const behind = fetched === undefined ? undefined : !isCurrent(fetched);
-  return { applied, attempted, fetched, fetchedAt: timeText(source?.fetchedAt), behind };
+  return {
+    applied,
+    attempted,
+    fetched,
+    fetchedAt: timeText(source?.fetchedAt),
+    behind,
+    valuesBehind: hasUndeployedValues(flux.object),
+  };
 }
 
 function fluxDetailsOf(cluster: Cluster, flux: FluxObject): FluxDetails {

@@ -212,6 +212,20 @@ describe("a step's real result", () => {
     expect(states()).toEqual(["done", "running"]);
   });
 
+  test("conditions that are written ahead of the revision are not the result yet", async () => {
+    const bench = estate();
+    const { states, latest } = await bench.run([step(SOURCE), step(WEB)]);
+    await bench.finishPass(SOURCE, { artifact: artifact(NEW) });
+    await bench.finishPass(
+      WEB,
+      failing("DependencyNotReady", "dependency 'shop/db' revision is not up to date"),
+    );
+    await bench.report(WEB, { lastAttemptedRevision: NEW, conditions: [flux.ready()] });
+    expect(states()).toEqual(["done", "running"]);
+    await bench.report(WEB, applied(NEW));
+    expect(latest[1]).toMatchObject({ state: "done", message: "Ready at main@bbbbbbb." });
+  });
+
   test("a stalled release shows the cause that is only in Released", async () => {
     const bench = estate();
     const { latest } = await bench.run([step(RELEASE)]);
@@ -296,6 +310,21 @@ describe("a parent", () => {
     expect(states()).toEqual(["done", "running"]);
     await bench.report(PARENT, checkingHealth(NEW));
     expect(states()).toEqual(["done", "done", "running"]);
+  });
+
+  test("that delivers a new spec has moved the plan, although the child's own revision stays", async () => {
+    const bench = estate();
+    const { end } = await bench.run(WHOLE);
+    await bench.finishPass(PARENT_SOURCE, { artifact: artifact(NEW) });
+    bench.change(WEB, { spec: { path: "./mended" } });
+    await bench.finishPass(PARENT, applied(NEW));
+    await bench.finishPass(SOURCE);
+    await bench.finishPass(WEB, { conditions: [condition("Ready", "True", "Succeeded", "", 2)] });
+    expect(await end).toMatchObject({
+      moved: true,
+      message:
+        "The revision moved on the parent: platform/teams went to main@bbbbbbb. shop/web got a new spec, and is at main@aaaaaaa as before.",
+    });
   });
 
   test("that fails before applying stops the plan", async () => {

@@ -51,6 +51,22 @@ describe("revisions", () => {
     expect(view([web()], WEB).details!.flux!.revisions.behind).toBeUndefined();
   });
 
+  test("a release whose new values were rolled back says so, and lists its history in order", () => {
+    const history = [
+      flux.helmHistory(6, "1.0.0"),
+      flux.helmHistory(1, "1.0.0", "superseded"),
+      flux.helmHistory(5, "1.0.0", "failed"),
+    ];
+    const detailsWith = (lastAttemptedConfigDigest: string) =>
+      view(
+        [flux.helmRelease("shop/pg", { status: { history, lastAttemptedConfigDigest } })],
+        "HelmRelease/shop/pg",
+      ).details!.flux!;
+    expect(detailsWith("sha256:new").revisions.valuesBehind).toBe(true);
+    expect(detailsWith(history[0]!.configDigest).revisions.valuesBehind).toBe(false);
+    expect(detailsWith("sha256:new").history.map(({ release }) => release)).toEqual([6, 5, 1]);
+  });
+
   test("a release from an OCIRepository is compared by digest", () => {
     const digest = `sha256:${"d".repeat(64)}`;
     const oci = {
