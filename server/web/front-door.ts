@@ -52,6 +52,16 @@ function headersOf({ headersDistinct }: IncomingMessage): Headers {
   return headers;
 }
 
+/** Next.js would tidy these into another path than the one checked here, or fail with a 500. */
+function checkPath(path: string): void {
+  if (/\/\.{0,2}\/|\\/.test(path)) throw new BadInput("The path has an empty or relative segment.");
+  try {
+    decodeURIComponent(path);
+  } catch {
+    throw new BadInput("The path is not valid percent-encoding.");
+  }
+}
+
 /** The path within Sluice; undefined outside the base path. */
 function within(basePath: string, path: string): string | undefined {
   return path === basePath || path.startsWith(`${basePath}/`) ? path.slice(basePath.length) : undefined;
@@ -76,7 +86,7 @@ export function frontDoor({ options, access, limits, probes, pages }: FrontDoor)
     }
 
     const identity = await access.identify(headersOf(request));
-    if (/\/\.{0,2}\/|\\/.test(fullPath)) throw new BadInput("The path has an empty or relative segment.");
+    checkPath(fullPath);
     if (path === undefined) {
       if (fullPath !== "/") throw new NotFound(`Sluice is served under ${basePath}.`);
       return void response.writeHead(307, { Location: basePath, "Cache-Control": "no-store" }).end();

@@ -37,7 +37,9 @@ async function startPortal() {
   const server = createServer(tls, ({ url }, response) => {
     const framed = new URL(url!, "http://portal").searchParams.get("show");
     response.setHeader("content-type", "text/html");
-    response.end(`<link rel="icon" href="data:,"><iframe src="${framed}" width="1400" height="860"></iframe>`);
+    response.end(
+      `<link rel="icon" href="data:,"><iframe src="${framed}" width="1400" height="860"></iframe>`,
+    );
   });
   const port = await freePort();
   await once(server.listen(port, "127.0.0.1"), "listening");
@@ -52,7 +54,11 @@ async function deploy(mode: (typeof MODES)[number], issuer: Awaited<ReturnType<t
     frameAncestors: [portal],
     auth: { mode, ...(mode === "proxy" && prefixes) },
     actions: { enabled: true },
-    impersonation: { enabled: mode === "proxy", anyUser: true, groups: ["oidc:staff", "oidc:admins", "oidc:shop"] },
+    impersonation: {
+      enabled: mode === "proxy",
+      anyUser: true,
+      groups: ["oidc:staff", "oidc:admins", "oidc:shop"],
+    },
     oauth2Proxy: {
       ...SIDECAR,
       issuerUrl: issuer.url,
@@ -65,8 +71,19 @@ async function deploy(mode: (typeof MODES)[number], issuer: Awaited<ReturnType<t
   const { host } = new URL(urls[mode]);
   const proxy = new Program(
     await findTool("oauth2-proxy"),
-    [...proxyArgs, "--http-address=", `--https-address=${host}`, `--tls-cert-file=${tls.certFile}`, `--tls-key-file=${tls.keyFile}`, `--upstream=${new URL(sluice.url).origin}/`],
-    { NODE_ENV: "test", OAUTH2_PROXY_CLIENT_SECRET: issuer.clientSecret, OAUTH2_PROXY_COOKIE_SECRET: randomBytes(16).toString("hex") },
+    [
+      ...proxyArgs,
+      "--http-address=",
+      `--https-address=${host}`,
+      `--tls-cert-file=${tls.certFile}`,
+      `--tls-key-file=${tls.keyFile}`,
+      `--upstream=${new URL(sluice.url).origin}/`,
+    ],
+    {
+      NODE_ENV: "test",
+      OAUTH2_PROXY_CLIENT_SECRET: issuer.clientSecret,
+      OAUTH2_PROXY_COOKIE_SECRET: randomBytes(16).toString("hex"),
+    },
   );
   stops.push(() => proxy.stop());
   const client = await request.newContext({ ignoreHTTPSErrors: true });
@@ -80,7 +97,11 @@ test.beforeAll(async () => {
   stops.push(() => rmSync(dirname(tls.certFile), { recursive: true }));
   for (const mode of MODES) urls[mode] = `https://127.0.0.1:${await freePort()}/ops/sluice`;
   [portal, stranger] = [await startPortal(), await startPortal()];
-  const issuer = await startIssuer(GROUPS, MODES.map((mode) => `${urls[mode]}/oauth2/callback`), tls);
+  const issuer = await startIssuer(
+    GROUPS,
+    MODES.map((mode) => `${urls[mode]}/oauth2/callback`),
+    tls,
+  );
   stops.push(issuer.stop);
   plane = await startControlPlane({
     flags: [
@@ -111,7 +132,11 @@ const broken = (message: string) => failing("BuildFailed", message);
 
 test.beforeEach(async () => {
   const status = broken("kustomize build failed");
-  await plane.apply(TENANT_BINDING, kustomization("shop/storefront", { status }), kustomization("bank/ledger", { status }));
+  await plane.apply(
+    TENANT_BINDING,
+    kustomization("shop/storefront", { status }),
+    kustomization("bank/ledger", { status }),
+  );
 });
 
 async function signIn(place: Page | FrameLocator, user: keyof typeof GROUPS) {
@@ -145,12 +170,16 @@ for (const mode of MODES) {
 
       await page.frames()[1].goto(`${urls[mode]}/object?ref=Kustomization/bank/ledger`);
       await main.getByRole("button", { name: "Suspend" }).click();
-      await frame.getByRole("dialog").getByRole("button", { name: /^Suspend/ }).click();
-      await expect.poll(async () => (await plane.get(kustomization("bank/ledger")))!.spec).toHaveProperty("suspend", true);
+      await frame.getByRole("dialog").getByRole("button", { name: "Run 1 step" }).click();
+      await expect
+        .poll(async () => (await plane.get(kustomization("bank/ledger")))!.spec)
+        .toHaveProperty("suspend", true);
       await expect.poll(() => sluices[mode].program.output).toContain("oidc:ada@example.com");
     });
 
-    test("a tenant sees one namespace, live, with no buttons, until the right is revoked", async ({ page }) => {
+    test("a tenant sees one namespace, live, with no buttons, until the right is revoked", async ({
+      page,
+    }) => {
       const frame = await openInPortal(page, urls[mode], "tom");
       const main = frame.getByRole("main");
       await expect(main).toContainText("storefront");
@@ -160,15 +189,23 @@ for (const mode of MODES) {
       );
       await expect(main).toContainText(`basket-${mode}`);
       await expect(frame.locator("body")).not.toContainText(/bank|ledger|safe-/);
-      await expect(main.getByRole("button", { name: /^(Reconcile|Suspend|Run)/ })).toHaveCount(0);
+
+      await page.frames()[1].goto(`${urls[mode]}/object?ref=Kustomization/shop/storefront`);
+      await expect(main).toContainText("kustomize build failed");
+      await expect(frame.getByRole("button", { name: "oidc:tom@example.com" })).toBeVisible();
+      await expect(main.getByRole("button", { name: /^(Reconcile|Suspend)/ })).toHaveCount(0);
 
       await plane.delete(TENANT_BINDING);
-      await expect(main).not.toContainText("storefront");
+      await expect(main).not.toContainText("kustomize build failed");
     });
   });
 }
 
-test("an expired sign-in offers to sign in again, and returns to the same view", async ({ page, context, browserErrors }) => {
+test("an expired sign-in offers to sign in again, and returns to the same view", async ({
+  page,
+  context,
+  browserErrors,
+}) => {
   browserErrors.allow(/401/, /502/, /ERR_/);
   const view = `${urls.token}/object?ref=Kustomization/shop/storefront`;
   const signInToView = async () => {
@@ -185,7 +222,11 @@ test("an expired sign-in offers to sign in again, and returns to the same view",
   await signInToView();
 });
 
-test("in a frame it signs in through a new tab, and the frame recovers", async ({ page, context, browserErrors }) => {
+test("in a frame it signs in through a new tab, and the frame recovers", async ({
+  page,
+  context,
+  browserErrors,
+}) => {
   browserErrors.allow(/401/, /502/, /ERR_/);
   const frame = await openInPortal(page, urls.proxy, "tom");
   await context.clearCookies();

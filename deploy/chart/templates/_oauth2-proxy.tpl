@@ -15,7 +15,11 @@ args:
   - --proxy-prefix={{ $base }}/oauth2
   - --redirect-url={{ trimSuffix "/" .Values.url }}/oauth2/callback
   # A script cannot follow a redirect to the issuer. On a 401 the page offers to sign in again.
-  - --api-route=^{{ regexQuoteMeta $base }}/(api|_next)/
+  - --api-route=^{{ regexQuoteMeta $base }}/(api/|_next/|icon\.svg)
+  - --api-route=[?&]_rsc=
+  # Several tabs may be signing in at once.
+  - --cookie-csrf-per-request=true
+  - --cookie-csrf-per-request-limit=8
   - --cookie-name=_sluice
   - --cookie-path={{ $base | default "/" }}
   - --cookie-secure={{ hasPrefix "https:" .Values.url }}

@@ -110,6 +110,13 @@ describe("behind a proxy, under a base path", () => {
     expect((await ask(origin, "/api/v1/findings", { headers: SIGNED_IN })).status).toBe(404);
   });
 
+  it.each(["/api/v1/%zz", "/%E0", "//layers", "/_next/static/../../layers"])(
+    "refuses the path %s",
+    async (path) => {
+      expect((await ask(sluice.url, path, { headers: SIGNED_IN })).json.error.code).toBe("bad-input");
+    },
+  );
+
   it("gives probes and metrics to anyone, naming no object and no viewer", async () => {
     const side = new URL(/"metrics":"(.+?)"/.exec(sluice.program.output)![1]).origin;
     for (const base of [origin, sluice.url, side]) {
