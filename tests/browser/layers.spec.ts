@@ -60,7 +60,7 @@ test("a change of status recolours the graph and moves nothing, until a redraw i
   await expect(node(page, "database")).toHaveAccessibleName(/Ready/);
   await expect(node(page, "postgres")).toHaveAccessibleName(/Dangling reference/);
   await expect(page.getByText("Live", { exact: true })).toBeVisible();
-  await expect(page.locator(".react-flow__edge")).toHaveCount(6);
+  await expect(page.getByRole("img", { name: "database is waited for by cart" })).toBeAttached();
   const before = await places(page);
 
   for (const layer of [database, crowd[7]!])
@@ -122,7 +122,7 @@ test("order, prune status and a commit each have a panel and an overlay", async 
   await expect(page.getByRole("heading", { name: "Longest chain · 3 layers" })).toBeVisible();
   await page.getByRole("button", { name: "Prune", exact: true }).click();
   await expect(node(page, "root")).toHaveAccessibleName(/Does not prune/);
-  await expect(page.getByRole("heading", { name: "Unguarded · 1" })).toBeVisible();
+  await expect(page.getByRole("heading", { name: "Unguarded · 2" })).toBeVisible();
   await page.getByRole("button", { name: "Commit", exact: true }).click();
   await page.getByRole("button", { name: /main@aaaaaaa/ }).click();
   await expect(page.getByText("Applied by 154 of 154 layers")).toBeVisible();

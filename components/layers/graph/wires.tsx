@@ -1,6 +1,7 @@
 import type { ReactNode } from "react";
 import type { Edge, EdgeProps } from "reactflow";
 import type { Overlay } from "@/components/layers/use-overlay";
+import { partsOf } from "@/lib/flux/graph/node";
 import type { Picture, Wire } from "@/lib/flux/graph/picture/picture";
 import { frameId } from "@/lib/flux/graph/picture/place";
 import { pathThrough, type Point } from "@/lib/flux/graph/picture/route";
@@ -51,6 +52,13 @@ function WireView({ data }: EdgeProps<WireEdge>): ReactNode {
 
 export const EDGE_TYPES = { wire: WireView };
 
+const VERBS: Record<Wire["type"], string> = {
+  applies: "applies",
+  dependsOn: "is waited for by",
+  source: "is read by",
+  undeclared: "is needed by",
+};
+
 const DRAWING_ORDER: readonly Emphasis[] = ["dimmed", "plain", "lit", "broken"];
 
 /** The lines to draw now. A quiet one appears when it touches the selection, or explains trouble. */
@@ -76,6 +84,8 @@ export function edgesFor(
   const focusCard = picture.cards.find(({ head }) => head.id === anchors.get(focus ?? "")?.owner);
   const focusFrame = focusCard && frameId(focusCard.parent, focusCard.band);
 
+  const nameOf = (id: string): string => (itemOf.has(id) ? partsOf(id).name : "a group");
+
   const edges = [...picture.wires, ...undeclared.values()].flatMap((wire): WireEdge[] => {
     const { id, type, from, to, quiet } = wire;
     const [start, end] = [paints.get(from), paints.get(to)];
@@ -86,7 +96,10 @@ export function edgesFor(
     const isWanted = !quiet || from === focus || to === focus || to === focusFrame || (isLit && isBroken);
     if (!source || !target || !isWanted) return [];
     const emphasis = !isLit ? "dimmed" : isBroken ? "broken" : overlay.lit ? "lit" : "plain";
-    return [{ id, source, target, type: "wire", data: { points: picture.route(wire), type, emphasis } }];
+    const ariaLabel = `${nameOf(from)} ${VERBS[type]} ${nameOf(to)}`;
+    return [
+      { id, source, target, ariaLabel, type: "wire", data: { points: picture.route(wire), type, emphasis } },
+    ];
   });
   const rankOf = ({ data }: WireEdge): number => DRAWING_ORDER.indexOf(data?.emphasis ?? "plain");
   return edges.sort((left, right) => rankOf(left) - rankOf(right));

@@ -86,12 +86,17 @@ export function ImpactPanel(): ReactNode {
   return (
     <Loaded query={query}>
       {(impact) => {
-        const { deleted, unknown, stranded, kept, notes, totals, target, removal } = impact;
+        const { deleted, unknown, stranded, kept, warnings, notes, totals, target, removal } = impact;
         const holding = (entries: ImpactEntry[], data: boolean): ImpactEntry[] =>
           entries.filter(({ dataLoss = false }) => dataLoss === data);
         return (
           <>
             <Verdict {...impact} action={again} />
+            {warnings.map((warning) => (
+              <Callout key={warning} tone="warning">
+                {warning}
+              </Callout>
+            ))}
             <Fate
               title="Data lost"
               tone="critical"

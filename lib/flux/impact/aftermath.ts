@@ -6,6 +6,7 @@ import { listInWords } from "@/lib/cluster/words";
 import { controllerOf, fluxControllers } from "@/lib/flux/controllers";
 import { isLayer } from "@/lib/flux/kinds";
 import { type FluxObject, fluxObjects } from "@/lib/flux/model";
+import { isUnbound } from "./bindings";
 import type { Cascade } from "./cascade";
 import { hasInventory, isRemote } from "./guards";
 import { accountOf, whyNothingIsDeleted } from "./layers";
@@ -75,27 +76,54 @@ function layerCaveats(survey: Survey, layers: KubeObject[]): string[] {
   ];
 }
 
+/** The layers whose finalizers would delete something. */
+function finalizing(survey: Survey, cascade: Cascade): KubeObject[] {
+  return cascade
+    .all()
+    .flatMap(({ ref, object, fate }) =>
+      fate !== "kept" && object && isLayer(ref) && !whyNothingIsDeleted(survey, object) ? [object] : [],
+    );
+}
+
+/** Why the deletion would not run to its end. */
+export function hitchesIn(survey: Survey, cascade: Cascade): string[] {
+  const { cluster } = survey;
+  const controllers = fluxControllers(cluster)
+    .filter(({ ref }) => cascade.outcomeOf(ref)?.fate === "deleted")
+    .map(({ ref }) => refName(ref));
+  const powerless = finalizing(survey, cascade).flatMap((layer) => {
+    const account = accountOf(survey, layer);
+    return account && isUnbound(cluster, account) ? [titleOf(refOf(layer))] : [];
+  });
+  return [
+    controllers.length > 0 &&
+      `This deletes Flux itself (${listInWords(controllers)}). Finalizers that have not run by then will hang.`,
+    powerless.length > 0 &&
+      `No binding names the account of ${listInWords(powerless)}. The deletion will hang in Terminating, and go ahead as listed once one does.`,
+  ].filter((hitch) => hitch !== false);
+}
+
 /** What the lists leave out or take on trust. */
 export function caveatsOn(survey: Survey, cascade: Cascade): string[] {
   const going = cascade.all().filter(({ fate }) => fate !== "kept");
-  const layers = going.flatMap(({ ref, object }) =>
-    object && isLayer(ref) && !whyNothingIsDeleted(survey, object) ? [object] : [],
-  );
-  const isGone = (ref: Ref): boolean => cascade.outcomeOf(ref)?.fate === "deleted";
-  const controllers = fluxControllers(survey.cluster).filter(({ ref }) => isGone(ref));
+  const layers = finalizing(survey, cascade);
   const unseen = going.filter(({ ref, object }) => !object && isLayer(ref)).map(({ ref }) => titleOf(ref));
-  const namespaces = going.filter(({ ref }) => survey.kindOf(ref).id === KINDS.Namespace.id);
+  const losesHistory = (layer: KubeObject): boolean =>
+    layer.kind === "HelmRelease" && !flagAt(layer, "spec", "uninstall", "keepHistory");
   return [
-    controllers.length > 0 &&
-      `This deletes Flux itself (${listInWords(controllers.map(({ ref }) => refName(ref)))}). Finalizers that have not run by then will hang.`,
     ...layerCaveats(survey, layers),
     unseen.length > 0 && `What ${listInWords(unseen)} would take along cannot be seen.`,
-    namespaces.length > 0 &&
+    going.some(({ ref }) => survey.kindOf(ref).id === KINDS.Namespace.id) &&
       "Every Secret in a deleted Namespace goes too. Only those in an inventory are listed.",
+    layers.some(losesHistory) &&
+      "An uninstall also deletes the Secrets that hold the release's history, so it cannot be rolled back.",
     ...(survey.onDemand
-      ? [...survey.unsearched].map(
-          ([problem, kinds]) => `Not searched, because ${problem}: ${listInWords([...kinds].sort(), 8)}.`,
-        )
+      ? [
+          "Sluice never lists Secrets, so those that a deleted object owns are not shown.",
+          ...[...survey.unsearched].map(
+            ([problem, kinds]) => `Not searched, because ${problem}: ${listInWords([...kinds].sort(), 8)}.`,
+          ),
+        ]
       : ["Only the kinds in this data were searched. Objects of other kinds may go too."]),
   ].filter((caveat) => caveat !== false);
 }

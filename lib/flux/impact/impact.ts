@@ -4,7 +4,7 @@ import type { KubeObject, Ref } from "@/lib/cluster/object";
 import { compareRefs, refOf, sameRef } from "@/lib/cluster/ref";
 import { isLayer } from "@/lib/flux/kinds";
 import { parentOf } from "@/lib/flux/links";
-import { caveatsOn, strandedBy } from "./aftermath";
+import { caveatsOn, hitchesIn, strandedBy } from "./aftermath";
 import { Cascade, type Outcome } from "./cascade";
 import { firstDeleted, firstDropped, type Removal, withKnownSpelling } from "./first";
 import { volumeOf } from "./kubernetes";
@@ -29,6 +29,8 @@ export interface Impact extends Record<Fate, ImpactEntry[]> {
   removal: Removal;
   /** Flux objects that survive but stop reconciling. */
   stranded: ImpactEntry[];
+  /** Why the deletion would not run to its end. */
+  warnings: string[];
   /** What else to know, and what could not be seen. */
   notes: string[];
 }
@@ -98,6 +100,7 @@ export function impactOf(survey: Survey, asked: Ref, removal: Removal): Impact {
     unknown: entriesWith("unknown"),
     kept: entriesWith("kept"),
     stranded: strandedBy(survey, cascade),
+    warnings: hitchesIn(survey, cascade),
     notes: [
       ...(isPaused ? [`${titleOf(refOf(layer))} is suspended, so nothing happens until it is resumed.`] : []),
       ...(removal === "delete" && first.object ? notesOnTarget(survey, first.object) : []),

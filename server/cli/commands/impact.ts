@@ -18,7 +18,7 @@ function section(style: Style, title: string, entries: ImpactEntry[]): string[] 
   return [`${paint(style, `${title} (${entries.length})`)}\n${table(["OBJECT", "WHY"], rows)}`];
 }
 
-function asText({ target, removal, deleted, unknown, kept, stranded, notes }: ImpactReply): string {
+function asText({ target, removal, deleted, unknown, kept, stranded, warnings, notes }: ImpactReply): string {
   const holdsData = ({ dataLoss }: ImpactEntry): boolean => dataLoss === true;
   const holdsNone = (entry: ImpactEntry): boolean => !holdsData(entry);
   const headline =
@@ -27,6 +27,7 @@ function asText({ target, removal, deleted, unknown, kept, stranded, notes }: Im
       : `Deleting ${refId(target)} would delete ${count(deleted.length, "other object")}`;
   return [
     paint("bold", `${headline}${unknown.length > 0 ? `, and perhaps ${unknown.length} more` : ""}.`),
+    ...warnings.map((warning) => paint("yellow", warning)),
     ...section("red", "Data lost", deleted.filter(holdsData)),
     ...section("red", "Data that may be lost", unknown.filter(holdsData)),
     ...section("red", "Deleted", deleted.filter(holdsNone)),

@@ -116,7 +116,27 @@ describe("deleting a Kustomization", () => {
       ks("a/app"),
     );
     expect(ids(impact.stranded)).toEqual([ks("a/next")]);
-    expect(impact.notes[0]).toContain("deletes Flux itself");
+    expect(impact.warnings[0]).toContain("deletes Flux itself");
+  });
+
+  test("an account that no binding names makes the deletion hang", () => {
+    const binding = (id: string, role: string, subject: object) =>
+      object("rbac.authorization.k8s.io/v1", id, {}, { roleRef: { name: role }, subjects: [subject] });
+    const warningsWith = (name: string) =>
+      impactOf(
+        [
+          applying("a/app", [settings], { spec: { serviceAccountName: "deployer" } }),
+          object("v1", "ServiceAccount/a/deployer"),
+          binding("ClusterRoleBinding/discovery", "system:discovery", {
+            kind: "Group",
+            name: "system:authenticated",
+          }),
+          binding("RoleBinding/a/deploy", "admin", { kind: "ServiceAccount", name }),
+        ],
+        ks("a/app"),
+      ).warnings;
+    expect(warningsWith("another")).toEqual([expect.stringContaining("will hang")]);
+    expect(warningsWith("deployer")).toEqual([]);
   });
 
   test("layers may be nested to any depth, and may apply each other", () => {
