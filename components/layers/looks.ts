@@ -93,10 +93,13 @@ export function lookOf(node: GraphNode, status: NodeStatus | undefined): Look {
   const own = STATE_LOOKS[state];
   const isCalm = own.tone !== "critical" && own.tone !== "warning";
   const flaw = node.marks.map((mark) => MARK_LOOKS[mark]).find(({ tone }) => tone === "critical");
+  if (flaw) {
+    const note = flaw === MARK_LOOKS.dangling ? "Dangling" : flaw.word;
+    return { ...own, icon: isCalm ? flaw.icon : own.icon, tone: "critical", note };
+  }
   if (role === "cause") {
     return { ...own, ...(isCalm && { icon: TONES.warning.icon, tone: "warning" }), note: finding };
   }
-  if (flaw) return { ...own, icon: isCalm ? flaw.icon : own.icon, tone: "critical", note: flaw.word };
   if (role === "held" && state === "ready")
     return { ...own, icon: ClockAlert, tone: "warning", note: "Held up" };
   if (role === "held" && isCalm) return { ...own, tone: "warning", note: "Held up" };

@@ -91,7 +91,7 @@ function Workspace({ nodes, statuses: list, coverage }: GraphReply & { coverage:
       <Page fill title="Layers" lead={<Lead matches={matches} />} actions={<Toolbar />}>
         <CoverageNote coverage={coverage.filter((kind) => kind.state === "forbidden")} kinds={LAYER_KINDS} />
         <div className="flex min-h-0 flex-1 gap-3 max-lg:flex-col">
-          <div className="flex min-h-64 min-w-0 flex-1 flex-col overflow-hidden rounded-lg border bg-surface">
+          <div className="flex min-h-40 min-w-0 flex-1 flex-col overflow-hidden rounded-lg border bg-surface">
             <Contained>
               {matches?.size === 0 ? (
                 <NoMatches />

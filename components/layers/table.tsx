@@ -3,6 +3,7 @@ import { type ReactNode, useMemo } from "react";
 import { Badge } from "@/components/ui/badge";
 import { Pager } from "@/components/ui/list";
 import { Scroller } from "@/components/ui/panel";
+import { TONES } from "@/components/ui/tone";
 import { type GraphNode, isLayerId, type LinkType, partsOf } from "@/lib/flux/graph/node";
 import { bandOf } from "@/lib/flux/graph/picture/items";
 import { useEstate } from "./estate";
@@ -83,11 +84,17 @@ function Row({ node }: { node: GraphNode }): ReactNode {
       </td>
       <td>{marks.includes("wait") ? "Yes" : prune === undefined ? NONE : "No"}</td>
       <td>{identity ?? NONE}</td>
-      <td className="text-muted">
-        {marks
-          .filter((mark) => mark !== "wait")
-          .map((mark) => MARK_LOOKS[mark].word)
-          .join(", ")}
+      <td>
+        <div className="flex h-6 items-center gap-1">
+          {marks.map((mark) => {
+            const { icon: Icon, tone, word } = MARK_LOOKS[mark];
+            return (
+              <span key={mark} role="img" aria-label={word} title={word}>
+                <Icon aria-hidden className={`size-3.5 ${TONES[tone].text}`} />
+              </span>
+            );
+          })}
+        </div>
       </td>
     </tr>
   );

@@ -73,12 +73,11 @@ export function Toolbar(): ReactNode {
             key={panel}
             variant="ghost"
             icon={icon}
-            className="max-sm:px-2"
             title={title}
             aria-pressed={address.panel === panel}
             onClick={() => go({ panel: address.panel === panel ? null : panel, focus: null, drop: null })}
           >
-            <span className="max-sm:sr-only">{label}</span>
+            {label}
           </Button>
         ))}
       </div>

@@ -1,15 +1,14 @@
 import "reactflow/dist/base.css";
 import { FoldHorizontal, Maximize, Minus, Plus, RefreshCw } from "lucide-react";
 import { type ReactNode, useCallback, useMemo, useRef, useState } from "react";
-import { MiniMap, Position, ReactFlow, ReactFlowProvider, useReactFlow } from "reactflow";
+import { MiniMap, ReactFlow, ReactFlowProvider, useReactFlow } from "reactflow";
 import { useEstate } from "@/components/layers/estate";
 import { type Drawing, useDrawing } from "@/components/layers/use-drawing";
 import { useOverlay } from "@/components/layers/use-overlay";
 import { Button, IconButton } from "@/components/ui/button";
 import { count } from "@/lib/cluster/words";
 import type { Item } from "@/lib/flux/graph/picture/items";
-import type { Picture } from "@/lib/flux/graph/picture/picture";
-import type { Box } from "@/lib/flux/graph/picture/place";
+import { nodesOf } from "./flow-nodes";
 import { Legend } from "./legend";
 import { ControlsContext, NODE_TYPES, type PictureNode } from "./nodes";
 import { PaintContext, paintsFor } from "./paint";
@@ -18,45 +17,6 @@ import { EDGE_TYPES, edgesFor } from "./wires";
 
 /** Beyond this many cards, only those in sight are in the page. */
 const MANY_CARDS = 200;
-
-/** With sizes and handles given, the first frame is drawn without waiting for React Flow to measure. */
-function placed({ x, y, width, height }: Box): Omit<PictureNode, "id" | "type" | "data"> {
-  return {
-    position: { x, y },
-    width,
-    height,
-    measured: { width, height },
-    handles: [
-      { type: "target", position: Position.Left, x: 0, y: 0 },
-      { type: "source", position: Position.Right, x: width, y: 0 },
-    ],
-  };
-}
-
-function nodesOf({ bands, frames, cards }: Picture): PictureNode[] {
-  return [
-    ...bands.map((band): PictureNode => ({
-      id: `band ${band.band}`,
-      type: "band",
-      data: { band },
-      ...placed({ ...band, y: 0, height: 24 }),
-      zIndex: -1,
-    })),
-    ...frames.map((frame): PictureNode => ({
-      id: frame.id,
-      type: "frame",
-      data: { frame },
-      ...placed(frame),
-      zIndex: -1,
-    })),
-    ...cards.map((card): PictureNode => ({
-      id: card.head.id,
-      type: "card",
-      data: { card },
-      ...placed(card),
-    })),
-  ];
-}
 
 function Canvas({ drawing: { picture, edition, worst }, size }: { drawing: Drawing; size: Size }): ReactNode {
   const { nodes, statuses, address, go, select } = useEstate();

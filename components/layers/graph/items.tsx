@@ -38,7 +38,6 @@ interface ItemProps extends Paint {
   under?: number;
   label: string;
   height: number;
-  hasNamesake?: boolean;
   isSelected: boolean;
   isOpen: boolean;
   onPress: (item: Item) => void;
@@ -53,9 +52,8 @@ function Chevron({ isOpen }: { isOpen: boolean }): ReactNode {
 }
 
 function Head(props: ItemProps): ReactNode {
-  const { item, label, note, dimmed, hasNamesake, isOpen } = props;
-  const { kind, namespace } = partsOf(item.id);
-  const caption = item.fold ? item.fold.caption : hasNamesake ? namespace : kind;
+  const { item, label, note, dimmed, isOpen } = props;
+  const caption = item.fold ? item.fold.caption : partsOf(item.id).kind;
   return (
     <>
       <span className="flex min-w-0 flex-1 flex-col">

@@ -1,15 +1,14 @@
 import { clsx } from "clsx";
 import { createContext, type ReactNode, useContext } from "react";
 import { Handle, type Node, type NodeProps, Position } from "reactflow";
-import { partsOf } from "@/lib/flux/graph/node";
 import { BEHIND_CYCLE_BAND, CYCLE_BAND, type Item, SOURCES_BAND } from "@/lib/flux/graph/picture/items";
-import type { Band, Frame, PlacedCard } from "@/lib/flux/graph/picture/place";
-import { labelOf, rowLabelOf, SIZE } from "@/lib/flux/graph/picture/size";
+import type { Band, PlacedCard } from "@/lib/flux/graph/picture/place";
+import { headLabelOf, rowLabelOf, SIZE } from "@/lib/flux/graph/picture/size";
 import { ItemView } from "./items";
 import { PaintContext } from "./paint";
 
 export type CardNode = Node<{ card: PlacedCard }, "card">;
-export type FrameNode = Node<{ frame: Frame }, "frame">;
+export type FrameNode = Node<{ parent: string }, "frame">;
 export type BandNode = Node<{ band: Band }, "band">;
 export type PictureNode = CardNode | FrameNode | BandNode;
 
@@ -43,10 +42,9 @@ function CardView({ data: { card } }: NodeProps<CardNode>): ReactNode {
           key={item.id}
           {...paint}
           item={item}
-          label={under === undefined ? labelOf(item) : rowLabelOf(item, head)}
+          label={under === undefined ? headLabelOf(card) : rowLabelOf(item, head)}
           under={under}
           height={under === undefined ? SIZE.head : card.rowHeight}
-          hasNamesake={card.hasNamesake}
           isSelected={focus === item.id}
           isOpen={open.includes(item.id)}
           onPress={onPress}
@@ -76,12 +74,12 @@ function CardView({ data: { card } }: NodeProps<CardNode>): ReactNode {
   );
 }
 
-function FrameView({ data: { frame } }: NodeProps<FrameNode>): ReactNode {
+function FrameView({ data: { parent } }: NodeProps<FrameNode>): ReactNode {
   return (
     <div className="size-full rounded-lg border bg-line/35">
       {HANDLES}
-      <p className="truncate px-2.5 text-xs leading-6 text-muted">
-        applied by <span className="font-semibold">{partsOf(frame.parent).name}</span>
+      <p title={parent} className="truncate px-2.5 text-xs leading-6 text-muted">
+        applied by <span className="font-semibold">{parent}</span>
       </p>
     </div>
   );

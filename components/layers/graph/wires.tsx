@@ -93,7 +93,10 @@ export function edgesFor(
     const isBroken =
       !overlay.looks && isAlarming(start) && isAlarming(end) && (type !== "source" || itemOf.has(from));
     const [source, target] = [anchors.get(from)?.owner, anchors.get(to)?.owner];
-    const isWanted = !quiet || from === focus || to === focus || to === focusFrame || (isLit && isBroken);
+    // A fold may stand to the left of what its members wait for.
+    const isForward = (anchors.get(from)?.right ?? 0) < (anchors.get(to)?.left ?? 0);
+    const isWanted =
+      !quiet || from === focus || to === focus || to === focusFrame || (isLit && isBroken && isForward);
     if (!source || !target || !isWanted) return [];
     const emphasis = !isLit ? "dimmed" : isBroken ? "broken" : overlay.lit ? "lit" : "plain";
     const ariaLabel = `${nameOf(from)} ${VERBS[type]} ${nameOf(to)}`;

@@ -49,12 +49,12 @@ export function Inventory({ id }: { id: string }): ReactNode {
         <>
           <Facts
             facts={{
-              "An object is dropped": isRelease
+              "If Git drops an object": isRelease
                 ? "The next upgrade deletes it"
                 : prune
                   ? "It is pruned"
                   : "It is left behind (prune: false)",
-              "This is deleted":
+              "If this is deleted":
                 spared ?? (isRelease ? "The release is uninstalled" : "Its unguarded objects are deleted"),
               "Deletion policy": isRelease ? undefined : deletionPolicy,
               "Its own guard": marks.includes("guarded") ? <Badge icon={Shield}>Guarded</Badge> : "None",

@@ -28,7 +28,7 @@ function Sheet({ title, above, action, children }: SheetProps): ReactNode {
     <aside
       aria-label={title}
       onKeyDown={({ key }) => key === "Escape" && close()}
-      className="flex min-h-0 shrink-0 flex-col border bg-surface max-lg:fixed max-lg:inset-x-0 max-lg:bottom-13 max-lg:z-20 max-lg:h-[52dvh] max-lg:rounded-t-xl max-lg:shadow-overlay lg:w-100 lg:rounded-lg"
+      className="flex min-h-0 shrink-0 flex-col rounded-lg border bg-surface max-lg:flex-2 lg:w-100"
     >
       <header className="flex items-center gap-1 pt-3 pr-2 pb-1 pl-4">
         <div className="min-w-0 flex-1 wrap-anywhere">

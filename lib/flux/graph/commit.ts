@@ -1,16 +1,22 @@
 import type { Cluster } from "@/lib/cluster/cluster";
-import { groupBy } from "@/lib/cluster/collections";
-import { listAt, textAt } from "@/lib/cluster/fields";
+import { textAt } from "@/lib/cluster/fields";
 import { memo } from "@/lib/cluster/memo";
 import { compareText, refName } from "@/lib/cluster/ref";
-import { formatTime } from "@/lib/cluster/time";
 import { clip } from "@/lib/cluster/words";
 import { isLayer } from "@/lib/flux/kinds";
 import { findFlux, type FluxObject } from "@/lib/flux/model";
 import { sourceChainOf } from "@/lib/flux/plan";
-import { parseRevision, sameRevision, shortRevision } from "@/lib/flux/revision";
+import { sameRevision } from "@/lib/flux/revision";
 import { originOf } from "./declared";
 import { graphObjects } from "./graph";
+import {
+  appliedBy,
+  appliedEarlierBy,
+  heldBy,
+  matcherFor,
+  VERSIONED_KINDS,
+  versionedSources,
+} from "./revisions";
 
 /** `later`: it has moved on to a newer revision. Whether that includes the change, only Git knows. */
 export type Progress = "behind" | "here" | "later";
@@ -31,58 +37,6 @@ export interface CommitTrace {
   layers: Whereabouts[];
 }
 
-const ORIGIN_REVISION = "org.opencontainers.image.revision";
-const VERSIONED_KINDS = new Set(["GitRepository", "OCIRepository", "Bucket"]);
-const present = (texts: (string | undefined)[]): string[] => texts.filter((text) => text !== undefined);
-
-/** A source's own revision, and the commit that its artifact was built from. */
-function heldBy({ object, revision }: FluxObject): string[] {
-  return present([
-    revision,
-    textAt(object, "status", "artifact", "metadata", ORIGIN_REVISION),
-    textAt(object, "status", "observedSourceArtifactRevision"),
-  ]);
-}
-
-function appliedBy(layer: FluxObject, nearest: FluxObject | undefined): string[] {
-  const { object, revision } = layer;
-  if (layer.ref.kind === "Kustomization") {
-    const isCurrent = nearest && sameRevision(revision, nearest.revision);
-    return present([
-      revision,
-      textAt(object, "status", "lastAppliedOriginRevision"),
-      ...(isCurrent ? heldBy(nearest) : []),
-    ]);
-  }
-  // A release records a chart version, so it has whatever its source has if it runs that very chart.
-  const deployed = listAt(object, "status", "history").find(
-    (entry) => textAt(entry, "status") === "deployed",
-  );
-  const digest = textAt(deployed, "ociDigest");
-  const { name: tag, digest: sourceDigest = "" } = parseRevision(nearest?.revision ?? "");
-  const isCurrent = digest
-    ? sameRevision(digest, nearest?.revision)
-    : revision !== undefined && (revision === tag || revision.endsWith(`+${sourceDigest.slice(0, 12)}`));
-  return present([digest, ...(nearest && isCurrent ? heldBy(nearest) : [])]);
-}
-
-function appliedEarlierBy({ object }: FluxObject): string[] {
-  return listAt(object, "status", "history")
-    .filter((entry) => textAt(entry, "lastReconciledStatus") === "ReconciliationSucceeded")
-    .flatMap((entry) =>
-      present([textAt(entry, "metadata", "revision"), textAt(entry, "metadata", "originRevision")]),
-    );
-}
-
-/** Takes a hash or its first digits, a revision as Flux writes it, a tag, or a link to a commit. */
-function matcherFor(text: string): (revision: string) => boolean {
-  const hash = /(?:^|[:/@=])([0-9a-f]{4,64})(?:[/?#].*)?$/i.exec(text)?.[1]?.toLowerCase();
-  return (revision) => {
-    const { name, digest } = parseRevision(revision);
-    return revision === text || name === text || (hash !== undefined && digest?.startsWith(hash) === true);
-  };
-}
-
 const said = ({ ready }: FluxObject): string => clip(ready?.message.trim() || "it gives no reason", 200);
 
 function whySourceLags(source: FluxObject): string {
@@ -96,47 +50,13 @@ function whyLayerLags(layer: FluxObject, lagging: FluxObject | undefined): strin
   if (lagging) return `Its ${lagging.ref.kind} ${refName(lagging.ref)} is behind. ${whySourceLags(lagging)}`;
   if (layer.state === "waiting") return `It is waiting: ${said(layer)}`;
   if (layer.ready?.reason === "HealthCheckFailed")
-    return `It was applied, but is not healthy: ${said(layer)}`;
+    return `What it last applied is not healthy: ${said(layer)}`;
   if (layer.ready?.status === "False") return `It failed: ${said(layer)}`;
   return layer.state === "progressing" ? "It is reconciling now." : "It has not picked it up yet.";
 }
 
-const versionedSources = memo((cluster: Cluster) =>
-  graphObjects(cluster).filter(({ ref }) => VERSIONED_KINDS.has(ref.kind)),
-);
-
 const familyOf = memo(
   (source: FluxObject): string => `${source.ref.kind} ${originOf(source.object) ?? source.id}`,
-);
-
-export interface HeldRevision {
-  id: string;
-  short: string;
-  origin: string;
-  sources: number;
-  firstSeen?: string;
-}
-
-/** What the sources hold now, newest first. */
-export const heldRevisions = memo((cluster: Cluster): HeldRevision[] =>
-  [...groupBy(versionedSources(cluster), ({ revision }) => revision)]
-    .map(([id, holders]) => {
-      const first = holders.reduce(
-        (least, { fetchedAt }) => Math.min(least, fetchedAt ?? Infinity),
-        Infinity,
-      );
-      return {
-        id,
-        short: shortRevision(id),
-        origin: (holders[0] && originOf(holders[0].object)) ?? "",
-        sources: holders.length,
-        firstSeen: first < Infinity ? formatTime(first) : undefined,
-      };
-    })
-    .sort(
-      (left, right) =>
-        compareText(right.firstSeen ?? "", left.firstSeen ?? "") || compareText(left.id, right.id),
-    ),
 );
 
 export function traceCommit(cluster: Cluster, text: string): CommitTrace {
@@ -153,7 +73,7 @@ export function traceCommit(cluster: Cluster, text: string): CommitTrace {
     return [{ layer, chain, root, hasIt, hadIt: has(appliedEarlierBy(layer)) }];
   });
 
-  // Revisions have no order. A twin that fetched after this one first appeared is past it, and so is every twin
+  // Revisions have no order. A twin that fetched after this one first appeared is past it, and so is every working twin
   // when only layers still remember it.
   const firstSeen = new Map<string, number>();
   for (const source of versionedSources(cluster).filter((one) => has(heldBy(one)))) {
@@ -165,6 +85,9 @@ export function traceCommit(cluster: Cluster, text: string): CommitTrace {
   }
   const progressOf = (source: FluxObject): Progress => {
     if (heldBy(source).some(isWanted)) return "here";
+    // With no time to compare, only a source that is still fetching is sure to have moved on.
+    const isStuck = source.suspended || source.ready?.status === "False";
+    if (isStuck && firstSeen.get(familyOf(source)) === -Infinity) return "behind";
     return (source.fetchedAt ?? -Infinity) > (firstSeen.get(familyOf(source)) ?? Infinity)
       ? "later"
       : "behind";

@@ -1,11 +1,6 @@
 import { z } from "zod";
-import {
-  type HeldRevision,
-  heldRevisions,
-  type Progress,
-  traceCommit,
-  type Whereabouts,
-} from "@/lib/flux/graph/commit";
+import { type Progress, traceCommit, type Whereabouts } from "@/lib/flux/graph/commit";
+import { type HeldRevision, heldRevisions } from "@/lib/flux/graph/revisions";
 import { type Page, pageOf, pageParams } from "@/lib/views/params";
 import { defineView } from "@/lib/views/view";
 

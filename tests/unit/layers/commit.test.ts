@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import { heldRevisions, traceCommit } from "@/lib/flux/graph/commit";
+import { traceCommit } from "@/lib/flux/graph/commit";
+import { heldRevisions } from "@/lib/flux/graph/revisions";
 import {
   artifact,
   failing,
@@ -53,6 +54,18 @@ test.each([
   "main@bbbbbbb",
   `${url}/commit/${"b".repeat(40)}?diff=split`,
 ])("takes a revision pasted as %s", (text) => expect(traceCommit(cluster, text).matched).toEqual([NEW]));
+
+test("when only a layer remembers a commit, a suspended twin is not taken to be past it", () => {
+  const scene = sceneOf([
+    gitRepository("a/repo", { spec: { url }, status: fetched }),
+    gitRepository("b/repo", { spec: { url, suspend: true } }),
+    kustomization("a/stuck", { status: { lastAppliedRevision: `main@sha1:${"e".repeat(40)}` } }),
+  ]);
+  expect(told(traceCommit(scene.cluster, "eeeeeee").sources)).toEqual([
+    "b/repo behind It is suspended.",
+    "a/repo later",
+  ]);
+});
 
 test("a commit that nothing has seen matches nothing", () => {
   expect(traceCommit(cluster, "1234567")).toEqual({ matched: [], sources: [], layers: [] });

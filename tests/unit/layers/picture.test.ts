@@ -104,6 +104,10 @@ describe("an estate of 2,000", () => {
     expect(picture.itemOf.get(ks("booking/cache"))).toBe(`${ks("booking/booking")}#0`);
   });
 
+  test("draws only the causes when their victims are too many", () => {
+    expect(worstOf(nodes, statuses, 8).map((id) => statuses.get(id)!.role)).toEqual(Array(5).fill("cause"));
+  });
+
   test("opens one fold and no other", () => {
     const { itemOf } = draw(nodes, { ...NOTHING, opened: new Set([`${ks("ads/ads")}#0`]) });
     expect([itemOf.get(hr("ads/web")), itemOf.get(hr("tax/web"))]).toEqual([

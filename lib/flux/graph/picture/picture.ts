@@ -91,7 +91,8 @@ function withNamesakes(cards: Card[]): Card[] {
 }
 
 function hushed(reads: Wire[], anchors: Picture["anchors"]): Wire[] {
-  if (reads.length <= FEW_READS) return reads;
+  const fans = [...groupBy(reads, ({ from }) => from).values()];
+  if (reads.length <= FEW_READS && fans.every(({ length }) => length <= FEW_READS / 4)) return reads;
   const leftOf = ({ to }: Wire): number => anchors.get(to)?.left ?? 0;
   const toHeads = reads.filter(
     ({ from, to }) =>

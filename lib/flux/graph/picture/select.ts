@@ -1,7 +1,7 @@
 import { append } from "@/lib/cluster/collections";
 import { memo } from "@/lib/cluster/memo";
 import { type GraphNode, isLayerId, partsOf } from "@/lib/flux/graph/node";
-import { type NodeStatus, troubleOf } from "@/lib/flux/graph/status";
+import { HELD_UP, type NodeStatus, troubleOf } from "@/lib/flux/graph/status";
 import type { FluxState } from "@/lib/flux/state";
 
 export type Statuses = ReadonlyMap<string, NodeStatus>;
@@ -81,12 +81,14 @@ export function withAncestors(nodes: readonly GraphNode[], ids: Iterable<string>
   });
 }
 
-/** The nodes most worth taking out of their folds: causes before what they hold up. */
+/** The nodes most worth taking out of their folds. Victims come only if all fit: a few of them would mislead. */
 export function worstOf(nodes: readonly GraphNode[], statuses: Statuses, most: number): string[] {
-  return nodes
+  const troubled = nodes
     .map((node) => ({ id: node.id, trouble: troubleOf(node, statuses.get(node.id)) }))
     .filter(({ trouble }) => trouble > 0)
-    .sort((left, right) => right.trouble - left.trouble)
+    .sort((left, right) => right.trouble - left.trouble);
+  return troubled
+    .filter(({ trouble }) => troubled.length <= most || trouble > HELD_UP)
     .slice(0, most)
     .map(({ id }) => id);
 }

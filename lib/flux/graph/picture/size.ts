@@ -1,3 +1,4 @@
+import { refName } from "@/lib/cluster/ref";
 import { partsOf } from "@/lib/flux/graph/node";
 import type { Card, Item } from "./items";
 
@@ -25,6 +26,10 @@ export function heightOf({ rows }: Card, rowHeight: number): number {
 
 export const labelOf = ({ node, fold }: Item): string => (node ? partsOf(node.id).name : fold.label);
 
+export function headLabelOf({ head, hasNamesake }: Card): string {
+  return hasNamesake && head.node ? refName(partsOf(head.id)) : labelOf(head);
+}
+
 /** Twin sources often share their card's name, and then the namespace is what tells them apart. */
 export function rowLabelOf(row: Item, head: Item): string {
   if (!head.fold || !row.node) return labelOf(row);
@@ -39,11 +44,12 @@ function emsIn(text: string): number {
 }
 
 /** Wide enough for its names, up to a point. */
-export function widthOf({ head, rows }: Card): number {
+export function widthOf(card: Card): number {
+  const { head, rows } = card;
   const extrasOf = ({ node }: Item): number =>
     node ? 16 * node.marks.length + (node.dependsOn.length > 0 ? 40 : 0) : 56;
   const widths = [
-    (head.fold ? 58 : 40) + 14.5 * emsIn(labelOf(head)),
+    (head.fold ? 58 : 40) + 14.5 * emsIn(headLabelOf(card)),
     58 + 11 * emsIn(head.fold?.caption ?? ""),
     ...rows.map((row) => 46 + 13 * emsIn(rowLabelOf(row, head)) + extrasOf(row)),
   ];
