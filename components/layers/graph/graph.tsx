@@ -22,7 +22,6 @@ function Canvas({ drawing: { picture, edition, worst }, size }: { drawing: Drawi
   const { nodes, statuses, address, go, select } = useEstate();
   const { focus, open } = address;
   const overlay = useOverlay();
-  const flowNodes = useMemo(() => nodesOf(picture), [picture]);
   const paints = useMemo(
     () => paintsFor(picture, nodes, statuses, overlay),
     [picture, nodes, statuses, overlay],
@@ -56,7 +55,7 @@ function Canvas({ drawing: { picture, edition, worst }, size }: { drawing: Drawi
     <PaintContext value={paints}>
       <ControlsContext value={controls}>
         <ReactFlow
-          nodes={flowNodes}
+          nodes={nodesOf(picture)}
           edges={edges}
           nodeTypes={NODE_TYPES}
           edgeTypes={EDGE_TYPES}
@@ -135,7 +134,7 @@ export function Graph({ matches }: { matches: ReadonlySet<string> | undefined })
   const stage = useRef<HTMLDivElement>(null);
   const size = useSize(stage);
   return (
-    <ReactFlowProvider>
+    <ReactFlowProvider initialNodes={nodesOf(drawing.picture)}>
       <div ref={stage} className="relative min-h-0 flex-1 bg-canvas">
         <div className="absolute inset-0">{size && <Canvas drawing={drawing} size={size} />}</div>
       </div>

@@ -116,7 +116,6 @@ export const ItemView = memo(function ItemView(props: ItemProps): ReactNode {
       type="button"
       data-item={item.id}
       title={describe(item, props)}
-      aria-label={describe(item, props)}
       aria-pressed={item.node && isSelected}
       aria-expanded={item.fold && isOpen}
       onClick={() => onPress(item)}
@@ -132,7 +131,10 @@ export const ItemView = memo(function ItemView(props: ItemProps): ReactNode {
         aria-hidden
         className={clsx("shrink-0", isRow ? "size-3.5" : "size-4", TONES[tone].text, dimmed && "opacity-35")}
       />
-      {isRow ? <Row {...props} /> : <Head {...props} />}
+      <span aria-hidden className="contents">
+        {isRow ? <Row {...props} /> : <Head {...props} />}
+      </span>
+      <span className="sr-only">{describe(item, props)}</span>
     </button>
   );
 });

@@ -1,9 +1,9 @@
 import {
   type RefObject,
+  startTransition,
   useCallback,
   useEffect,
   useEffectEvent,
-  useLayoutEffect,
   useRef,
   useState,
 } from "react";
@@ -22,13 +22,14 @@ export interface Size {
 
 export function useSize(element: RefObject<HTMLElement | null>): Size | undefined {
   const [size, setSize] = useState<Size>();
-  useLayoutEffect(() => {
+  useEffect(() => {
     const target = element.current;
     if (!target) return;
-    const measure = (): void => setSize({ width: target.clientWidth, height: target.clientHeight });
+    // The first size mounts the whole picture. As a transition, that is done in short slices.
+    const measure = (): void =>
+      startTransition(() => setSize({ width: target.clientWidth, height: target.clientHeight }));
     const observer = new ResizeObserver(measure);
     observer.observe(target);
-    measure();
     return () => observer.disconnect();
   }, [element]);
   return size;

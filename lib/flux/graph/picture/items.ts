@@ -27,6 +27,8 @@ export interface Card {
   band: number;
   /** Another card has its name, and no frame tells them apart. */
   hasNamesake?: boolean;
+  /** What its frame calls the parent. */
+  parentLabel?: string;
 }
 
 // Bands run from left to right. The waves lie between the sources and these two.

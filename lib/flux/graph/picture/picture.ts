@@ -3,9 +3,9 @@ import { type GraphNode, isLayerId, type LinkType, partsOf } from "@/lib/flux/gr
 import { layerCards, sourceCards } from "./cards";
 import { foldLayers } from "./fold";
 import type { Card, Choices } from "./items";
-import { place, type Placement } from "./place";
+import { type Frame, place, type Placement } from "./place";
 import { type Anchor, type Point, Router } from "./route";
-import { labelOf, SIZE } from "./size";
+import { headLabelOf, labelOf, SIZE } from "./size";
 
 /** A line between two things that are drawn. It may stand for many edges. */
 export interface Wire {
@@ -29,7 +29,7 @@ export interface Picture extends Placement {
 
 /** Up to this many lines from sources can all be drawn. Beyond it each source points at its first reader only. */
 const FEW_READS = 12;
-/** Beyond this many frames, a parent points at its first one only. The labels say the rest. */
+/** Beyond this many frames, only lines that are short and plain are drawn. The labels say the rest. */
 const FEW_FRAMES = 4;
 
 const PORTS: Record<Wire["type"], number> = { applies: -1, dependsOn: 0, source: 1, undeclared: 1 };
@@ -85,9 +85,9 @@ function nearTheirLines(cards: Card[], waits: Wire[]): Card[] {
 function withNamesakes(cards: Card[]): Card[] {
   const keyOf = ({ head, parent }: Card): string => `${parent} ${partsOf(head.id).kind} ${labelOf(head)}`;
   const alike = groupBy(cards, keyOf);
-  return cards.map((card) =>
-    (alike.get(keyOf(card))?.length ?? 0) > 1 ? { ...card, hasNamesake: true } : card,
-  );
+  const told = cards.map((card) => ({ ...card, hasNamesake: (alike.get(keyOf(card))?.length ?? 0) > 1 }));
+  const labels = new Map(told.map((card) => [card.head.id, headLabelOf(card)]));
+  return told.map((card) => ({ ...card, parentLabel: labels.get(card.parent ?? "") }));
 }
 
 function hushed(reads: Wire[], anchors: Picture["anchors"]): Wire[] {
@@ -109,14 +109,18 @@ function hushed(reads: Wire[], anchors: Picture["anchors"]): Wire[] {
   return reads.map((wire) => (firsts.has(wire) ? wire : { ...wire, quiet: true }));
 }
 
-function appliesWires({ frames }: Placement): Wire[] {
+function appliesWires({ frames, bands }: Placement, anchors: Picture["anchors"]): Wire[] {
   const firsts = new Set(uniqueBy(frames, ({ parent }) => parent));
+  const rims = new Set(bands.flatMap(({ x, width }) => [x - SIZE.framePadding, x + width]));
+  const isDirect = ({ parent, x }: Frame): boolean =>
+    rims.has(x) && rims.has(anchors.get(parent)?.right ?? NaN);
   return frames.map((frame) => ({
     id: `applies ${frame.id}`,
     type: "applies",
     from: frame.parent,
     to: frame.id,
-    quiet: frames.length > FEW_FRAMES && !firsts.has(frame),
+    quiet:
+      (frames.length > FEW_FRAMES && !firsts.has(frame)) || (firsts.size > FEW_FRAMES && !isDirect(frame)),
   }));
 }
 
@@ -147,7 +151,7 @@ export function draw(all: readonly GraphNode[], choices: Choices): Picture {
     itemOf,
     anchors,
     wires: [
-      ...appliesWires(placement),
+      ...appliesWires(placement, anchors),
       // A fold spans several waves, so a line to or from one says little until something is selected.
       ...waits.map((wire) =>
         itemOf.has(wire.from) && itemOf.has(wire.to) ? wire : { ...wire, quiet: true },

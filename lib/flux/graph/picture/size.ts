@@ -51,6 +51,7 @@ export function widthOf(card: Card): number {
   const widths = [
     (head.fold ? 58 : 40) + 14.5 * emsIn(headLabelOf(card)),
     58 + 11 * emsIn(head.fold?.caption ?? ""),
+    76 + 12.5 * emsIn(card.parentLabel ?? ""),
     ...rows.map((row) => 46 + 13 * emsIn(rowLabelOf(row, head)) + extrasOf(row)),
   ];
   return Math.ceil(Math.min(WIDEST, Math.max(NARROWEST, ...widths)));
