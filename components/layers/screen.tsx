@@ -1,7 +1,7 @@
 "use client";
 
 import { Layers, SearchX } from "lucide-react";
-import { type ReactNode, useCallback, useDeferredValue, useMemo } from "react";
+import { type ReactNode, useCallback, useMemo } from "react";
 import { useView } from "@/components/live/hooks";
 import { Button } from "@/components/ui/button";
 import { CoverageList, CoverageNote } from "@/components/ui/coverage";
@@ -70,8 +70,6 @@ function Workspace({ nodes, statuses: list, coverage }: GraphReply & { coverage:
     () => matching(nodes, statuses, { text: q, namespace, state, broken }),
     [nodes, statuses, q, namespace, state, broken],
   );
-  // Laying out gets a task of its own, after the one that took the reply in.
-  const mayDraw = useDeferredValue(true, false);
   const select = useCallback(
     (focus: string) => {
       const onPrune = panel === "prune" || panel === "inventory";
@@ -100,7 +98,7 @@ function Workspace({ nodes, statuses: list, coverage }: GraphReply & { coverage:
               ) : view === "table" ? (
                 <LayersTable matches={matches} />
               ) : (
-                mayDraw && <Graph matches={matches} />
+                <Graph matches={matches} />
               )}
             </Contained>
           </div>
