@@ -15,7 +15,8 @@ import type { Cell, MatrixRow } from "@/lib/views/tenants/matrix";
 import { tenantUrl, useOpenWebhook } from "./address";
 import { EnforcementBadge } from "./looks";
 
-const LIMIT = 50;
+// Those with gaps come first, and the webhooks below stay within reach.
+const LIMIT = 12;
 
 const FILTERS = {
   q: parseAsString.withDefault(""),

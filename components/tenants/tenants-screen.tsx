@@ -12,6 +12,7 @@ import { useTab } from "./address";
 import { Admit } from "./admit/admit";
 import { Matrix } from "./matrix";
 import { Bypass, Notices } from "./notices";
+import { Registrations } from "./registrations";
 import { TenantPage } from "./tenant-page";
 import { WebhookSheet } from "./webhook-sheet";
 import { Webhooks } from "./webhooks";
@@ -70,6 +71,7 @@ export function TenantsScreen(): ReactNode {
                 ]}
               >
                 {shown === "enforcement" && <Matrix isInstalled={isInstalled} />}
+                {shown === "enforcement" && isInstalled && <Registrations webhooks={reply.webhooks} />}
                 {shown === "webhooks" && <Webhooks reply={reply} />}
                 {shown === "admit" && <Admit manifests={manifests} onChange={setManifests} />}
               </Tabs>

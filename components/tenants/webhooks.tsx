@@ -1,5 +1,6 @@
 import { clsx } from "clsx";
 import type { ReactNode } from "react";
+import { Callout } from "@/components/ui/callout";
 import { Panel } from "@/components/ui/panel";
 import { Empty } from "@/components/ui/states";
 import type { ReplyOf } from "@/lib/views/registry";
@@ -21,6 +22,18 @@ function Operator({
   );
 }
 
+function NoOperator({ presence }: Pick<OperatorStatus, "presence">): ReactNode {
+  return presence === "absent" ? (
+    <Callout tone="neutral">
+      The Multi Tenant Operator is not installed, so there are no tenants to show.
+    </Callout>
+  ) : (
+    <Callout tone="unknown">
+      Tenants could not be listed, and nothing else shows the Multi Tenant Operator.
+    </Callout>
+  );
+}
+
 const isBroken = ({ state }: WebhookRow): number => Number(STATE_LOOKS[state].tone === "critical");
 
 export function Webhooks({
@@ -37,6 +50,7 @@ export function Webhooks({
       className={clsx("grid grid-cols-1 items-start gap-3", hasAside && "xl:grid-cols-[minmax(0,1fr)_21rem]")}
     >
       <div className="flex min-w-0 flex-col gap-3">
+        {!isInstalled && <NoOperator presence={operator.presence} />}
         {isInstalled && (
           <WebhookTable title="Static webhooks" hint="installed with the operator" rows={inSet("static")} />
         )}

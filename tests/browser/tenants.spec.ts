@@ -52,8 +52,12 @@ test("a new rule is pending, then enforcing, then in an outage, without a reload
   await expectAccessible(page);
 
   await page.getByRole("tab", { name: "Enforcement" }).click();
+  await expect(storage).toContainText(/Failing closed.*dynamic.*Fail.*shop/);
   await expectAccessible(page);
-  await rowOf(page, "shop").getByRole("button", { name: "Not enforced Failing closed" }).press("Enter");
+  await rowOf(page, "shop")
+    .first()
+    .getByRole("button", { name: "Not enforced Failing closed" })
+    .press("Enter");
   await expect(page.getByRole("dialog")).toContainText("Service mto/answers has no ready endpoint");
   await expect(page).toHaveURL(/webhook=tenant-storage/);
   await expectAccessible(page);
@@ -68,7 +72,7 @@ test("a new rule is pending, then enforcing, then in an outage, without a reload
 test("a tenant's page marks where Go rejects its regex", async ({ page }) => {
   await on.plane.apply(tenant("blog", { hostValidationConfig: { allowedRegex: "^(?!admin)[a-z]+$" } }));
   await page.goto(`${on.sluice.url}/tenants`);
-  await rowOf(page, "blog").getByRole("link", { name: "Not enforced Invalid rule" }).click();
+  await rowOf(page, "blog").first().getByRole("link", { name: "Not enforced Invalid rule" }).click();
   await expect(page.getByRole("heading", { name: "Tenant blog" })).toBeVisible();
   await expect(page.locator("mark")).toHaveText("(?!");
   await expectAccessible(page);
