@@ -6,78 +6,8 @@ import { Badge } from "@/components/ui/badge";
 import { Panel } from "@/components/ui/panel";
 import { Loaded, Skeleton } from "@/components/ui/states";
 import { formatAge } from "@/lib/cluster/time";
-import type { QueueOwner, QueuePoint, QueueSummary } from "@/lib/views/operators/queues";
-import { Sparkline } from "./sparkline";
-
-interface Measure {
-  name: string;
-  valueOf: (sample: QueuePoint) => number | undefined;
-  textOf: (sample: QueuePoint, queue: QueueSummary) => string;
-  limitOf?: (sample: QueuePoint, queue: QueueSummary) => number | undefined;
-}
-
-const DEPTH: Measure = {
-  name: "Depth",
-  valueOf: ({ depth }) => depth,
-  textOf: ({ depth }, { limit }) =>
-    `${depth.toLocaleString("en")}${limit ? ` of ${limit.toLocaleString("en")}` : ", no limit"}`,
-  limitOf: (_, { limit }) => limit,
-};
-const WORKERS: Measure = {
-  name: "Workers",
-  valueOf: ({ busyWorkers, workers }) => busyWorkers ?? workers,
-  textOf: ({ busyWorkers, workers }) =>
-    busyWorkers === undefined ? `${workers ?? "not reported"}` : `${busyWorkers} of ${workers ?? "?"} busy`,
-  limitOf: ({ workers }) => workers,
-};
-const ERRORS: Measure = {
-  name: "Error rate",
-  valueOf: ({ errorRate }) => errorRate,
-  textOf: ({ errorRate }) => (errorRate === undefined ? "none measured" : `${Number(errorRate.toFixed(1))}%`),
-};
-const GATE: Measure = {
-  name: "Gate",
-  valueOf: ({ gated }) => Number(gated),
-  textOf: ({ gated }) => (gated ? "holding" : "not holding"),
-};
-
-interface FigureProps {
-  measure: Measure;
-  queue: QueueSummary;
-  interval: number;
-  /** Without it the figure is only text. */
-  drawn?: boolean;
-}
-
-function Figure({
-  measure: { name, valueOf, textOf, limitOf },
-  queue,
-  interval,
-  drawn,
-}: FigureProps): ReactNode {
-  const latest = queue.samples.at(-1);
-  const isTroubled = (name === DEPTH.name && queue.trouble) || (name === GATE.name && latest?.gated);
-  return (
-    latest && (
-      <div className="min-w-0">
-        <p className="flex justify-between gap-2 text-xs leading-5">
-          <span className="text-muted">{name}</span>
-          <span className="font-semibold tabular-nums">{textOf(latest, queue)}</span>
-        </p>
-        {drawn && (
-          <Sparkline
-            label={name}
-            samples={queue.samples}
-            valueOf={valueOf}
-            limit={limitOf?.(latest, queue)}
-            interval={interval}
-            className={isTroubled ? "text-warning" : "text-muted"}
-          />
-        )}
-      </div>
-    )
-  );
-}
+import type { QueueOwner, QueueSummary } from "@/lib/views/operators/queues";
+import { DEPTH, ERRORS, Figure, GATE, type Measure, WORKERS } from "./queue-figure";
 
 function Trouble({ queue: { trouble, samples } }: { queue: QueueSummary }): ReactNode {
   const state = samples.at(-1)?.state;
@@ -219,7 +149,7 @@ export function Queues(): ReactNode {
           />
           {operators.length + controllers.length > 0 && (
             <p className="text-xs text-muted">
-              Read every {formatAge(interval)} and kept for {formatAge(window)}. Nothing on this tab is
+              Read every {formatAge(interval)} and kept for {formatAge(window)}. None of these figures is
               predicted.
             </p>
           )}

@@ -1,3 +1,4 @@
+import type { Kind } from "@/lib/cluster/kinds";
 import type { Report } from "./queues/report";
 import type { Counts } from "./record/counts";
 import type { Observation, TriggerSource } from "./record/observation";
@@ -10,6 +11,8 @@ export interface Ledger {
   counts: Readonly<Record<TriggerSource, Counts>>;
   /** How many observations that matched something are no longer held. */
   forgotten: number;
+  /** Every kind that it tells of, under any version of the Katalog. */
+  kinds: readonly Kind[];
 }
 
 /** What this replica has seen operators do. It is not cut to any viewer's scope. */

@@ -73,11 +73,12 @@ class OperatorTracker {
     clearTimeout(this.timer);
     this.timer = undefined;
     const cluster = source.store.cluster();
-    try {
-      for (const operator of discover(cluster, settings).operators)
+    for (const operator of discover(cluster, settings).operators) {
+      try {
         this.trace(cluster, operator, occurrences);
-    } catch (error) {
-      log.error({ err: error }, "tracing operators failed");
+      } catch (error) {
+        log.error({ err: error, operator: operator.id }, "tracing an operator failed");
+      }
     }
     for (const [id, time] of this.lastFound) {
       if (source.now() - time < ABSENCE_FORGIVEN) continue;

@@ -25,7 +25,7 @@ const TYPE_OPERATORS = new Map(
   }),
 );
 
-export function splitPath(path: string): string[] {
+function splitPath(path: string): string[] {
   const steps = path.startsWith(".") ? path.slice(1) : path;
   return path.includes("\\")
     ? steps.split(/(?<!\\)\./).map((step) => step.replaceAll("\\.", "."))

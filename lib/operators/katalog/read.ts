@@ -9,7 +9,7 @@ import type { Box, Entry, Katalog, PrimaryType, QueueSettings } from "./model";
 import { readApiVersion, readBox, reconcilerOf } from "./read-box";
 
 /** A ConfigMap holds one megabyte; the rest leaves room for a bundle's other manifests. */
-export const MOST_KATALOG_BYTES = 8 * MEGABYTE;
+const MOST_KATALOG_BYTES = 8 * MEGABYTE;
 
 const KATALOG_GROUPS = ["orkestra.orkspace.io", "inrun.dev"];
 const KATALOG_KINDS = ["Katalog", "Komposer", "Catalog", "Blueprint"];

@@ -75,7 +75,7 @@ export function isFull({ limit, samples }: QueueSeries, threshold = 100): boolea
   return Boolean(limit) && (samples.at(-1)?.depth ?? 0) >= ((limit ?? 0) * threshold) / 100;
 }
 
-export const DRAIN_PATIENCE = 5 * MINUTE;
+const DRAIN_PATIENCE = 5 * MINUTE;
 
 /** When a queue was last empty, if for the last five minutes it has been neither empty nor shrinking. */
 export function notDrainingSince({ samples }: QueueSeries): number | undefined {

@@ -1,4 +1,5 @@
 import type { Cluster } from "@/lib/cluster/cluster";
+import type { Kind } from "@/lib/cluster/kinds";
 import { SECOND } from "@/lib/cluster/time";
 import type { Ledger } from "@/lib/operators/history";
 import type { Operator } from "@/lib/operators/operator";
@@ -36,6 +37,7 @@ class Book {
   readonly shelves = new Map<string, Shelf>();
   readonly counts = eachSource(noCounts);
   readonly waiting = new Set<string>();
+  readonly kinds = new Map<string, Kind>();
   forgotten = 0;
   published?: Ledger;
 
@@ -44,6 +46,7 @@ class Book {
       observations: [...this.observations].reverse(),
       counts: eachSource((source) => copyCounts(this.counts[source])),
       forgotten: this.forgotten,
+      kinds: [...this.kinds.values()],
     });
   }
 }
@@ -119,6 +122,8 @@ export class Recorder {
     book.shelves.set(shelfName(observation), shelf);
     shelf.observations.push(observation);
     book.observations.add(observation);
+    for (const kind of [observation.occurrence.kind, observation.operator.primary])
+      if (kind) book.kinds.set(kind.id, kind);
     countInto(book.counts[observation.source], observation);
     this.weigh(shelf, weightOf(observation));
     if (observation.decisions.length === 0 && shelf.observations.length > this.bounds.unmatched)

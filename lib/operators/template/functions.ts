@@ -31,7 +31,7 @@ export function asFlag(value: unknown): boolean {
 }
 
 /** Numbers in an object are `int64`, which Go does not pass as `int`. */
-export function asInt(value: unknown): number {
+function asInt(value: unknown): number {
   if (typeof value !== "bigint") throw wrongType("constant int", value);
   return Number(value);
 }

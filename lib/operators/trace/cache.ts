@@ -18,7 +18,7 @@ export interface Target {
 }
 
 /** The one namespace that the informer lists, if it is confined to one. */
-export function pinnedNamespace({
+function pinnedNamespace({
   primary,
   namespace,
   allowedNamespaces,

@@ -13,7 +13,7 @@ import type { OperatorSettings } from "@/lib/operators/settings";
 import type { Decision } from "@/lib/operators/trace/decide";
 import type { Scene } from "@/lib/triage/scene";
 
-const EMPTY: Ledger = { observations: [], counts: eachSource(noCounts), forgotten: 0 };
+const EMPTY: Ledger = { observations: [], counts: eachSource(noCounts), forgotten: 0, kinds: [] };
 
 /** Without a history, each Event that the cluster holds counts as observed once. */
 const replay = memo((settings: OperatorSettings) =>
@@ -24,10 +24,9 @@ const replay = memo((settings: OperatorSettings) =>
   }),
 );
 
-export function seesEverything(cluster: Cluster, { primary, declarations }: Operator): boolean {
-  return (
-    (!primary || cluster.mayList(primary)) && declarations.every(({ observes }) => cluster.mayList(observes))
-  );
+export interface VisibleLedger extends Ledger {
+  /** Some of the history may be hidden from this viewer, so the counts cover only what is held. */
+  isCut?: boolean;
 }
 
 function visibleKeys(decision: Decision, scope: Scope): Decision {
@@ -52,17 +51,17 @@ const cutTo = memo((scope: Scope) => {
     return grant === "all" || grant.has(object.metadata.namespace ?? "");
   };
   // The running counts include what this viewer may not see, so theirs are taken from what is still held.
-  return memo((ledger: Ledger): Ledger => {
+  return memo((ledger: Ledger): VisibleLedger => {
     const observations = ledger.observations.filter(isVisible).map(cut);
     const counts = eachSource(noCounts);
     for (const observation of observations) countInto(counts[observation.source], observation);
-    return { observations, counts, forgotten: 0 };
+    return { observations, counts, forgotten: 0, kinds: ledger.kinds, isCut: true };
   });
 });
 
-export function ledgerOf({ cluster, settings, recent, now }: Scene, operator: Operator): Ledger {
+export function ledgerOf({ cluster, settings, recent, now }: Scene, operator: Operator): VisibleLedger {
   const ledger = (recent.operators?.ledgers ?? replay(settings)(cluster, now)).get(operator.id) ?? EMPTY;
-  return seesEverything(cluster, operator) ? ledger : cutTo(cluster.scope)(ledger);
+  return ledger.kinds.every((kind) => cluster.mayList(kind)) ? ledger : cutTo(cluster.scope)(ledger);
 }
 
 export function operatorNamed({ cluster, settings }: Scene, id: string): Operator {

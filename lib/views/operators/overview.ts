@@ -18,7 +18,7 @@ import { cachedTargets } from "@/lib/operators/trace/cache";
 import { fixedKey } from "@/lib/operators/trace/route";
 import type { Scene } from "@/lib/triage/scene";
 import { defineView } from "@/lib/views/view";
-import { ledgerOf, seesEverything } from "./ledger";
+import { ledgerOf } from "./ledger";
 import { semanticsParam } from "./params";
 import { type Spread, spreadOf } from "./spread";
 
@@ -86,7 +86,7 @@ function pipelineOf({ seen, matched, nearMisses, results }: Counts, semantics: S
 function summarize(scene: Scene, operator: Operator, semantics: Semantics): OperatorSummary {
   const { cluster, recent } = scene;
   const { id, name, origin, primary, preReconcile, enrichesEvents } = operator;
-  const { counts, forgotten } = ledgerOf(scene, operator);
+  const { counts, forgotten, isCut } = ledgerOf(scene, operator);
   const declarations = operator.declarations.map((declaration): DeclarationSummary => {
     const { type, observes, on, constraints, gate } = declaration;
     const source = observes.kind === "Event" ? "events" : observes.id === primary?.id ? "primary" : "watches";
@@ -128,7 +128,7 @@ function summarize(scene: Scene, operator: Operator, semantics: Semantics): Oper
     flaws: flawsOf(operator),
     caveats: caveatsOf(operator),
     pipelines: eachSource((source) => pipelineOf(counts[source], semantics)),
-    counted: seesEverything(cluster, operator) || !recent.operators ? "all" : "held",
+    counted: isCut && recent.operators ? "held" : "all",
     forgotten,
   };
 }

@@ -84,10 +84,12 @@ async function askPod(
     if (!readings) throw new Error("it holds the Lease, but says that it is not the leader");
     return { from, readings };
   } catch (error) {
-    const message =
-      error instanceof ApiError && error.apiStatus === 403
-        ? `Sluice may not get pods/proxy in ${pod.namespace}. Add that namespace to the chart's operatorAccess.namespaces.`
-        : `Cannot read ${from} through the API server: ${messageOf(error).replace(/\.$/, "")}.`;
+    // The proxy also passes on a 403 from whatever answered behind it.
+    const lacksRight =
+      error instanceof ApiError && error.apiStatus === 403 && error.message.includes("pods/proxy");
+    const message = lacksRight
+      ? `Sluice's own account may not get pods/proxy in ${pod.namespace}. Grant it that; with the chart, list the namespace in operatorAccess.namespaces.`
+      : `Cannot read ${from} through the API server: ${messageOf(error).replace(/\.$/, "")}.`;
     throw new Error(message, { cause: error });
   }
 }

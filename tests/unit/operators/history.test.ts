@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { ingest } from "@/lib/cluster/ingest";
-import { KINDS, kindOf } from "@/lib/cluster/kinds";
+import { type Kind, KINDS, kindOf } from "@/lib/cluster/kinds";
 import { BOUNDS } from "@/lib/operators/record/recorder";
 import { EventRepeats } from "@/lib/operators/record/repeats";
 import { decisionsView } from "@/lib/views/operators/decisions";
@@ -226,6 +226,14 @@ test("a viewer sees no Event, key or count from a namespace that they may not li
   ).not.toMatch(/hidden|payroll|theirs/);
   expect(() => traceView.answer(viewer, theirs)).toThrow("no longer in the history");
   expect(overviewView.answer(scene(scopeOf("shop")), {}).operators).toEqual([]);
+});
+
+test("what an earlier Katalog observed stays hidden from a viewer who may not list it", () => {
+  const { put, scene } = tracked([katalog({ events: { ready: READY } }), ORDERS, databaseEvent("shop/e")]);
+  put(katalog({}));
+  const list = ({ id }: Kind) => (id === KINDS.Event.id ? new Set<string>() : "all");
+  expect(feed(scene())).toHaveLength(1);
+  expect(feed(scene({ key: "no-events", list, patch: list }))).toEqual([]);
 });
 
 describe("an Event storm", () => {

@@ -116,8 +116,8 @@ describe("through the Pod proxy", () => {
     ]);
   });
 
-  const refuse = (status: number) => () => {
-    throw new ApiError(status, "no route to host");
+  const refuse = (status: number, message: string) => () => {
+    throw new ApiError(status, message);
   };
 
   test.each<[object[], () => string, RegExp]>([
@@ -127,8 +127,13 @@ describe("through the Pod proxy", () => {
     [[runtime(), lease()], () => reply({}, false), /not the leader/],
     [[runtime(), lease()], () => "<html>", /not the runtime's JSON/],
     [[runtime(), lease()], () => reply({ name: "site" }), /no entry named app/],
-    [[runtime(), lease()], refuse(403), /may not get pods\/proxy in orkestra-system/],
-    [[runtime(), lease()], refuse(503), /no route to host/],
+    [
+      [runtime(), lease()],
+      refuse(403, 'cannot get resource "pods/proxy"'),
+      /may not get pods\/proxy in orkestra-system/,
+    ],
+    [[runtime(), lease()], refuse(403, "blocked by the mesh"), /^Cannot read Pod.*blocked by the mesh/],
+    [[runtime(), lease()], refuse(503, "no route to host"), /no route to host/],
   ])("says why it cannot, and still reads the others (%#)", async (objects, answer, problem) => {
     const { operators, controllers } = await polling([...objects, ...FLUX], (request) =>
       request.endsWith("/metrics") ? metrics(0, 0) : answer(),

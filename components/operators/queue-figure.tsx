@@ -1,0 +1,73 @@
+import type { ReactNode } from "react";
+import type { QueuePoint, QueueSummary } from "@/lib/views/operators/queues";
+import { Sparkline } from "./sparkline";
+
+export interface Measure {
+  name: string;
+  valueOf: (sample: QueuePoint) => number | undefined;
+  textOf: (sample: QueuePoint, queue: QueueSummary) => string;
+  limitOf?: (sample: QueuePoint, queue: QueueSummary) => number | undefined;
+}
+
+export const DEPTH: Measure = {
+  name: "Depth",
+  valueOf: ({ depth }) => depth,
+  textOf: ({ depth }, { limit }) =>
+    `${depth.toLocaleString("en")}${limit ? ` of ${limit.toLocaleString("en")}` : ", no limit"}`,
+  limitOf: (_, { limit }) => limit,
+};
+export const WORKERS: Measure = {
+  name: "Workers",
+  valueOf: ({ busyWorkers, workers }) => busyWorkers ?? workers,
+  textOf: ({ busyWorkers, workers }) =>
+    busyWorkers === undefined ? `${workers ?? "not reported"}` : `${busyWorkers} of ${workers ?? "?"} busy`,
+  limitOf: ({ workers }) => workers,
+};
+export const ERRORS: Measure = {
+  name: "Error rate",
+  valueOf: ({ errorRate }) => errorRate,
+  textOf: ({ errorRate }) => (errorRate === undefined ? "none measured" : `${Number(errorRate.toFixed(1))}%`),
+};
+export const GATE: Measure = {
+  name: "Gate",
+  valueOf: ({ gated }) => Number(gated),
+  textOf: ({ gated }) => (gated ? "holding" : "not holding"),
+};
+
+interface FigureProps {
+  measure: Measure;
+  queue: QueueSummary;
+  interval: number;
+  /** Without it the figure is only text. */
+  drawn?: boolean;
+}
+
+export function Figure({
+  measure: { name, valueOf, textOf, limitOf },
+  queue,
+  interval,
+  drawn,
+}: FigureProps): ReactNode {
+  const latest = queue.samples.at(-1);
+  const isTroubled = (name === DEPTH.name && queue.trouble) || (name === GATE.name && latest?.gated);
+  return (
+    latest && (
+      <div className="min-w-0">
+        <p className="flex justify-between gap-2 text-xs leading-5">
+          <span className="text-muted">{name}</span>
+          <span className="font-semibold tabular-nums">{textOf(latest, queue)}</span>
+        </p>
+        {drawn && (
+          <Sparkline
+            label={name}
+            samples={queue.samples}
+            valueOf={valueOf}
+            limit={limitOf?.(latest, queue)}
+            interval={interval}
+            className={isTroubled ? "text-warning" : "text-muted"}
+          />
+        )}
+      </div>
+    )
+  );
+}
