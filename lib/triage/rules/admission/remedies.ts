@@ -5,7 +5,7 @@ import { sameRef } from "@/lib/cluster/ref";
 import { parentOf } from "@/lib/flux/links";
 import type { Workload } from "@/lib/tenants/webhooks/workload";
 import type { FixStep } from "@/lib/triage/finding";
-import { deliverThrough, describe, named } from "@/lib/triage/fixes";
+import { deliverThrough, describe, fixFor, named } from "@/lib/triage/fixes";
 import type { Outage } from "./find-outages";
 
 /** The steps that deliver a commit to an object, if Flux applies it. */
@@ -178,10 +178,16 @@ export function breakDeadlock(outage: Outage): FixStep[] {
 function applyAgain(cluster: Cluster, outage: Outage): FixStep[] {
   const { failure, backend } = outage;
   if (failure.name === "Calls" || backend.workload?.ailment?.kind === "scaled-to-zero") return [];
-  const steps = deliverTo(cluster, backend.workload?.ref);
-  return steps.length > 0 || failure.obstacle === "service-missing"
-    ? steps
-    : deliverTo(cluster, configurationsOf(outage)[0]);
+  const own = deliverTo(cluster, backend.workload?.ref);
+  const isGone = failure.obstacle === "service-missing";
+  const steps = own.length > 0 || isGone ? own : deliverTo(cluster, configurationsOf(outage)[0]);
+  const last = steps.at(-1)?.step;
+  // No commit mends these, and a plain reconcile of an unchanged release writes nothing.
+  const needsForce =
+    (isGone || failure.name === "CA bundle") &&
+    last?.ref.kind === "HelmRelease" &&
+    last.action === "reconcile";
+  return needsForce ? fixFor({ ...last, force: true }) : steps;
 }
 
 export function remediesFor(cluster: Cluster, outage: Outage): FixStep[] {
