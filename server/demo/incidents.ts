@@ -1,4 +1,5 @@
 // What goes wrong in the demo, and what mends it. Each function plants one incident at the present moment.
+import { textAt } from "@/lib/cluster/fields";
 import { KINDS } from "@/lib/cluster/kinds";
 import { refOf, refTo, sameRef } from "@/lib/cluster/ref";
 import { MINUTE } from "@/lib/cluster/time";
@@ -15,7 +16,7 @@ import type { World } from "./world";
 export interface Incident {
   /** Why a Helm upgrade would fail. */
   failure?(release: FluxObject): string | undefined;
-  /** Told of every apply and Helm pass, any of which may be the mend. */
+  /** Told of every poll, apply and Helm pass, any of which may be the mend. */
   onPass?(layer: FluxObject, request: Request): void;
 }
 
@@ -25,7 +26,7 @@ export function spentRetries(world: World): Incident {
   const passesAt = world.now + 5 * MINUTE;
   world.patch(ref, { spec: { chart: { spec: { version: "1.15.0" } } } });
   const cause =
-    "pre-upgrade hooks failed: 1 error occurred: job postgres-operator-migrate failed: BackoffLimitExceeded";
+    "pre-upgrade hooks failed: failed early due to stalled resources: [Job/platform-data/postgres-operator-migrate status: 'Failed']";
   return { failure: (release) => (sameRef(release.ref, ref) && world.now < passesAt ? cause : undefined) };
 }
 
@@ -43,23 +44,25 @@ export function forgottenSuspend(world: World): Incident {
   return {};
 }
 
-/** Two webhooks trust an expired CA, and fail open. Running their release again injects the current one. */
+/** Two webhooks trust an expired CA, and fail open. Forcing their release injects the current one. */
 export function failingOpen(world: World): Incident {
   const ref = refTo(KINDS.ValidatingWebhookConfiguration, undefined, STATIC_WEBHOOKS);
   world.patch(ref, { webhooks: staticWebhooks(EXPIRED_CA) });
   return {
     onPass(layer, request) {
-      if (request.reconcile && layer.ref.name === "multi-tenant-operator")
+      if (request.force && layer.ref.name === "multi-tenant-operator")
         world.patch(ref, { webhooks: staticWebhooks(CURRENT_CA) });
     },
   };
 }
 
-/** A health check that times out on a Pod that is out of memory. Reconciling stands for pushing a higher limit. */
-export function outOfMemory(world: World): Incident {
+/** A health check that times out on a Pod that is out of memory. The fix is pushed just as someone fetches it. */
+export function outOfMemory(world: World, push: (subject: string) => void): Incident {
   const deployment = refTo(KINDS.Deployment, "data-search", "search");
   const pod = refTo(KINDS.Pod, "data-search", podNameOf("search"));
   const notReady = { status: "False", lastTransitionTime: world.stamp };
+  const source = refTo(KINDS.GitRepository, "data-search", "fleet");
+  let lastBroken: string | undefined;
   let mended = false;
   const crash = (round: number): void => {
     if (mended) return;
@@ -83,7 +86,12 @@ export function outOfMemory(world: World): Incident {
   });
   return {
     onPass(layer, request) {
-      if (!request.reconcile || layer.ref.name !== "data-search") return;
+      if (request.reconcile && !lastBroken && sameRef(layer.ref, source)) {
+        lastBroken = layer.revision;
+        push("Raise the memory limit of search");
+      }
+      const attempted = textAt(world.find(layer.ref), "status", "lastAttemptedRevision");
+      if (!lastBroken || layer.ref.name !== "data-search" || attempted === lastBroken) return;
       mended = true;
       world.patch(pod, { status: RUNNING });
       world.patch(deployment, { status: { ...AVAILABLE, unavailableReplicas: null } });

@@ -31,7 +31,7 @@ const SUBJECTS = [
 ];
 
 /** By how many minutes ago each began. */
-const INCIDENTS: [number, (world: World) => Incident][] = [
+const INCIDENTS: [number, (world: World, push: (subject: string) => void) => Incident][] = [
   [100, failingOpen],
   [95, forgottenSuspend],
   [47, spentRetries],
@@ -39,11 +39,8 @@ const INCIDENTS: [number, (world: World) => Incident][] = [
   [22, outOfMemory],
 ];
 
-function commit(number: number): Commit {
-  return {
-    revision: `main@sha1:${hashOf(`commit ${number}`, 40)}`,
-    subject: SUBJECTS[number % SUBJECTS.length] ?? "",
-  };
+function commit(parent: string, subject: string): Commit {
+  return { revision: `main@sha1:${hashOf(parent + subject, 40)}`, subject };
 }
 
 /** The demo's cluster, with its recent past played through up to `now`. */
@@ -54,20 +51,26 @@ export function demoWorld(now: number): World {
     incidents.forEach((incident) => incident.onPass?.(layer, request));
   const failure = (release: FluxObject): string | undefined =>
     incidents.map((incident) => incident.failure?.(release)).find(Boolean);
-  let head = commit(0);
+  let head = commit("", "Add the support portal");
+  const push = (subject = ""): void => void (head = commit(head.revision, subject));
 
   for (const object of estate()) world.create(object);
   for (const kind of [KINDS.GitRepository, KINDS.HelmRepository, KINDS.HelmChart])
     runController(
       world,
       kind,
-      sourcePass(() => head),
+      sourcePass(() => head, onPass),
     );
   runController(world, KINDS.Kustomization, kustomizePass(onPass));
   runController(world, KINDS.HelmRelease, helmPass({ failure, onPass }));
 
-  world.every(COMMIT_PERIOD, (round) => (head = commit(round + 1)), (PAST + NEXT_COMMIT) % COMMIT_PERIOD);
-  for (const [ago, plant] of INCIDENTS) world.after(PAST - ago * MINUTE, () => incidents.push(plant(world)));
+  world.every(
+    COMMIT_PERIOD,
+    (round) => push(SUBJECTS[round % SUBJECTS.length]),
+    (PAST + NEXT_COMMIT) % COMMIT_PERIOD,
+  );
+  for (const [ago, plant] of INCIDENTS)
+    world.after(PAST - ago * MINUTE, () => incidents.push(plant(world, push)));
   world.after(PAST - 50 * SECOND, () => sendEvents(world));
   world.after(PAST, () => changeTenantRules(world));
   world.advanceTo(now);

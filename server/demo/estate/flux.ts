@@ -24,7 +24,7 @@ function applying(layer: KubeObject, contents: KubeObject[]): KubeObject[] {
         : {},
     );
   return [
-    { ...layer, status: { inventory: { entries } } },
+    { ...layer, status: { observedGeneration: -1, inventory: { entries } } },
     ...contents.map((object) => (isOwn(object) ? marked(object) : object)),
   ];
 }

@@ -82,7 +82,7 @@ const TEAMS: Record<string, [spec: Fields, contents: KubeObject[]]> = {
     after("platform-data"),
     [charts("data-reports"), ...component("data-reports", "dashboards", "2.4.0")],
   ],
-  "data-search": [{ wait: true, timeout: "1m" }, []],
+  "data-search": [{ wait: true, timeout: "30s" }, []],
   "support-portal": [
     after("platform-network"),
     [charts("support-portal"), ...component("support-portal", "helpdesk", "6.5.1")],

@@ -45,7 +45,8 @@ function* failAndRollBack(
 ): Generator<number, undefined> {
   const { ref, revision: previous = version } = release;
   const message = `Helm upgrade failed for release ${refName(ref)} with chart ${ref.name}@${version}: ${cause}`;
-  const rolledBack = `Helm rollback to previous release ${refName(ref)} with chart ${ref.name}@${previous} succeeded`;
+  const deployed = numberAt(listAt(release.object, "status", "history")[0], "version");
+  const rolledBack = `Helm rollback to previous release ${refName(ref)}.v${deployed} with chart ${ref.name}@${previous} succeeded`;
   const outcome: Conditions = {
     Released: ["False", "UpgradeFailed", message],
     Remediated: ["True", "RollbackSucceeded", rolledBack],

@@ -1,6 +1,7 @@
+import { conditionOf } from "@/lib/cluster/conditions";
 import { flagAt, listAt, numberAt, textAt } from "@/lib/cluster/fields";
 import type { Ref } from "@/lib/cluster/object";
-import { refId, refName } from "@/lib/cluster/ref";
+import { refId, refName, sameRef } from "@/lib/cluster/ref";
 import { formatAge, SECOND } from "@/lib/cluster/time";
 import { inventoryOf } from "@/lib/flux/inventory";
 import { type FluxObject, readFlux } from "@/lib/flux/model";
@@ -37,7 +38,7 @@ function* checkHealth(world: World, layer: FluxObject): Generator<number, string
     if (!stalled && world.now - started < layer.timeout) continue;
     const names = unwell.map((ref) => `${refId(ref)} status: '${healthOf(world, ref)}'`).join(", ");
     const cause = stalled ? "failed early due to stalled resources" : "timeout waiting for";
-    return `health check failed after ${stalled ? "400ms" : formatAge(layer.timeout)}: ${cause}: [${names}]`;
+    return `${cause}: [${names}]`;
   }
 }
 
@@ -61,69 +62,96 @@ function historyAfter(
   return [newest, ...entries.filter((entry) => entry !== same)];
 }
 
+/** Why a layer cannot start its pass, in the controller's words. */
+function unmetDependency(world: World, layer: FluxObject, revision: string): string | undefined {
+  for (const ref of layer.dependsOn) {
+    const dependency = fluxAt(world, ref);
+    const seen =
+      numberAt(dependency?.object, "status", "observedGeneration") === dependency?.object.metadata.generation;
+    if (dependency?.ready?.status !== "True" || !seen) return `dependency '${refName(ref)}' is not ready`;
+    const sharesSource = dependency.source && layer.source && sameRef(dependency.source, layer.source);
+    if (sharesSource && dependency.revision !== revision)
+      return `dependency '${refName(ref)}' revision is not up to date`;
+  }
+  return undefined;
+}
+
+/** `Healthy` stays as the last checks left it until new ones begin. */
+function lastHealth({ object }: FluxObject): Conditions {
+  const healthy = conditionOf(object, "Healthy");
+  return healthy ? { Healthy: [healthy.status, healthy.reason, healthy.message] } : {};
+}
+
+function* finishPass(
+  world: World,
+  layer: FluxObject,
+  revision: string,
+): Generator<number, number | undefined> {
+  const { ref, object } = layer;
+  const waits = flagAt(object, "spec", "wait");
+  const checking = `Running health checks for revision ${revision} with a timeout of ${formatAge(layer.timeout)}`;
+  const started = world.now;
+  if (waits)
+    setStatus(world, ref, { ...progressing(checking), Healthy: ["Unknown", "Progressing", checking] });
+  const cause = waits ? yield* checkHealth(world, layer) : undefined;
+  const took = `${(world.now - started) / SECOND}s`;
+  const history = historyAfter(
+    world,
+    layer,
+    cause ? "HealthCheckFailed" : "ReconciliationSucceeded",
+    revision,
+  );
+  if (cause) {
+    const message = `health check failed after ${took}: ${cause}`;
+    const failed: Conditions = {
+      Reconciling: ["True", "ProgressingWithRetry", checking],
+      Ready: ["False", "HealthCheckFailed", message],
+      Healthy: ["False", "HealthCheckFailed", cause],
+    };
+    setStatus(world, ref, failed, { history });
+    record(world, ref, "Warning", "HealthCheckFailed", message);
+    return layer.retryInterval;
+  }
+  const passed: Conditions = { Ready: ["True", "ReconciliationSucceeded", `Applied revision: ${revision}`] };
+  if (waits) passed.Healthy = ["True", "Succeeded", `Health check passed in ${took}`];
+  setStatus(world, ref, passed, {
+    history,
+    lastAppliedRevision: revision,
+    observedGeneration: object.metadata.generation,
+  });
+  record(
+    world,
+    ref,
+    "Normal",
+    "ReconciliationSucceeded",
+    "Reconciliation finished in 700ms, next run in 10m0s",
+  );
+  return layer.interval;
+}
+
 export function kustomizePass(onApply: (layer: FluxObject, request: Request) => void): Pass {
   return function* (world, layer, request) {
-    const { ref, object } = layer;
     const revision = fluxAt(world, layer.source)?.revision;
-    const unmet = layer.dependsOn.find((dependency) => fluxAt(world, dependency)?.ready?.status !== "True");
+    const unmet = revision && unmetDependency(world, layer, revision);
     if (!revision || unmet) {
-      const ready: Conditions[string] = unmet
-        ? ["False", "DependencyNotReady", `dependency '${refName(unmet)}' is not ready`]
-        : ["False", "ArtifactFailed", "Source artifact not found, retrying in 5s"];
-      setStatus(world, ref, { Ready: ready });
+      const [reason, message] = unmet
+        ? ["DependencyNotReady", unmet]
+        : ["ArtifactFailed", "Source artifact not found, retrying in 5s"];
+      setStatus(world, layer.ref, { Ready: ["False", reason, message], ...lastHealth(layer) });
+      if (unmet && unmet !== layer.ready?.message)
+        record(
+          world,
+          layer.ref,
+          "Normal",
+          reason,
+          "Dependencies do not meet ready condition, retrying in 5s",
+        );
       return DEPENDENCY_POLL;
     }
-    setStatus(world, ref, progressing(`Detecting drift for revision ${revision}`), {
-      lastAttemptedRevision: revision,
-    });
+    const applying = { ...progressing(`Detecting drift for revision ${revision}`), ...lastHealth(layer) };
+    setStatus(world, layer.ref, applying, { lastAttemptedRevision: revision });
     yield 700;
     onApply(layer, request);
-    const waits = flagAt(object, "spec", "wait");
-    if (waits)
-      setStatus(
-        world,
-        ref,
-        progressing(
-          `Running health checks for revision ${revision} with a timeout of ${formatAge(layer.timeout)}`,
-        ),
-      );
-    const failure = waits ? yield* checkHealth(world, layer) : undefined;
-    const history = historyAfter(
-      world,
-      layer,
-      failure ? "HealthCheckFailed" : "ReconciliationSucceeded",
-      revision,
-    );
-    if (failure) {
-      const failed: Conditions[string] = ["False", "HealthCheckFailed", failure];
-      const retrying = `Running health checks for revision ${revision}`;
-      setStatus(
-        world,
-        ref,
-        { Reconciling: ["True", "ProgressingWithRetry", retrying], Ready: failed, Healthy: failed },
-        { history },
-      );
-      record(world, ref, "Warning", "HealthCheckFailed", failure);
-      return layer.retryInterval;
-    }
-    const applied = {
-      history,
-      lastAppliedRevision: revision,
-      observedGeneration: object.metadata.generation,
-    };
-    setStatus(
-      world,
-      ref,
-      { Ready: ["True", "ReconciliationSucceeded", `Applied revision: ${revision}`] },
-      applied,
-    );
-    record(
-      world,
-      ref,
-      "Normal",
-      "ReconciliationSucceeded",
-      "Reconciliation finished in 700ms, next run in 10m0s",
-    );
-    return layer.interval;
+    return yield* finishPass(world, layer, revision);
   };
 }

@@ -1,7 +1,7 @@
 import { textAt } from "@/lib/cluster/fields";
 import type { FluxObject } from "@/lib/flux/model";
 import { hashOf, type World } from "@/server/demo/world";
-import type { Pass } from "./controller";
+import type { Pass, Request } from "./controller";
 import { record, setStatus } from "./status";
 
 export interface Commit {
@@ -22,8 +22,9 @@ function upstreamOf(
   return { revision, reason: "Succeeded", message: `stored artifact for revision '${revision}'` };
 }
 
-export function sourcePass(head: () => Commit): Pass {
-  return function* (world: World, source) {
+export function sourcePass(head: () => Commit, onPoll: (source: FluxObject, request: Request) => void): Pass {
+  return function* (world: World, source, request) {
+    onPoll(source, request);
     yield 600;
     const { revision, reason, message } = upstreamOf(source, head());
     const isNew = revision !== source.revision;
