@@ -84,6 +84,5 @@ export const runRequest = z.object({
   timeoutSeconds: z.number().positive().max(3600).optional(),
 });
 
-export type ActionRequest = z.output<typeof actionRequest>;
 export type PlanRequest = z.output<typeof planRequest>;
 export type RunRequest = z.output<typeof runRequest>;

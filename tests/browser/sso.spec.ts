@@ -18,7 +18,7 @@ import { type Sluice, startSluice } from "@/tests/support/sluice";
 import { findTool } from "@/tests/support/tools";
 
 const MODES = ["token", "proxy"] as const;
-const GROUPS = { ada: ["staff", "admins"], tom: ["staff", "shop"] };
+const GROUPS = { platform: ["staff", "admins"], shopdev: ["staff", "shop"] };
 const TENANT_BINDING = binding("read-flux", "Group/oidc:shop", "shop");
 
 const urls = { token: "", proxy: "" };
@@ -155,7 +155,7 @@ async function openInPortal(page: Page, url: string, user: keyof typeof GROUPS) 
 for (const mode of MODES) {
   test.describe(`--auth ${mode}, in a portal's frame`, () => {
     test("an administrator sees everything, live, and acts as themselves", async ({ page }) => {
-      const frame = await openInPortal(page, urls[mode], "ada");
+      const frame = await openInPortal(page, urls[mode], "platform");
       const main = frame.getByRole("main");
       await expect(main).toContainText("ledger");
       await expect(main).toContainText("storefront");
@@ -174,13 +174,13 @@ for (const mode of MODES) {
       await expect
         .poll(async () => (await plane.get(kustomization("bank/ledger")))!.spec)
         .toHaveProperty("suspend", true);
-      await expect.poll(() => sluices[mode].program.output).toContain("oidc:ada@example.com");
+      await expect.poll(() => sluices[mode].program.output).toContain("oidc:platform@example.com");
     });
 
     test("a tenant sees one namespace, live, with no buttons, until the right is revoked", async ({
       page,
     }) => {
-      const frame = await openInPortal(page, urls[mode], "tom");
+      const frame = await openInPortal(page, urls[mode], "shopdev");
       const main = frame.getByRole("main");
       await expect(main).toContainText("storefront");
       await plane.apply(
@@ -192,7 +192,7 @@ for (const mode of MODES) {
 
       await page.frames()[1].goto(`${urls[mode]}/object?ref=Kustomization/shop/storefront`);
       await expect(main).toContainText("kustomize build failed");
-      await expect(frame.getByRole("button", { name: "oidc:tom@example.com" })).toBeVisible();
+      await expect(frame.getByRole("button", { name: "oidc:shopdev@example.com" })).toBeVisible();
       await expect(main.getByRole("button", { name: /^(Reconcile|Suspend)/ })).toHaveCount(0);
 
       await plane.delete(TENANT_BINDING);
@@ -209,7 +209,7 @@ test("an expired sign-in offers to sign in again, and returns to the same view",
   browserErrors.allow(/401/, /502/, /ERR_/);
   const view = `${urls.token}/object?ref=Kustomization/shop/storefront`;
   const signInToView = async () => {
-    await signIn(page, "tom");
+    await signIn(page, "shopdev");
     await expect(page.getByRole("heading", { level: 1 })).toContainText("storefront");
     expect(decodeURIComponent(page.url())).toBe(view);
   };
@@ -228,12 +228,12 @@ test("in a frame it signs in through a new tab, and the frame recovers", async (
   browserErrors,
 }) => {
   browserErrors.allow(/401/, /502/, /ERR_/);
-  const frame = await openInPortal(page, urls.proxy, "tom");
+  const frame = await openInPortal(page, urls.proxy, "shopdev");
   await context.clearCookies();
   await sluices.proxy.restart();
   const opening = context.waitForEvent("page");
   await frame.getByRole("button", { name: "Sign in again" }).click();
-  await signIn(await opening, "tom");
+  await signIn(await opening, "shopdev");
   await page.bringToFront();
   await plane.apply(kustomization("shop/checkout", { status: broken("no such file") }));
   await expect(frame.getByRole("main")).toContainText("checkout");
@@ -242,7 +242,7 @@ test("in a frame it signs in through a new tab, and the frame recovers", async (
 
 test("a site that is not listed cannot frame it", async ({ page, browserErrors }) => {
   browserErrors.allow(/frame-ancestors/);
-  await openInPortal(page, urls.proxy, "ada");
+  await openInPortal(page, urls.proxy, "platform");
   const refusal = page.waitForEvent("console", (message) => message.text().includes("frame-ancestors"));
   await page.goto(`${stranger}/?${new URLSearchParams({ show: urls.proxy })}`);
   await refusal;

@@ -115,7 +115,7 @@ test("a manifest that does not parse stays in the box, and a dropped one gets it
 test("a viewer in a bypass group is told so", async ({ page }) => {
   await page.route("**/api/v1/session", async (route) => {
     const session = await (await route.fetch()).json();
-    await route.fulfill({ json: { ...session, user: "alice", groups: ["repair"] } });
+    await route.fulfill({ json: { ...session, user: "developer", groups: ["repair"] } });
   });
   await page.goto(`${on.sluice.url}/tenants`);
   await expect(page.getByText("You bypass every tenant check, as a member of repair")).toBeVisible();

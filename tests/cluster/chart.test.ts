@@ -14,7 +14,7 @@ import { startSluice } from "@/tests/support/sluice";
 type Rule = { apiGroups: string[]; resources: string[]; verbs: string[]; resourceNames?: string[] };
 
 const PROXY_MODE = { url: "https://sluice.example.com", auth: { mode: "proxy" }, oauth2Proxy: SIDECAR };
-const IMPERSONATION = { enabled: true, groups: ["readers", "writers"], users: ["alice"] };
+const IMPERSONATION = { enabled: true, groups: ["readers", "writers"], users: ["developer"] };
 
 async function rightsGivenBy(values: object) {
   const roles = (await renderChart(values)).filter(({ kind }) => kind.endsWith("Role"));
@@ -46,7 +46,7 @@ describe("the chart's rights", () => {
       { ...PROXY_MODE, impersonation: IMPERSONATION },
       [
         "create subjectaccessreviews.authorization.k8s.io everywhere",
-        "impersonate users. alice everywhere",
+        "impersonate users. developer everywhere",
         "impersonate groups. readers writers everywhere",
       ],
     ],
@@ -92,7 +92,10 @@ describe("installed by Helm, with nothing but its ServiceAccount's token", () =>
     const monitoring = ["PodMonitor", "PrometheusRule"].map((kind) =>
       minimalCrd("monitoring.coreos.com/v1", kind),
     );
-    plane = await startControlPlane({ users: { bob: ["readers"] }, crds: [...TENANCY_CRDS, ...monitoring] });
+    plane = await startControlPlane({
+      users: { teammate: ["readers"] },
+      crds: [...TENANCY_CRDS, ...monitoring],
+    });
     await plane.apply(
       gitRepository("shop"),
       web,
@@ -119,7 +122,7 @@ describe("installed by Helm, with nothing but its ServiceAccount's token", () =>
     expect(
       coverage.filter(({ state }: { state: string }) => !["synced", "not-installed"].includes(state)),
     ).toEqual([]);
-    const { findings } = await sluice.api("findings", as("bob"));
+    const { findings } = await sluice.api("findings", as("teammate"));
     expect(findings).toContainEqual(
       expect.objectContaining({ subject: expect.objectContaining(suspend.ref) }),
     );
@@ -161,17 +164,20 @@ describe("installed by Helm, with nothing but its ServiceAccount's token", () =>
       spec: pod,
     });
 
-    const alice = (groups: string) => ({ "x-forwarded-email": "alice", "x-forwarded-groups": groups });
+    const developer = (groups: string) => ({
+      "x-forwarded-email": "developer",
+      "x-forwarded-groups": groups,
+    });
     const act = (groups: string) =>
-      ask(sluice.url, "/api/v1/actions", { headers: alice(groups), json: suspend });
+      ask(sluice.url, "/api/v1/actions", { headers: developer(groups), json: suspend });
     expect((await act("readers,system:masters")).status).toBe(403);
     expect((await plane.get(web))!.spec).not.toHaveProperty("suspend");
     expect((await act("readers,writers,unlisted")).status).toBe(200);
     expect((await plane.get(web))!.spec).toHaveProperty("suspend", true);
-    await expect.poll(async () => JSON.stringify(await plane.list(EVENT, "shop"))).toContain("alice");
-    expect(sluice.program.output).toContain("alice");
+    await expect.poll(async () => JSON.stringify(await plane.list(EVENT, "shop"))).toContain("developer");
+    expect(sluice.program.output).toContain("developer");
 
-    const stream = await follow(sluice.url, "/api/v1/stream?view=layers", { headers: alice("readers") });
+    const stream = await follow(sluice.url, "/api/v1/stream?view=layers", { headers: developer("readers") });
     const lastReply = () => stream.text.split("event: reply").at(-1);
     await expect.poll(lastReply).toContain('"web"');
     await plane.delete(binding("read", "Group/readers", "shop"));

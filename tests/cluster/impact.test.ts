@@ -58,8 +58,8 @@ beforeAll(async () => {
     kustomization("shop/shop", { status: { inventory } }),
   );
   const layers = { apiGroups: ["kustomize.toolkit.fluxcd.io"], resources: ["*"], verbs: ["list"] };
-  await plane.grant("alice", [{ apiGroups: ["*"], resources: ["*"], verbs: ["list"] }], "shop");
-  await plane.grant("bob", [layers], "shop");
+  await plane.grant("developer", [{ apiGroups: ["*"], resources: ["*"], verbs: ["list"] }], "shop");
+  await plane.grant("teammate", [layers], "shop");
   sluice = await startSluice(["--kubeconfig", plane.kubeconfig, "--auth", "proxy"]);
 });
 
@@ -86,7 +86,7 @@ test("the command follows a CRD to objects of a kind that Sluice does not watch,
 });
 
 test("guards are read as they are now, with the viewer's rights, and never from a Secret", async () => {
-  const ask = () => sluice.api("impact?ref=Kustomization/shop/shop", as("alice"));
+  const ask = () => sluice.api("impact?ref=Kustomization/shop/shop", as("developer"));
   const before = await ask();
   expect([ids(before.deleted), ids(before.kept), ids(before.unknown)]).toEqual([
     ["Role/shop/bare"],
@@ -96,15 +96,17 @@ test("guards are read as they are now, with the viewer's rights, and never from 
 
   await plane.patch(bare, { metadata: { labels: { "kustomize.toolkit.fluxcd.io/ssa": "Ignore" } } });
   expect((await ask()).deleted).toEqual([]);
-  const { counts } = await sluice.api("layers/inventory?ref=Kustomization/shop/shop", as("alice"));
+  const { counts } = await sluice.api("layers/inventory?ref=Kustomization/shop/shop", as("developer"));
   expect(counts).toEqual({ guarded: 2, moved: 0, unguarded: 0, unknown: 1, missing: 1 });
 });
 
 test("what a viewer may not list is unknown to them, and a hidden layer is refused", async () => {
-  const impact = await sluice.api("impact?ref=Kustomization/shop/shop", as("bob"));
+  const impact = await sluice.api("impact?ref=Kustomization/shop/shop", as("teammate"));
   expect([impact.deleted, impact.kept, impact.unknown.length]).toEqual([[], [], 4]);
   expect(impact.notes.join()).toContain("you may not list");
 
-  const refused = await fetch(`${sluice.url}/api/v1/impact?ref=${expected.delete}`, { headers: as("alice") });
+  const refused = await fetch(`${sluice.url}/api/v1/impact?ref=${expected.delete}`, {
+    headers: as("developer"),
+  });
   expect(refused.status).toBe(403);
 });

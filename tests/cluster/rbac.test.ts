@@ -20,7 +20,13 @@ import { follow } from "@/tests/support/follow";
 import { KubeClient } from "@/tests/support/kube-client";
 import { binding, clusterRole, FLUX_GROUPS } from "@/tests/support/rbac";
 
-const USERS = { alice: ["apps", "ops"], bob: ["apps", "ops"], carol: [], dave: [], reader: [] };
+const USERS = {
+  developer: ["apps", "ops"],
+  teammate: ["apps", "ops"],
+  maintainer: [],
+  auditor: [],
+  reader: [],
+};
 const NAMESPACES = ["a", "b", "c", "d"];
 const WEBSITE = kindNamed("demo.example.com", "Website");
 
@@ -42,7 +48,7 @@ const ROLES = [
   binding("storage", "Group/ops"),
   binding("near-misses", "Group/apps", "c"),
   binding("missing-role", "Group/apps", "c"),
-  binding("cluster-admin", "User/carol", "a"),
+  binding("cluster-admin", "User/maintainer", "a"),
   binding("pods", "Group/system:authenticated", "d"),
   binding("watching", "User/reader"),
 ];
@@ -115,66 +121,66 @@ describe("under RBAC alone", () => {
     ["by token", holding],
   ])("a scope learned %s is exact, at one review for the cluster and each bound namespace", async (_, as) => {
     const { scopeOf, reviews } = await watching();
-    const [scope] = await Promise.all([scopeOf(as("alice")), scopeOf(as("alice"))]);
-    await scopeOf(as("alice"));
+    const [scope] = await Promise.all([scopeOf(as("developer")), scopeOf(as("developer"))]);
+    await scopeOf(as("developer"));
     expect(reviews()).toBe(1 + NAMESPACES.length);
     expect(grantOf(scope.list(KINDS.Pod))).toEqual(["b", "d"]);
     expect(grantOf(scope.patch(KINDS.HelmRelease))).toEqual(["a"]);
-    await expectAgreement(scope, "alice");
+    await expectAgreement(scope, "developer");
   });
 
   it("gives equal rights one key, and an administrator the whole cluster", async () => {
     const { scopeOf } = await watching();
-    const [alice, bob, carol] = await Promise.all(
-      [named("alice"), holding("bob"), named("carol")].map(scopeOf),
+    const [developer, teammate, maintainer] = await Promise.all(
+      [named("developer"), holding("teammate"), named("maintainer")].map(scopeOf),
     );
-    expect(alice.key).toBe(bob.key);
-    expect(alice.key).not.toBe(carol.key);
-    expect(grantOf(carol.list(KINDS.Namespace))).toEqual([]);
-    await expectAgreement(carol, "carol");
-    expect(await scopeOf({ ...holding("bob"), via: "token", token: plane.token } as Identity)).toBe(
+    expect(developer.key).toBe(teammate.key);
+    expect(developer.key).not.toBe(maintainer.key);
+    expect(grantOf(maintainer.list(KINDS.Namespace))).toEqual([]);
+    await expectAgreement(maintainer, "maintainer");
+    expect(await scopeOf({ ...holding("teammate"), via: "token", token: plane.token } as Identity)).toBe(
       FULL_SCOPE,
     );
   });
 
   it("checks an operator's kind by its own plural", async () => {
     const revoke = await plane.grant(
-      "dave",
+      "auditor",
       [{ apiGroups: [WEBSITE.group], resources: ["sites"], verbs: ["list"] }],
       "c",
     );
     const { source, scopeOf } = await watching();
     vi.spyOn(source.store, "dropKind").mockReturnValue();
     source.store.setStatus(WEBSITE, { state: "synced" });
-    expect(grantOf((await scopeOf(named("dave"))).list(WEBSITE))).toEqual(["c"]);
-    expect(grantOf((await scopeOf(named("alice"))).list(WEBSITE))).toEqual([]);
+    expect(grantOf((await scopeOf(named("auditor"))).list(WEBSITE))).toEqual(["c"]);
+    expect(grantOf((await scopeOf(named("developer"))).list(WEBSITE))).toEqual([]);
     await revoke();
   });
 
   it("without the right to impersonate, asks about each kind and offers no patch", async () => {
     const { scopeOf } = await watching(plane.kubeconfigFor("reader"));
-    await expect(scopeOf(named("alice"))).rejects.toMatchObject({
+    await expect(scopeOf(named("developer"))).rejects.toMatchObject({
       status: 503,
       message: expect.stringContaining("resources: [subjectaccessreviews]"),
     });
     await plane.apply(binding("asking", "User/reader"));
-    await expect.poll(() => scopeOf(named("alice")).catch(() => undefined)).toBeDefined();
-    const scope = await scopeOf(named("alice"));
-    await expectAgreement(scope, "alice");
+    await expect.poll(() => scopeOf(named("developer")).catch(() => undefined)).toBeDefined();
+    const scope = await scopeOf(named("developer"));
+    await expectAgreement(scope, "developer");
     expect(grantOf(scope.patch(KINDS.Kustomization))).toEqual([]);
   });
 
   it("follows a binding at once, and a changed role when the decision expires", async () => {
     const { scopeOf } = await watching();
-    const jobs = async () => grantOf((await scopeOf(named("dave"))).list(KINDS.Job));
+    const jobs = async () => grantOf((await scopeOf(named("auditor"))).list(KINDS.Job));
     await plane.apply(clusterRole("jobs", { apiGroups: ["batch"], resources: ["jobs"], verbs: ["list"] }));
     expect(await jobs()).toEqual([]);
-    await plane.apply(binding("jobs", "User/dave", "a"));
+    await plane.apply(binding("jobs", "User/auditor", "a"));
     await expect.poll(jobs).toEqual(["a"]);
     await plane.apply(clusterRole("jobs"));
-    const dave = new KubeClient(plane.url, plane.ca, plane.tokenOf("dave"));
+    const auditor = new KubeClient(plane.url, plane.ca, plane.tokenOf("auditor"));
     await expect
-      .poll(() => dave.list({ apiVersion: "batch/v1", kind: "Job" }, "a").catch(() => "refused"))
+      .poll(() => auditor.list({ apiVersion: "batch/v1", kind: "Job" }, "a").catch(() => "refused"))
       .toBe("refused");
     letDecisionsExpire();
     expect(await jobs()).toEqual([]);
@@ -185,8 +191,8 @@ describe("under RBAC alone", () => {
     const { source } = await watching(plane.kubeconfigFor(user));
     const identify = (authorization: string) =>
       tokenIdentifier(source.api!, "Authorization")(new Headers({ authorization }));
-    expect(await identify(`Bearer ${plane.tokenOf("alice")}`)).toMatchObject({
-      user: "alice",
+    expect(await identify(`Bearer ${plane.tokenOf("developer")}`)).toMatchObject({
+      user: "developer",
       groups: ["apps", "ops", "system:authenticated"],
     });
     for (const given of [
@@ -202,7 +208,7 @@ describe("under RBAC alone", () => {
 
   it("takes a token that is no longer accepted for a sign-in that has ended", async () => {
     const { scopeOf } = await watching();
-    await expect(scopeOf({ ...holding("bob"), token: "expired" } as Identity)).rejects.toMatchObject({
+    await expect(scopeOf({ ...holding("teammate"), token: "expired" } as Identity)).rejects.toMatchObject({
       status: 401,
     });
     await expect(scopeOf({ via: "own-account" })).rejects.toMatchObject({ status: 401 });
@@ -212,7 +218,7 @@ describe("under RBAC alone", () => {
     const { scopeOf } = await watching();
     plane.freeze();
     vi.useFakeTimers({ toFake: ["setTimeout"] });
-    const outcome = scopeOf(named("alice")).catch((error: unknown) => error);
+    const outcome = scopeOf(named("developer")).catch((error: unknown) => error);
     vi.advanceTimersByTime(LONGEST_WAIT).useRealTimers();
     plane.thaw();
     expect(await outcome).toMatchObject({ status: 503, message: expect.stringContaining("slow to answer") });
@@ -220,21 +226,21 @@ describe("under RBAC alone", () => {
 
   it("denies once the API server cannot be asked", async () => {
     const { scopeOf } = await watching();
-    await scopeOf(named("alice"));
+    await scopeOf(named("developer"));
     await plane.kill();
     letDecisionsExpire();
-    await expect(scopeOf(named("alice"))).rejects.toMatchObject({ status: 503, code: "access-unknown" });
+    await expect(scopeOf(named("developer"))).rejects.toMatchObject({ status: 503, code: "access-unknown" });
   });
 });
 
 describe("with a cloud's authorizer beside RBAC", () => {
-  // It lets alice list Pods and Jobs in "c", where no binding gives her anything.
+  // It lets developer list Pods and Jobs in "c", where no binding grants anything.
   const authorize: RequestListener = async (request, response) => {
     const review = (await json(request)) as {
       spec: { user: string; resourceAttributes?: Record<string, string> };
     };
     const { namespace, verb, resource } = review.spec.resourceAttributes ?? {};
-    const allowed = /^alice list (pods|jobs) c$/.test(
+    const allowed = /^developer list (pods|jobs) c$/.test(
       [review.spec.user, verb, resource, namespace].join(" "),
     );
     response
@@ -278,8 +284,8 @@ describe("with a cloud's authorizer beside RBAC", () => {
     ["by impersonation", named],
     ["by token", holding],
   ])("a scope learned %s is still exact", async (_, as) => {
-    const scope = await (await watching()).scopeOf(as("alice"));
+    const scope = await (await watching()).scopeOf(as("developer"));
     expect(grantOf(scope.list(KINDS.Job))).toEqual(["c"]);
-    await expectAgreement(scope, "alice");
+    await expectAgreement(scope, "developer");
   });
 });

@@ -35,7 +35,7 @@ function setUp(limits = {}, scopeOf: Access["scopeOf"] = async () => FULL_SCOPE)
     access: {
       identify: async (headers) => ({
         via: "impersonation",
-        user: headers.get("user") ?? "alice",
+        user: headers.get("user") ?? "developer",
         groups: [],
       }),
       scopeOf,
@@ -144,7 +144,7 @@ describe("limits", () => {
       (await Promise.all(Array.from({ length: count }, () => call("session")))).map(({ status }) => status);
     expect(await statuses(4)).toEqual([200, 200, 200, 429]);
     expect((await call("session")).headers.get("retry-after")).toBe("1");
-    expect((await call("session", { headers: { user: "bob" } })).status).toBe(200);
+    expect((await call("session", { headers: { user: "teammate" } })).status).toBe(200);
     vi.advanceTimersByTime(2000);
     expect(await statuses(3)).toEqual([200, 200, 429]);
   });
@@ -154,7 +154,7 @@ describe("limits", () => {
     const leaving = new AbortController();
     const [first] = [await call("stream"), await call("stream", { signal: leaving.signal })];
     expect(await refusalOf(call("stream"))).toBe("429 too-many-streams");
-    expect((await call("stream", { headers: { user: "bob" } })).status).toBe(200);
+    expect((await call("stream", { headers: { user: "teammate" } })).status).toBe(200);
     await first.body!.cancel();
     leaving.abort();
     const statuses = [await call("stream"), await call("stream"), await call("stream")].map(

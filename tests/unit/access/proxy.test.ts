@@ -11,16 +11,16 @@ const DEFAULTS: ProxySettings = {
   allowedGroups: [],
   proxySecretHeader: "X-Sluice-Proxy-Secret",
 };
-const ALICE = { "x-forwarded-email": "alice@example.com" };
+const DEVELOPER = { "x-forwarded-email": "developer@example.com" };
 
 const identify = (headers: HeadersInit, settings: Partial<ProxySettings> = {}) =>
   identifyByHeaders(new Headers(headers), { ...DEFAULTS, ...settings });
 
 describe("identity from a proxy's headers", () => {
   it("reads the user and each group once", () => {
-    expect(identify({ ...ALICE, "x-forwarded-groups": "ops, dev,,ops" })).toEqual({
+    expect(identify({ ...DEVELOPER, "x-forwarded-groups": "ops, dev,,ops" })).toEqual({
       via: "impersonation",
-      user: "alice@example.com",
+      user: "developer@example.com",
       groups: ["dev", "ops"],
     });
   });
@@ -28,15 +28,15 @@ describe("identity from a proxy's headers", () => {
   it.each<[string, HeadersInit]>([
     ["no header", {}],
     ["an empty user", { "x-forwarded-email": " ", "x-forwarded-groups": "ops" }],
-    ["only headers of another set", { "x-forwarded-user": "alice", "x-auth-request-email": "alice" }],
+    ["only headers of another set", { "x-forwarded-user": "developer", "x-auth-request-email": "developer" }],
     ["a ServiceAccount", { "x-forwarded-email": "system:serviceaccount:flux-system:kustomize-controller" }],
-    ["two users", [...Object.entries(ALICE), ["x-forwarded-email", "root@example.com"]]],
+    ["two users", [...Object.entries(DEVELOPER), ["x-forwarded-email", "root@example.com"]]],
   ])("is nobody with %s", (_, headers) => {
     expect(() => identify(headers)).toThrow(Unauthenticated);
   });
 
   it("drops system groups", () => {
-    expect(identify({ ...ALICE, "x-forwarded-groups": "system:masters, ops" })).toMatchObject({
+    expect(identify({ ...DEVELOPER, "x-forwarded-groups": "system:masters, ops" })).toMatchObject({
       groups: ["ops"],
     });
   });
@@ -48,32 +48,38 @@ describe("identity from a proxy's headers", () => {
       userPrefix: "oidc:",
       groupsPrefix: "team:",
     };
-    const headers = { ...ALICE, "x-forwarded-groups": "admins", "x-user": "bob", "x-teams": "a,b" };
-    expect(identify(headers, settings)).toMatchObject({ user: "oidc:bob", groups: ["team:a", "team:b"] });
+    const headers = { ...DEVELOPER, "x-forwarded-groups": "admins", "x-user": "teammate", "x-teams": "a,b" };
+    expect(identify(headers, settings)).toMatchObject({
+      user: "oidc:teammate",
+      groups: ["team:a", "team:b"],
+    });
     expect(identify(headers, { ...settings, allowedGroups: ["team:b"] })).toMatchObject({
       groups: ["team:b"],
     });
-    expect(() => identify(ALICE, settings)).toThrow("no X-User header");
+    expect(() => identify(DEVELOPER, settings)).toThrow("no X-User header");
   });
 
   it("reads names as UTF-8", () => {
-    const sent = Buffer.from("zoë@example.com").toString("latin1");
-    expect(identify({ "x-forwarded-email": sent })).toMatchObject({ user: "zoë@example.com" });
+    const sent = Buffer.from("équipe@example.com").toString("latin1");
+    expect(identify({ "x-forwarded-email": sent })).toMatchObject({ user: "équipe@example.com" });
   });
 
   it("believes no header without the proxy's secret", () => {
     const settings = { proxySecret: "a secret: of some length" };
     const sending = (secret: string) => () =>
-      identify({ ...ALICE, "x-sluice-proxy-secret": secret }, settings);
-    expect(sending(settings.proxySecret)()).toMatchObject({ user: "alice@example.com" });
+      identify({ ...DEVELOPER, "x-sluice-proxy-secret": secret }, settings);
+    expect(sending(settings.proxySecret)()).toMatchObject({ user: "developer@example.com" });
     expect(sending("a secret")).toThrow("did not come through");
-    expect(() => identify(ALICE, settings)).toThrow("did not come through");
+    expect(() => identify(DEVELOPER, settings)).toThrow("did not come through");
   });
 
   it("takes the secret as the password that oauth2-proxy sends", () => {
     const settings = { proxySecret: "a secret: of some length", proxySecretHeader: "Authorization" };
-    const basic = (password: string) => ({ ...ALICE, authorization: `Basic ${btoa(`alice:${password}`)}` });
-    expect(identify(basic(settings.proxySecret), settings)).toMatchObject({ user: "alice@example.com" });
+    const basic = (password: string) => ({
+      ...DEVELOPER,
+      authorization: `Basic ${btoa(`developer:${password}`)}`,
+    });
+    expect(identify(basic(settings.proxySecret), settings)).toMatchObject({ user: "developer@example.com" });
     expect(() => identify(basic("wrong"), settings)).toThrow(Unauthenticated);
   });
 

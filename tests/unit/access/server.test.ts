@@ -8,7 +8,7 @@ import { runSluice, type Sluice, startSluice } from "@/tests/support/sluice";
 const BASE_PATH = "/ops/sluice";
 const PORTAL = "https://portal.example.com";
 const SECRET = "only-the-proxy-knows";
-const SIGNED_IN = { "x-sluice-proxy-secret": SECRET, "x-forwarded-email": "alice@example.com" };
+const SIGNED_IN = { "x-sluice-proxy-secret": SECRET, "x-forwarded-email": "developer@example.com" };
 
 /** Whatever Next.js serves from `app/`, so that a new page or route is walked without being listed. */
 function addressesOf(file: string) {
@@ -37,7 +37,7 @@ describe("behind a proxy, under a base path", () => {
 
   it.each([
     ["no headers", {}],
-    ["a user but no secret", { "x-forwarded-email": "alice@example.com" }],
+    ["a user but no secret", { "x-forwarded-email": "developer@example.com" }],
     ["a secret but no user", { "x-sluice-proxy-secret": SECRET, "x-forwarded-groups": "admins" }],
     [
       "Next.js's own headers",
@@ -134,7 +134,7 @@ describe("behind a proxy, under a base path", () => {
       "code kind le route severity source state status version",
     );
     expect(body).toMatch(/^sluice_findings\{code="[a-z-]+",severity="critical"\} [1-9]/m);
-    expect(body).not.toMatch(/alice|invented-route/);
+    expect(body).not.toMatch(/developer|invented-route/);
   });
 });
 
