@@ -102,7 +102,7 @@ export function lookOf(node: GraphNode, status: NodeStatus | undefined): Look {
   }
   if (role === "held" && state === "ready")
     return { ...own, icon: ClockAlert, tone: "warning", note: "Held up" };
-  if (role === "held" && isCalm) return { ...own, tone: "warning", note: "Held up" };
+  if (role === "held" && isCalm) return { ...own, tone: "warning", note: finding ?? "Held up" };
   if (isCalm) return state === "progressing" ? { ...own, note: own.word } : own;
   return { ...own, note: own.tone === "critical" && reason ? inWords(reason) : own.word };
 }

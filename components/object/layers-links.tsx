@@ -25,7 +25,7 @@ export function LayersLinks({ to, withImpact, size }: LayersLinksProps): ReactNo
           prefetch={false}
           className={buttonClass({ size })}
         >
-          <Radar aria-hidden /> Deletion impact
+          <Radar aria-hidden /> Blast radius
         </Link>
       )}
     </>

@@ -66,8 +66,8 @@ function Verdict({ totals, removal, target, action }: ImpactReply & { action: Re
       actions={action}
     >
       {deleted + unknown === 0
-        ? `${act} deletes nothing${removal === "drop" ? "" : " else"} that Sluice can see.`
-        : `${act} deletes ${outcome}${unknown > 0 ? `, and perhaps ${count(unknown, "more", "more")}` : ""}.`}
+        ? `${act} would delete nothing${removal === "drop" ? "" : " else"} that Sluice can see.`
+        : `${act} would delete ${outcome}${unknown > 0 ? `, and perhaps ${count(unknown, "more", "more")}` : ""}.`}
     </Callout>
   );
 }
@@ -128,7 +128,7 @@ export function ImpactPanel(): ReactNode {
               total={totals.stranded}
             />
             <Fate title="Survives" tone="ok" entries={kept} total={totals.kept} />
-            <Section title="A prediction: nothing is deleted">
+            <Section title="About this preview">
               <ul className="mb-2 flex list-disc flex-col gap-1 pl-4 text-xs wrap-anywhere text-muted">
                 {notes.map((note) => (
                   <li key={note}>{note}</li>

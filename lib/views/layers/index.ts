@@ -1,10 +1,10 @@
 import { count } from "@/lib/cluster/words";
-import { graphObjects } from "@/lib/flux/graph/graph";
-import { isLayerId } from "@/lib/flux/graph/node";
+import { graphOf } from "@/lib/flux/graph/graph";
+import { troubleOf } from "@/lib/flux/graph/status";
 import type { Tally } from "@/lib/views/tally";
 import type { ViewContext } from "@/lib/views/view";
 import { commitView, revisionsView } from "./commit";
-import { graphView, layersView } from "./estate";
+import { graphView, layersView, statusesOf } from "./estate";
 import { nodeView } from "./node";
 import { orderView } from "./order";
 import { impactView, inventoryView, pruneView } from "./prune";
@@ -27,11 +27,16 @@ export const layersViews = {
   impact: impactView,
 };
 
-export function layersTally({ cluster }: ViewContext): Tally | undefined {
-  const stuck = graphObjects(cluster).filter(
-    ({ id, state }) => (state === "failed" || state === "stalled" || state === "waiting") && isLayerId(id),
+/** The same figure as the screen's "Only broken". */
+export function layersTally(context: ViewContext): Tally | undefined {
+  const statuses = new Map(statusesOf(context).map((status) => [status.id, status]));
+  const broken = graphOf(context.cluster).nodes.filter(
+    (node) => troubleOf(node, statuses.get(node.id)) > 0,
   ).length;
-  return stuck > 0
-    ? { count: stuck, tone: "neutral", label: `${count(stuck, "layer")} failing or waiting` }
-    : undefined;
+  if (broken === 0) return undefined;
+  return {
+    count: broken,
+    tone: "warning",
+    label: `${count(broken, "layer or source", "layers and sources")} broken or held up`,
+  };
 }

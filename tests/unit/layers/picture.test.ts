@@ -5,7 +5,7 @@ import type { Choices } from "@/lib/flux/graph/picture/items";
 import { draw, type Picture } from "@/lib/flux/graph/picture/picture";
 import type { Box } from "@/lib/flux/graph/picture/place";
 import { lineageOf, matching, withAncestors, worstOf } from "@/lib/flux/graph/picture/select";
-import { layersViews } from "@/lib/views/layers";
+import { layersTally, layersViews } from "@/lib/views/layers";
 import { gitRepository, helmRelease, kustomization } from "@/tests/support/flux-manifests";
 import { layeredEstate } from "@/tests/support/layered-estate";
 import { sceneOf } from "@/tests/support/scene";
@@ -106,6 +106,11 @@ describe("an estate of 2,000", () => {
 
   test("draws only the causes when their victims are too many", () => {
     expect(worstOf(nodes, statuses, 8).map((id) => statuses.get(id)!.role)).toEqual(Array(5).fill("cause"));
+  });
+
+  test("has the same count in the navigation as under the filter", () => {
+    const broken = matching(nodes, statuses, { text: "", broken: true })!;
+    expect([layersTally(sceneOf(objects))?.count, broken.size]).toEqual([20, 20]);
   });
 
   test("opens one fold and no other", () => {

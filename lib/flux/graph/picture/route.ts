@@ -19,8 +19,8 @@ export interface Anchor {
 type Span = [top: number, bottom: number];
 
 const CLEARANCE = 6;
-const TRACKS = 4;
-const TRACK_GAP = 6;
+const TRACKS = 3;
+const TRACK_GAP = 9;
 
 function merged(spans: Span[]): Span[] {
   const result: Span[] = [];
