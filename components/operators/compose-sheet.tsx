@@ -22,6 +22,8 @@ const STARTING_FIELDS: Constraint[] = [
   { field: "metadata.namespace", wanted: "default" },
   { field: "type", wanted: "Normal" },
   { field: "reason", wanted: "Example" },
+  { field: "regarding.kind", wanted: "Pod" },
+  { field: "regarding.name", wanted: "example" },
 ];
 
 function yamlLine(key: string, value: string): string {

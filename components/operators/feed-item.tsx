@@ -87,8 +87,8 @@ export function FeedItem({ row, marksEarlier, ...subject }: FeedItemProps): Reac
   const Chevron = unfolded ? ChevronDown : ChevronRight;
   return (
     <li>
-      <div className="relative grid grid-cols-[2.25rem_minmax(0,1fr)] gap-x-3 gap-y-1 px-4 py-2 hover:bg-sunken/60 @xl:grid-cols-[2.25rem_minmax(0,4fr)_minmax(0,4fr)_minmax(0,5fr)]">
-        <Age time={time} className="row-span-3 pt-0.5 text-xs text-muted @xl:row-span-1" />
+      <div className="relative grid grid-cols-[2.25rem_minmax(0,1fr)] gap-x-3 gap-y-1 px-4 py-2 hover:bg-sunken/60 @xl:grid-cols-[2.25rem_minmax(0,1fr)_minmax(0,1fr)] @4xl:grid-cols-[2.25rem_minmax(0,4fr)_minmax(0,4fr)_minmax(0,6fr)]">
+        <Age time={time} className="row-span-3 pt-0.5 text-xs text-muted @xl:row-span-2 @4xl:row-span-1" />
         <div className="min-w-0">
           <p className="flex flex-wrap items-center gap-x-2">
             <button
@@ -126,7 +126,7 @@ export function FeedItem({ row, marksEarlier, ...subject }: FeedItemProps): Reac
             </button>
           )}
         </div>
-        <div className="min-w-0">
+        <div className="min-w-0 @xl:col-span-2 @4xl:col-span-1">
           <Ending row={row} semantics={subject.semantics} />
         </div>
       </div>

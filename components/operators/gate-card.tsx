@@ -6,6 +6,9 @@ import type { Check } from "@/lib/operators/gates/verdict";
 import { Value } from "./happening";
 import { VerdictBadge, VerdictIcon } from "./outcome";
 
+/** Longer than this, it gets a line of its own. */
+const LONG_SUBJECT = 26;
+
 /** One comparison: what is read, what it holds, and what was wanted. */
 export function CheckRow({
   check: { subject, operator, wanted, actual, verdict, negate, remark },
@@ -16,10 +19,16 @@ export function CheckRow({
     <li className="flex gap-2 px-3 py-1.5">
       <VerdictIcon verdict={verdict} />
       <div className="grid min-w-0 flex-1 items-baseline gap-x-3 text-xs leading-5 text-muted sm:grid-cols-3">
-        <Value text={subject} />
-        <p>
+        <p className={subject.length > LONG_SUBJECT ? "col-span-full" : undefined}>
+          <Value text={subject} />
+        </p>
+        <p className="sm:col-start-2">
           {actual === undefined ? (
-            "not known"
+            verdict === "unknown" ? (
+              "is not known"
+            ) : (
+              "has no value"
+            )
           ) : (
             <>
               is <Value text={actual} />

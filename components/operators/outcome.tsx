@@ -49,7 +49,7 @@ export function KeyOutcome({ outcomes, semantics }: { outcomes: Outcomes; semant
   return (
     <span className="inline-flex flex-wrap gap-x-3 gap-y-0.5">
       {[semantics, otherReading(semantics)].map((reading) => (
-        <span key={reading} className="inline-flex items-center gap-1.5">
+        <span key={reading} className="inline-flex flex-wrap items-center gap-x-1.5">
           <span className="text-xs whitespace-nowrap text-muted">{READING_WORDS[reading]}</span>
           <OutcomeBadge outcome={outcomes[reading]} />
         </span>

@@ -123,7 +123,7 @@ test("composes an Event without writing it, and says what it cannot read of the 
   await page.getByRole("button", { name: "Compose an Event for dbReady" }).click();
   const sheet = page.getByRole("dialog");
   const text = sheet.getByRole("textbox");
-  await text.fill(`${await text.inputValue()}regarding: {name: cart-db}`);
+  await text.fill((await text.inputValue()).replace("name: example", "name: cart-db"));
   await sheet.getByRole("button", { name: "Trace it" }).click();
   await expect(sheet).toContainText(/Dropped at enqueue gate: shop\/orders.*is "cart-db"/);
   await expectAccessible(page);

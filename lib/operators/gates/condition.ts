@@ -75,7 +75,7 @@ function checkField({ field, operator, wanted: written }: FieldTest, scope: Temp
     remark,
   });
 
-  if (left.type === "error") return result(false, `the template fails: ${left.reason}`);
+  if (left.type === "error") return result(false, `the template stops with an error (${left.reason})`);
   if (operator === "unique" && (left.type === "text" || !isTemplate(field)))
     return result(true, "unique always holds in a gate");
   const comparison = isTypeTest || operator === "unique" ? "equals" : operator;

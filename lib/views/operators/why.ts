@@ -8,6 +8,7 @@ import { gateHolding, gatesNow, progressOf } from "@/lib/operators/primary";
 import type { Observation } from "@/lib/operators/record/observation";
 import type { Semantics } from "@/lib/operators/settings";
 import { exclusionOf, lookUp, splitKey, type Target, targetOf } from "@/lib/operators/trace/cache";
+import { routesTried } from "@/lib/operators/trace/route";
 import { allowsNamespace } from "@/lib/operators/trace/steps";
 import type { Scene } from "@/lib/triage/scene";
 import { findingsAbout } from "@/lib/triage/triage";
@@ -101,8 +102,10 @@ function triggersFor(
       }
     }
     for (const { declaration } of astray.length < MOST_TRIGGERS ? observation.misses : []) {
-      const fixedName = declaration.keyFrom?.name;
-      if (!fixedName || fixedName === name)
+      const routed = routesTried(observation.operator, declaration, observation.occurrence.object).at(
+        -1,
+      )?.key;
+      if (routed === undefined || splitKey(routed).name === name)
         astray.push(...ROWS_OF[semantics](observation).filter((row) => row.declaration === declaration.name));
     }
   }

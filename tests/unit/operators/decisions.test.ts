@@ -8,7 +8,7 @@ import { feedView } from "@/lib/views/operators/feed";
 import { ledgerOf } from "@/lib/views/operators/ledger";
 import { traceView } from "@/lib/views/operators/trace";
 import { primariesView, whyView } from "@/lib/views/operators/why";
-import { app, databaseEvent, katalog, NOW, OPERATOR, TO_ORDERS } from "@/tests/support/operators";
+import { APP, app, databaseEvent, katalog, NOW, OPERATOR, TO_ORDERS } from "@/tests/support/operators";
 import { sceneOf } from "@/tests/support/scene";
 
 const READY = { reason: "DatabaseReady" };
@@ -256,6 +256,18 @@ describe("a composed Event", () => {
     ["apiVersion: v1\nkind: Pod", /v1 Pod, not an Event/],
     ["reason: A\n---\nreason: B", /line 3: a second object/],
   ])("is refused with the cause: %j", (text, cause) => expect(() => compose(text)).toThrow(cause));
+});
+
+test("a near miss is offered only to the CR that it would have reached", () => {
+  const owned = databaseEvent(
+    "shop/e",
+    { type: "Warning" },
+    { ownerReferences: [{ ...APP, name: "orders" }] },
+  );
+  const context = scene({ events: { ready: { ...READY, type: "Normal" } } }, [...APPS, owned]);
+  expect(
+    ["shop/orders", "blog/site"].map((key) => whyView.answer(context, { operator, key }).astray.length),
+  ).toEqual([1, 0]);
 });
 
 test("a CR says why it did not reconcile", () => {
