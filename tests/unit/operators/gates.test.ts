@@ -59,6 +59,8 @@ test.each<[string, object, string]>([
   ["spec.replicas", { lessThan: "1_0" }, "pass"],
   ["spec.replicas", { lessThan: "5Pi" }, "fail"],
   ["spec.replicas", { lessThan: "5_p5" }, "fail"],
+  ["spec.replicas", { lessThan: "5p512_" }, "fail"],
+  ["spec.replicas", { lessThan: "512p5120" }, "pass"],
   ["spec.missing", { between: "0,1" }, "pass"],
   ["spec.tier", { notBetween: "1,2" }, "fail"],
   ["spec.replicas", { notBetween: "1,2" }, "pass"],
