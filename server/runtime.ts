@@ -17,6 +17,20 @@ function sameFields<Fields extends object>(left: Fields, right: Fields): boolean
   return Object.entries(left).every(([name, value]) => others.get(name) === value);
 }
 
+/**
+ * On a busy cluster the clock and the operators' ledgers move all the time. For a viewer whose own objects have not
+ * changed, that is other people's business, and not worth answering every question again.
+ */
+function looksTheSame(context: ViewContext, previous: ViewContext): boolean {
+  return (
+    context.cluster === previous.cluster &&
+    context.source === previous.source &&
+    context.recent.registrations === previous.recent.registrations &&
+    context.recent.operators?.reports === previous.recent.operators?.reports &&
+    Math.abs(context.now - previous.now) < CLOCK_STEP
+  );
+}
+
 /** Joins a source to the views. It hands out one immutable context per access scope, until something changes. */
 export class Runtime {
   private readonly listeners = new Set<() => void>();
@@ -64,7 +78,9 @@ export class Runtime {
     const whole = this.current();
     const previous = this.contexts.get(scope.key);
     const context = { ...whole, cluster: restrict(whole.cluster, scope, previous?.cluster) };
-    if (previous && sameFields(context, previous)) return previous;
+    const isPart = context.cluster !== whole.cluster;
+    if (previous && (isPart ? looksTheSame(context, previous) : sameFields(context, previous)))
+      return previous;
     this.contexts.set(scope.key, context);
     return context;
   }

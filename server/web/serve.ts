@@ -1,3 +1,4 @@
+import { setFlagsFromString } from "node:v8";
 import { accessFor } from "@/server/access/modes";
 import type { Opened } from "@/server/cli/source";
 import { ROUTES } from "@/server/http/routes";
@@ -18,8 +19,12 @@ export interface Serving {
   stop(): Promise<void>;
 }
 
+// Left alone, V8 lets the heap grow to four times what is live before it collects.
+const HEAP_GROWTH = "--heap-growing-percent=25";
+
 export async function serve({ source, settings }: Opened, options: ServeOptions): Promise<Serving> {
   const { host, port, metricsHost = host, metricsPort, basePath, readOnly } = options;
+  setFlagsFromString(HEAP_GROWTH);
   const stopping = new AbortController();
   const runtime = new Runtime(source, settings);
   const access = accessFor(source, options);

@@ -12,6 +12,7 @@ import {
   teamName,
   WEBSITES,
 } from "./estate";
+import { say } from "./figures";
 import { podName } from "./workloads";
 
 const STATUS_CHANGES_A_SECOND = 50;
@@ -118,7 +119,8 @@ export function startChurn(cluster: KubeClient, teams: number) {
       clearInterval(timer);
       const failure = statuses.failure ?? events.failure;
       const rates = `${Math.round(statuses.done / seconds())} status changes and ${Math.round(events.done / seconds())} Events a second`;
-      return failure ? `${rates}; some writes failed (${failure})` : rates;
+      if (failure) say(`Some writes failed, such as: ${failure}`);
+      return rates;
     },
   };
 }

@@ -76,13 +76,16 @@ export const statusesOf = memo((scene: Scene): NodeStatus[] => {
   for (const { subject, title } of alarms.toReversed()) {
     concerns.set(refId(subject), { role: "cause", finding: title });
   }
-  return graphObjects(scene.cluster).flatMap(({ id, state, ready }): NodeStatus[] => {
+  const statuses: NodeStatus[] = [];
+  for (const { id, state, ready } of graphObjects(scene.cluster)) {
     const concern = concerns.get(id);
     // A healthy source whose own spec may be old misleads nobody, and would only crowd the picture.
     const isWorthSaying = concern && (concern.role === "cause" || isLayerId(id));
-    if (state === "ready") return isWorthSaying ? [{ id, state, ...concern }] : [];
-    return [{ id, state, reason: ready?.status === "True" ? undefined : ready?.reason, ...concern }];
-  });
+    if (state !== "ready") {
+      statuses.push({ id, state, reason: ready?.status === "True" ? undefined : ready?.reason, ...concern });
+    } else if (isWorthSaying) statuses.push({ id, state, ...concern });
+  }
+  return statuses;
 });
 
 /** What the screen draws. Structure and status travel apart, so a change of status sends and moves nothing else. */

@@ -48,6 +48,9 @@ function dependantsHolds(object: KubeObject): readonly Hold[] {
   return gates.map((by) => ({ victim: layer.ref, by, text: GATED, quiet: true }));
 }
 
+const FEW_BUCKETS = 8;
+const byHolder = memo((holds: Hold[]) => groupBy(holds, ({ by }) => idOf(by)));
+
 /** Looks holds up by their holder. Only the namespaces that are asked about get an index. */
 function indexOf(
   holdsOf: (object: KubeObject) => readonly Hold[],
@@ -63,9 +66,12 @@ function indexOf(
     const indexes = new Map<string, Map<string, Hold[]>>();
     return (holder) => {
       const { namespace = "" } = holder;
+      const parts = lists.get(namespace) ?? [];
+      // Most namespaces are referred to only from within, and their buckets' own indexes outlast this cluster.
+      if (parts.length <= FEW_BUCKETS)
+        return joined(parts.map((part) => byHolder(part).get(idOf(holder)) ?? NOTHING));
       let index = indexes.get(namespace);
-      if (!index)
-        indexes.set(namespace, (index = groupBy(joined(lists.get(namespace) ?? []), ({ by }) => idOf(by))));
+      if (!index) indexes.set(namespace, (index = byHolder(joined(parts))));
       return index.get(idOf(holder)) ?? NOTHING;
     };
   };
