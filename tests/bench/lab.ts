@@ -77,6 +77,7 @@ export const EVERYTHING = viewerHeaders("scope-0");
 
 export async function startLab(teams: number): Promise<Lab> {
   const folder = mkdtempSync(join(tmpdir(), "sluice-bench-"));
+  process.once("exit", () => rmSync(folder, { recursive: true, force: true }));
   const [data, policy, log] = ["etcd", "policy.json", "audit.log"].map((name) => join(folder, name));
   cpSync(await loadedData(teams), data!, { recursive: true });
   const rules = [
@@ -100,9 +101,6 @@ export async function startLab(teams: number): Promise<Lab> {
         .split("\n")
         .slice(0, -1)
         .map((line) => JSON.parse(line)),
-    async stop() {
-      await plane.stop();
-      rmSync(folder, { recursive: true, force: true });
-    },
+    stop: () => plane.stop(),
   };
 }
