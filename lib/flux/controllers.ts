@@ -17,6 +17,9 @@ const KINDS_BY_CONTROLLER = {
   "image-automation-controller": ["ImageUpdateAutomation"],
 };
 
+export const controllerNameFor = (kind: string): string =>
+  Object.entries(KINDS_BY_CONTROLLER).find(([, kinds]) => kinds.includes(kind))?.[0] ?? "controller";
+
 export interface Controller {
   /** Which controller this is, whatever its Deployment is called. Shards share a name. */
   name: string;

@@ -1,11 +1,12 @@
 import type { Cluster } from "@/lib/cluster/cluster";
 import { conditionsOf } from "@/lib/cluster/conditions";
 import { type EventNote, eventsAbout } from "@/lib/cluster/events";
-import { listAt, textAt } from "@/lib/cluster/fields";
+import { listAt, numberAt, textAt } from "@/lib/cluster/fields";
 import type { KubeObject } from "@/lib/cluster/object";
 import { parseTime } from "@/lib/cluster/time";
 import { isSource } from "./kinds";
-import type { FluxObject } from "./model";
+import { findFlux, type FluxObject } from "./model";
+import { sameRevision } from "./revision";
 
 /** One entry of a Kustomization's history: a run of passes with the same manifests and outcome. */
 export interface Run {
@@ -76,6 +77,20 @@ export function standingWarnings(cluster: Cluster, flux: FluxObject): EventNote[
 const BAD_WHEN_TRUE = /^(?:Stalled|\w+Failed|IncludeUnavailable)$/;
 const BAD_WHEN_FALSE = /^(?:Ready|Released|TestSuccess|Healthy|SourceVerified)$/;
 
+/** A Kustomization that waits for nothing tries a new revision or spec at once. If it never applied, every pass since has failed. */
+function unappliedSince(
+  cluster: Cluster,
+  { dependsOn, object, revision, source }: FluxObject,
+): number | undefined {
+  const upstream = object.kind === "Kustomization" && dependsOn.length === 0 && findFlux(cluster, source);
+  if (!upstream || upstream.fetchedAt === undefined || sameRevision(upstream.revision, revision))
+    return undefined;
+  const { generation } = object.metadata;
+  const isOldSpec = generation === 1 || generation === numberAt(object, "status", "observedGeneration");
+  const specAt = writtenAt(object, "spec") ?? (isOldSpec ? createdAt(object) : undefined);
+  return specAt === undefined ? undefined : Math.max(upstream.fetchedAt, specAt);
+}
+
 /** When a failure began. Ready's own time moves with every retry, so history and Events are asked as well. */
 export function failingSince(cluster: Cluster, flux: FluxObject): number | undefined {
   if (flux.state === "waiting") return flux.ready?.changedAt;
@@ -94,7 +109,7 @@ export function failingSince(cluster: Cluster, flux: FluxObject): number | undef
   const neverWorked =
     isSource(flux.ref) && flux.revision === undefined && flux.object.metadata.generation === 1;
   return earliest([
-    repeated === undefined ? undefined : Math.max(repeated, success),
+    repeated === undefined ? unappliedSince(cluster, flux) : Math.max(repeated, success),
     ...conditions.map(({ changedAt }) => changedAt),
     neverWorked ? createdAt(flux.object) : undefined,
   ]);

@@ -15,6 +15,8 @@ const UNHEALTHY = new RegExp(String.raw`(${OBJECT}) (?:status: '(\w+)'|not ready
 export function rejectedObject(message: string, namespace?: string): Ref | undefined {
   const byFlux = REJECTED.exec(message)?.[1];
   if (byFlux) return tryParseRef(byFlux);
+  const [, applied, appliedKind] = /(?:applying|for) object \/?(\S+) \S+ Kind=(\w+)/.exec(message) ?? [];
+  if (applied) return tryParseRef(`${appliedKind}/${applied}`);
   const [, name, kind] = /cannot patch "([^"]+)" with kind (\w+)/.exec(message) ?? [];
   const [, invalidKind, invalidName] = /\b([A-Z]\w+)(?:\.[\w.]+)? "([^"]+)" is invalid/.exec(message) ?? [];
   if (kind && name) return { kind, namespace, name };

@@ -7,6 +7,7 @@ import { findFlux, type FluxObject } from "@/lib/flux/model";
 import { planWithSource, wholePlan } from "@/lib/flux/plan";
 import { hasGivenUp } from "@/lib/flux/release";
 import { fluxCommand, type Step } from "@/lib/flux/steps";
+import { findTenant, tenantNameOf } from "@/lib/tenants/tenant";
 import type { FixStep } from "./finding";
 
 /** `Kustomization shop/cart`, as sentences name an object. */
@@ -53,6 +54,17 @@ export function deliverThrough(cluster: Cluster, owner: Ref | undefined): FixSte
   const layer = findFlux(cluster, owner);
   if (!layer) return [];
   return layer.ref.kind === "HelmRelease" ? deliverSpec(cluster, layer) : deliverContent(cluster, layer);
+}
+
+/** A ResourceQuota that is named after the namespace's Tenant or its Quota is taken to be the tenant operator's. */
+export function tenantQuotaAdvice(cluster: Cluster, namespace: string | undefined, quota: string): FixStep[] {
+  const tenant = findTenant(cluster, namespace && tenantNameOf(cluster, namespace));
+  if (!tenant?.quota || !(quota.includes(tenant.name) || quota.includes(tenant.quota))) return [];
+  return [
+    {
+      text: `Tenant ${tenant.name} gets its limits from Quota ${tenant.quota}: raise them there, or name a larger one in spec.quota.`,
+    },
+  ];
 }
 
 export function describe(ref: Ref, text: string): FixStep {

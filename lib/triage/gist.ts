@@ -14,7 +14,8 @@ const NOISE: [RegExp, string][] = [
   [/Invalid value: (?:\S*[[{].*?[\]}]|null): (?=[a-z])/g, ""],
 ];
 
-const WRAPPER = /^(?:failed|unable|error|could not|cannot|trouble|accumulat|invalid)\b.*?: (?=.{20})/i;
+const WRAPPER =
+  /^(?:failed|unable|error|could not|cannot|trouble|accumulat\w+|invalid|\w+ failed for)\b.*?: (?=.{20})/i;
 
 /** The telling part of a controller's message, short enough for a summary. The evidence has all of it. */
 export function gist(message: string, length = 150): string {

@@ -40,7 +40,10 @@ const SHAPES = new Map<string, FieldShapes>([
   [KINDS.RoleBinding.id, BINDING],
   [KINDS.ClusterRoleBinding.id, BINDING],
   [KINDS.Namespace.id, { spec: true, status: true }],
-  [KINDS.Service.id, { spec: { type: true, ports: true, selector: true, externalName: true } }],
+  [
+    KINDS.Service.id,
+    { spec: { type: true, ports: true, selector: true, externalName: true }, status: { loadBalancer: true } },
+  ],
   [KINDS.EndpointSlice.id, { ports: true, endpoints: { conditions: true, targetRef: true } }],
   [KINDS.NetworkPolicy.id, { spec: true }],
   [KINDS.Lease.id, { spec: true }],

@@ -62,6 +62,13 @@ function greenVictimInWords(cluster: Cluster, victims: readonly Reached[]): stri
   return `${named(victim)} looks Ready, but ${isLayer(by) ? "may be missing changes" : "is stuck on old input"}.`;
 }
 
+/** Whole sentences go before a word is cut. */
+function shorten(summary: string, length: number): string {
+  const text = summary.replaceAll("….", "…");
+  const end = text.lastIndexOf(". ", length - 1);
+  return text.length > length && end > length / 2 ? text.slice(0, end + 1) : clip(text, length);
+}
+
 function summaryOf(cluster: Cluster, { fault, symptoms, victims }: Case): string {
   const consequence = symptoms.find((symptom) => symptom.consequence)?.consequence;
   if (consequence) {
@@ -69,10 +76,11 @@ function summaryOf(cluster: Cluster, { fault, symptoms, victims }: Case): string
       consequence,
       Math.max(LONGEST_SUMMARY / 2, LONGEST_SUMMARY - fault.summary.length - 1),
     );
-    return `${clip(fault.summary, LONGEST_SUMMARY - ending.length - 1)} ${ending}`;
+    return `${shorten(fault.summary, LONGEST_SUMMARY - ending.length - 1)} ${ending}`;
   }
-  const longer = [fault.summary, greenVictimInWords(cluster, victims)].filter(Boolean).join(" ");
-  return longer.length <= LONGEST_SUMMARY ? longer : clip(fault.summary, LONGEST_SUMMARY);
+  const own = shorten(fault.summary, LONGEST_SUMMARY);
+  const longer = [own, greenVictimInWords(cluster, victims)].filter(Boolean).join(" ");
+  return longer.length <= LONGEST_SUMMARY ? longer : own;
 }
 
 /** A Pod may be minutes old in a loop of hours. Those whose own complaint names the root know how long it has lasted. */

@@ -1,4 +1,5 @@
 import type { Cluster } from "@/lib/cluster/cluster";
+import { refId } from "@/lib/cluster/ref";
 import { count } from "@/lib/cluster/words";
 import { isLayer } from "@/lib/flux/kinds";
 import { findFlux, type FluxObject } from "@/lib/flux/model";
@@ -58,5 +59,12 @@ export function recoverySteps(cluster: Cluster, fault: Fault, victims: readonly 
     else if (victim.ref.kind === "Kustomization" || (isLayer(victim.ref) && !isLayer(hold.by)))
       missingChanges.push(victim);
   }
-  return [...wake(showing), ...catchUp(cluster, missingChanges)];
+  // To wake a layer before the parent that holds its new spec would only fail again.
+  const parents = new Set(missingChanges.map(({ id }) => id));
+  const awaitsSpec = ({ parent }: FluxObject): boolean => parent !== undefined && parents.has(refId(parent));
+  return [
+    ...wake(showing.filter((victim) => !awaitsSpec(victim))),
+    ...catchUp(cluster, missingChanges),
+    ...wake(showing.filter(awaitsSpec)),
+  ];
 }

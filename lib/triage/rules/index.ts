@@ -8,6 +8,7 @@ import { silentlyRefused, unselected } from "./machinery/selection";
 import { operatorRules } from "./operators";
 import { cycles } from "./order/cycles";
 import { dependencies } from "./order/dependencies";
+import { greenCycles } from "./order/green-cycles";
 import { progress } from "./order/progress";
 import { suspensions } from "./order/suspended";
 import { pruneRules } from "./prune";
@@ -21,6 +22,7 @@ export const RULES: readonly Rule[] = [
   failures,
   dependencies,
   cycles,
+  greenCycles,
   suspensions,
   progress,
   workloads,

@@ -1,4 +1,5 @@
 import type { Cluster } from "@/lib/cluster/cluster";
+import { commandLine, kubectl } from "@/lib/cluster/command";
 import { conditionOf } from "@/lib/cluster/conditions";
 import { KINDS } from "@/lib/cluster/kinds";
 import type { KubeObject, Ref } from "@/lib/cluster/object";
@@ -41,6 +42,16 @@ export function unexplained(cluster: Cluster, ref: Ref, text: string): Cause {
         code: "job-failed",
         title: "Job failed",
         summary: `${named(ref)} has failed. ${gist(text)}.${unseen}`,
+        fix: [
+          {
+            text: "Read why it failed.",
+            command: commandLine("kubectl", "-n", ref.namespace ?? "default", "logs", `job/${ref.name}`),
+          },
+          {
+            text: "A failed Job never runs again. Once the cause is mended, delete it so that it is made anew.",
+            command: kubectl("delete", ref),
+          },
+        ],
       }
     : {
         ...common,

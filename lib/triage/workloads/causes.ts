@@ -7,7 +7,7 @@ import { refOf } from "@/lib/cluster/ref";
 import { earliest } from "@/lib/flux/history";
 import { missingInput } from "@/lib/flux/messages";
 import type { FixStep } from "@/lib/triage/finding";
-import { describe, named } from "@/lib/triage/fixes";
+import { describe, named, tenantQuotaAdvice } from "@/lib/triage/fixes";
 import { gist } from "@/lib/triage/gist";
 import type { Fault } from "@/lib/triage/rule";
 import { type AilingPod, containerOf } from "./pods";
@@ -65,6 +65,14 @@ function imageCause(name: string, ailing: AilingPod, words: string): Omit<Cause,
       ),
     ],
   };
+}
+
+/** The scheduler counts every node's objection. A shortage means that some node would do otherwise, so it goes first. */
+function placementAdvice(said: string): string {
+  if (/Insufficient|Too many pods/.test(said)) return "Lower its resource requests, or add nodes.";
+  if (/volume node affinity/.test(said))
+    return "Its volume is tied to a node or zone. Make room for it there.";
+  return "Correct its node selector, affinity or tolerations, or add nodes that fit them.";
 }
 
 function causeFrom(name: string, ailing: AilingPod, warnings: string[]): Omit<Cause, "evidence"> {
@@ -129,12 +137,7 @@ function causeFrom(name: string, ailing: AilingPod, warnings: string[]): Omit<Ca
       code: "unschedulable",
       title: "Pod cannot be scheduled",
       summary: `No node can take the Pods of ${name}, so they are unschedulable: ${gist(said.replace(/\.? (?:no new claims to deallocate, )?preemption:.*/s, ""))}.`,
-      fix: [
-        describe(
-          ref,
-          "Lower its resource requests, correct its node selector, affinity or tolerations, or add nodes.",
-        ),
-      ],
+      fix: [describe(ref, placementAdvice(said))],
     };
   }
   const probe = ailment === "unready" ? warned(/probe failed/) : undefined;
@@ -142,7 +145,7 @@ function causeFrom(name: string, ailing: AilingPod, warnings: string[]): Omit<Ca
     code: "workload-unready",
     title: "Workload not ready",
     depth: "fallback",
-    summary: `The Pods of ${name} ${ailment === "unready" ? "run, but do not pass their readiness probe" : "do not start"}: ${gist(probe ?? said)}.`,
+    summary: `The Pods of ${name} ${ailment === "unready" ? "run, but do not pass their readiness probe" : "do not start"}: ${gist(probe?.replace(/^Readiness probe failed: /, "") ?? said)}.`,
     fix: [describe(ref, "Read the Pod's Events."), logsOf(ailing, "Read its logs.")],
   };
 }
@@ -162,7 +165,7 @@ export function podCause(cluster: Cluster, workload: Ref, ailing: AilingPod): Ca
   };
 }
 
-export function refusalCause({ ref, message, since }: Refusal): Cause {
+export function refusalCause(cluster: Cluster, { ref, message, since }: Refusal): Cause {
   const quota = /(?:exceeded|failed) quota: ([\w.-]+)[,:]? ?(.*)/s.exec(message);
   const account = /serviceaccount "([^"]+)" not found/.exec(message)?.[1];
   const common = { evidence: [{ ref, text: message }], since };
@@ -185,6 +188,7 @@ export function refusalCause({ ref, message, since }: Refusal): Cause {
             name,
           ),
         },
+        ...tenantQuotaAdvice(cluster, ref.namespace, name),
       ],
     };
   }

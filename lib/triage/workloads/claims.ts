@@ -45,6 +45,9 @@ export function awaitsConsumer(cluster: Cluster, claim: KubeObject): boolean {
   return textAt(storageClass, "volumeBindingMode") === "WaitForFirstConsumer";
 }
 
+export const awaitsProvisioner = (cluster: Cluster, claim: KubeObject): boolean =>
+  /waiting for a volume to be created/i.test(complaintAbout(cluster, claim) ?? "");
+
 function whyPending(cluster: Cluster, claim: KubeObject): Pick<Fault, "summary" | "fix" | "shared"> {
   const ref = refOf(claim);
   const name = classNameOf(claim);
@@ -105,6 +108,7 @@ export function claimFault(cluster: Cluster, claim: KubeObject): Fault {
     depth: "symptom",
     onlyIfBlocking: true,
     ...whyPending(cluster, claim),
+    consequence: `Meanwhile ${named(subject)} gets no volume.`,
     evidence: [
       { ref: subject, text: complaintAbout(cluster, claim) ?? `It is ${textAt(claim, "status", "phase")}.` },
     ],

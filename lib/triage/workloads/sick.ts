@@ -77,7 +77,8 @@ function examine({ cluster, now }: Scene, { ref, pods, refusal }: Signs): Sick |
   );
   const account = object && ref.kind !== "Pod" ? ownAccount(object) : undefined;
   const ofPod = ailing && podCause(cluster, ref, ailing);
-  const specific = ofPod && ofPod.depth !== "fallback" ? ofPod : refusal ? refusalCause(refusal) : ofPod;
+  const specific =
+    ofPod && ofPod.depth !== "fallback" ? ofPod : refusal ? refusalCause(cluster, refusal) : ofPod;
   const since = earliest([specific?.since, account?.since]);
   const claim = ailing && blockingClaim(cluster, ailing);
   const vague = !claim && !refusal && (!specific || specific.depth === "fallback");

@@ -133,7 +133,7 @@ test.each([
     "crd-missing",
     "ReconciliationFailed",
     "Policy/x dry-run failed: failed to get API group resources: unable to retrieve the complete list of server APIs: example.com/v1: the server could not find the requested resource",
-    /a Policy/,
+    /kind Policy/,
   ],
   [
     "api-version-not-served",

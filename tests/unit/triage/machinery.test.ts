@@ -121,7 +121,7 @@ test("releases that nothing has ever reconciled are one finding, once they are n
   const unseen = (id: string, minutes: number) =>
     release(id, { status: undefined }, metadata({ creationTimestamp: ago(minutes) }));
   expectRoot([MAIN, unseen("shop/a", 60), unseen("shop/b", 50)], "not-reconciled HelmRelease/shop/a", {
-    says: /No controller for HelmRelease/,
+    says: /No helm-controller was found/,
   });
   expectCalm([MAIN, unseen("shop/a", 1)]);
 });

@@ -267,7 +267,9 @@ test("layers that cannot download are one finding, which gives way to a source-c
       minutes,
     );
   const objects = [git(), layer("ops/a", cut(20)), layer("ops/b", cut(30))];
-  expectRoot(objects, "artifact-unreachable Kustomization/ops/b", { blocks: ["Kustomization/ops/a"] });
+  expectRoot(objects, "artifact-unreachable Deployment/ops/source-controller", {
+    blocks: ["Kustomization/ops/a"],
+  });
   expectRoot(
     [...objects, controller("source-controller", [], down())],
     "controller-down Deployment/ops/source-controller",

@@ -7,7 +7,7 @@ import { clip } from "@/lib/cluster/words";
 import { findFlux } from "@/lib/flux/model";
 import { RULES } from "@/lib/tenants/catalog";
 import { type Refusal, refusalsOf } from "@/lib/tenants/refusals";
-import { describeRule, showValue, type Tenant, type TenantRule } from "@/lib/tenants/tenant";
+import { describeRule, showValue, type Tenant, TENANT_LABEL, type TenantRule } from "@/lib/tenants/tenant";
 import type { FixStep } from "@/lib/triage/finding";
 import { deliverThrough, named } from "@/lib/triage/fixes";
 import type { Fault, Signal } from "@/lib/triage/rule";
@@ -86,10 +86,24 @@ function absentQuotaIn(cluster: Cluster, { definition, report }: Refusal): strin
   return name && cluster.presenceOf(refTo(KINDS.Quota, undefined, name)) === "absent" ? name : undefined;
 }
 
+function adviceFor(cluster: Cluster, refusal: Refusal): string {
+  const { definition, report } = refusal;
+  const { reason } = report.message;
+  const quota = absentQuotaIn(cluster, refusal);
+  if (quota)
+    return `Quota ${quota} does not exist. Create it in a layer that is applied first, or name another in spec.quota.`;
+  if (definition?.name === "vtenant.kb.io" && /free tier|max allowed tenants/i.test(reason))
+    return "Add the license ConfigMap to the operator's namespace, or remove a Tenant in Git.";
+  if (definition?.name === "vnamespace.kb.io" && /without label/.test(reason))
+    return `In Git, give the Namespace the label ${TENANT_LABEL} with its tenant's name, or list it under spec.namespaces of the Tenant instead.`;
+  if (definition?.name === "vquota.kb.io")
+    return "A Quota cannot be deleted while a Tenant names it. Point spec.quota of those Tenants at another, or put the Quota back in Git.";
+  return "Change the manifest in Git to meet the policy, or ask the policy's owner for an exception. Admission itself is working, so leave it on.";
+}
+
 function byPolicy(cluster: Cluster, refusal: Refusal): Fault {
   const { reporter, message, text, at } = refusal.report;
   const who = message.by === "webhook" ? "Admission webhook" : message.by;
-  const quota = absentQuotaIn(cluster, refusal);
   // Kyverno opens every denial with a line that only repeats the object.
   const reason = message.reason.replace(
     /^resource \S+ was blocked due to the following policies /,
@@ -101,18 +115,11 @@ function byPolicy(cluster: Cluster, refusal: Refusal): Fault {
     title: "Denied by admission policy",
     severity: "warning",
     summary: clip(
-      `${who} ${message.webhook} denies ${refusedBy(refusal)}: ${reason || "it gives no reason."}`,
+      `${who} ${message.webhook} denies ${refusedBy(refusal)}: ${reason.replace(/[.;\s]+$/, "") || "it gives no reason"}.`,
       300,
     ),
     evidence: [{ ref: reporter, text }],
-    fix: [
-      {
-        text: quota
-          ? `Quota ${quota} does not exist. Create it in a layer that is applied first, or name another in spec.quota.`
-          : "Change the manifest in Git to meet the policy, or ask the policy's owner for an exception. Admission itself is working, so leave it on.",
-      },
-      ...deliverFix(cluster, refusal),
-    ],
+    fix: [{ text: adviceFor(cluster, refusal) }, ...deliverFix(cluster, refusal)],
     since: at,
   };
 }

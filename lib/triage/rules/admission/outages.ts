@@ -10,7 +10,7 @@ import { named, retry } from "@/lib/triage/fixes";
 import type { Fault, Signal } from "@/lib/triage/rule";
 import type { Scene } from "@/lib/triage/scene";
 import { type Call, findOutages, type Outage, subjectOf } from "./find-outages";
-import { breakDeadlock, remediesFor, restart } from "./remedies";
+import { breakDeadlock, remediesFor, repairByHand, restart } from "./remedies";
 
 // A chart registers its webhook before the Pods are ready.
 const START_UP = 5 * MINUTE;
@@ -148,6 +148,7 @@ function* signalsOf(cluster: Cluster, outage: Outage, now: number): Iterable<Sig
     summary: summaryOf(outage, isLocked),
     evidence: evidenceOf(outage),
     fix: remediesFor(cluster, outage),
+    alsoFix: repairByHand(cluster, outage),
     since: sinceOf(outage),
     depth: isSymptom ? "symptom" : "cause",
     blocking: outage.calls.length > 0 || undefined,

@@ -99,6 +99,9 @@ function forFailingCalls({ backend: { workload, checks }, service }: Outage): Fi
     ...(workload ? [logsOf(workload.ref, "See whether the calls arrive, and how long they take.")] : []),
     {
       text: `Check that no firewall stands between the API server and the webhook${service ? "'s Pod port" : ""}.`,
+      command:
+        service &&
+        commandLine("kubectl", "-n", service.namespace, "get", "pods,endpointslices,networkpolicies"),
     },
   ];
 }
@@ -172,6 +175,17 @@ export function breakDeadlock(outage: Outage): FixStep[] {
   const text =
     "The webhook refuses its own Pods. Leave its namespace out of namespaceSelector, or set failurePolicy to Ignore until it is up.";
   return [{ text, command: kubectl("edit", configuration) }];
+}
+
+/** The layers that would deliver the webhook's repair may be among those that it refuses. */
+export function repairByHand(cluster: Cluster, { backend: { workload }, calls }: Outage): FixStep[] {
+  const isRefused = deliverTo(cluster, workload?.ref).some(
+    ({ step }) => step && calls.some(({ reporter }) => sameRef(reporter, step.ref)),
+  );
+  if (!workload || !isRefused) return [];
+  const text =
+    "The webhook also refuses the layer that would deliver this fix, so make it by hand as well. If that is refused too, set its failurePolicy to Ignore until it is up.";
+  return [{ text, command: kubectl("edit", workload.ref) }];
 }
 
 /** Where Flux installs the webhook, applying it again ends the repair. Not so for what a restart or firewall mends. */

@@ -6,13 +6,15 @@ import { refTo } from "@/lib/cluster/ref";
 import { missingNamespace, rejectedObject } from "@/lib/flux/messages";
 import { isRemote } from "@/lib/flux/progress";
 import { targetNamespaceOf } from "@/lib/flux/release";
+import { tenantNameOf } from "@/lib/tenants/tenant";
 import { A_MOMENT, isWithin, passingIf } from "@/lib/triage/faults";
-import { deliverThrough, named, retry } from "@/lib/triage/fixes";
+import { deliverThrough, describe, named, retry, tenantQuotaAdvice } from "@/lib/triage/fixes";
 import { gist } from "@/lib/triage/gist";
 
 import { asleep } from "./asleep";
 import { explain, type Explainer, type Incident } from "./explainer";
 import { heldByProviders, mayStillArrive } from "./providers";
+import { heldByTenancy } from "./tenancy";
 
 function rejected({ flux, message }: Incident): Ref | undefined {
   return rejectedObject(message, targetNamespaceOf(flux));
@@ -30,17 +32,22 @@ export const absentNamespace: Explainer = (incident) => {
   const terminating = namespace ? namespace.metadata.deletionTimestamp !== undefined : dying !== undefined;
   if (namespace && !terminating) return [asleep(incident, namespace)];
   const create = flux.ref.kind === "HelmRelease" ? ", or set spec.install.createNamespace" : "";
+  const tenant = tenantNameOf(cluster, wanted);
+  const supply = tenant
+    ? `Tenant ${tenant} declares Namespace ${wanted}. See in its status why the tenant controller has not made it.`
+    : `Add Namespace ${wanted} to this layer or to one that it depends on${create}.`;
   const fault = explain(incident, {
     code: "namespace-missing",
     title: "Namespace missing",
     depth: "symptom",
     summary: `${name} applies objects into Namespace ${wanted}, which ${terminating ? "is being deleted" : "does not exist"}.`,
     fix: [
-      {
-        text: terminating
-          ? `Let the deletion of Namespace ${wanted} finish, then create it again.`
-          : `Add Namespace ${wanted} to this layer or to one that it depends on${create}.`,
-      },
+      terminating
+        ? describe(
+            ref,
+            `Let the deletion of Namespace ${wanted} finish, then create it again. If it stays Terminating, its conditions name the finalizers that hold it.`,
+          )
+        : { text: supply },
       ...deliverThrough(cluster, flux.ref),
     ],
     shared: { key: wanted, subject: ref },
@@ -48,7 +55,7 @@ export const absentNamespace: Explainer = (incident) => {
   const own = passingIf(mayStillArrive(scene, since), fault);
   if (namespace) return [own, { victim: flux.ref, by: ref, text: message }];
   if (isRemote(flux)) return [own];
-  return [own, ...heldByProviders(cluster, flux.ref, ref, message)];
+  return [own, ...heldByProviders(cluster, flux.ref, ref, message), ...heldByTenancy(incident, wanted)];
 };
 
 export const noNamespace: Explainer = (incident) => {
@@ -98,7 +105,7 @@ export const immutableField: Explainer = (incident) => {
 };
 
 export const overQuota: Explainer = (incident) => {
-  const { flux, message, name } = incident;
+  const { cluster, flux, message, name } = incident;
   const quota = /(?:exceeded|failed) quota: ([\w.-]+)/.exec(message)?.[1];
   if (!quota) return undefined;
   const namespace = rejected(incident)?.namespace ?? targetNamespaceOf(flux) ?? "default";
@@ -111,6 +118,29 @@ export const overQuota: Explainer = (incident) => {
         {
           text: "Raise the quota, free some of it, or ask for less.",
           command: commandLine("kubectl", "-n", namespace, "describe", "resourcequota", quota),
+        },
+        ...tenantQuotaAdvice(cluster, namespace, quota),
+        ...retry(flux),
+      ],
+    }),
+  ];
+};
+
+export const fieldConflict: Explainer = (incident) => {
+  const { flux, message, name } = incident;
+  const [, manager, field] =
+    /Apply failed with \d+ conflicts?: conflicts? with \\?"([^"\\]+)[^]*?\s(\.[a-z]\S*)/.exec(message) ?? [];
+  if (!manager) return undefined;
+  const object = rejected(incident);
+  return [
+    explain(incident, {
+      code: "field-conflict",
+      title: "Field has another manager",
+      summary: `${name} conflicts with the field manager ${manager}, which also sets ${field} of ${inWords(object)}.`,
+      fix: [
+        {
+          text: `Give the field one owner: leave it out in Git, or undo what ${manager} set.`,
+          command: object && kubectl("get", object, "-o", "yaml", "--show-managed-fields"),
         },
         ...retry(flux),
       ],
@@ -152,7 +182,12 @@ export const invalidManifest: Explainer = (incident) => {
       title: "Manifest rejected",
       summary: `The API server rejects ${inWords(rejected(incident))} of ${name} as invalid: ${gist(why?.replace(/^\[|\]\s*$/g, "") ?? message, 120)}.`,
       fix: [
-        { text: "Correct that manifest in Git. Until then nothing after it in the layer is applied." },
+        {
+          text:
+            flux.ref.kind === "HelmRelease"
+              ? "Correct the values or the chart version in Git, so that the chart renders a valid manifest."
+              : "Correct that manifest in Git. Until then nothing after it in the layer is applied.",
+        },
         ...deliverThrough(cluster, flux.ref),
       ],
     }),

@@ -6,6 +6,7 @@ import { lagOf } from "@/lib/flux/twins";
 import { deliverContent, deliverSpec, named, retry } from "@/lib/triage/fixes";
 import { gist } from "@/lib/triage/gist";
 import { explain, type Explainer } from "./explainer";
+import { heldByOldContent, heldByOldSpec } from "./outdated";
 import { inputAbsent } from "./references";
 
 export const wrongPath: Explainer = (incident) => {
@@ -21,19 +22,13 @@ export const wrongPath: Explainer = (incident) => {
     title: "Path not found",
     depth: "symptom",
     summary: `The path ${path} of ${name} does not exist in ${where}.`,
+    consequence: `Meanwhile ${name} cannot find its path, ${path}.`,
     fix: [{ text: "Correct spec.path, or commit the directory." }, ...deliverSpec(cluster, flux)],
   });
   // A new directory and the spec that names it come in one commit, but by way of two sources.
-  if (!source || !lagOf(cluster, source)) return [fault];
-  return [
-    fault,
-    {
-      victim: flux.ref,
-      by: source.ref,
-      text: message,
-      code: source.suspended ? "suspended" : "source-behind",
-    },
-  ];
+  if (!source || !lagOf(cluster, source)) return [fault, ...heldByOldSpec(incident)];
+  const code = source.state === "ready" ? "source-behind" : undefined;
+  return [fault, { victim: flux.ref, by: source.ref, text: message, code }];
 };
 
 const CANNOT_DECRYPT =
@@ -91,6 +86,18 @@ export const substitution: Explainer = (incident) => {
   return inputAbsent(incident, cause, "its substitution variables") ?? [fault];
 };
 
+function buildError(message: string): string {
+  const file = /(?:resources|components) from '([^']+)'[^']*no such file/.exec(message)?.[1];
+  if (file) return `a kustomization.yaml lists ${file}, and there is no such file`;
+  const [, kind, twice] = /already registered id: (\w+)\.[^/\s]*\/([^\s']+)\.[^.\s']+/.exec(message) ?? [];
+  if (twice) return `${kind} ${twice} is a duplicate, defined twice among its resources`;
+  // Kustomize tries each entry as a file and as a directory, and reports both. Only one is the error.
+  const asFile = /accumulation err='(.*)': must build at directory: .*file is not directory/s.exec(
+    message,
+  )?.[1];
+  return gist(asFile ?? message, 190);
+}
+
 export const brokenBuild: Explainer = (incident) => {
   const { cluster, flux, message, name, reason } = incident;
   if (
@@ -98,23 +105,22 @@ export const brokenBuild: Explainer = (incident) => {
     (reason !== "BuildFailed" && !/^kustomize build failed/.test(message))
   )
     return undefined;
-  const file = /(?:resources|components) from '([^']+)'[^']*no such file/.exec(message)?.[1];
   const path = textAt(flux.object, "spec", "path") ?? "./";
-  return [
-    explain(incident, {
-      code: "build-failed",
-      title: "Build failed",
-      summary: file
-        ? `${name} does not build: a kustomization.yaml lists ${file}, and there is no such file.`
-        : `${name} does not build: ${gist(message, 190)}.`,
-      fix: [
-        {
-          text: `Correct the manifests under ${path} in Git. Running kustomize build there shows the same error.`,
-        },
-        ...deliverContent(cluster, flux),
-      ],
-    }),
-  ];
+  const holds = heldByOldContent(incident);
+  const fault = explain(incident, {
+    code: "build-failed",
+    title: "Build failed",
+    depth: holds.length > 0 ? "symptom" : "cause",
+    summary: `${name} does not build: ${buildError(message)}.`,
+    consequence: `${name} fails to build the old revision.`,
+    fix: [
+      {
+        text: `Correct the manifests under ${path} in Git. Running kustomize build there shows the same error.`,
+      },
+      ...deliverContent(cluster, flux),
+    ],
+  });
+  return [fault, ...holds];
 };
 
 export const badExpression: Explainer = (incident) => {

@@ -99,7 +99,10 @@ export const failedHook: Explainer = (incident) => {
         text: "Find the hook's Job or Pod, and read its logs.",
         command: commandLine("kubectl", "-n", targetNamespaceOf(flux) ?? "default", "get", "jobs,pods"),
       };
-  const why = sick?.fault.summary ?? `${gist(message, 130)}.`;
+  const ending = /timeout waiting|timed out|[Dd]eadline ?[Ee]xceeded/.test(message)
+    ? "did not finish in time"
+    : "ended in an error";
+  const why = sick?.fault.summary ?? (runner ? `${named(runner)} ${ending}.` : `${gist(message, 130)}.`);
   const rest = {
     evidence: sick?.fault.evidence ?? (runner ? lastWarnings(cluster, runner, incident.since) : []),
     fix: [logs, { text: "Mend what it reports, in the values or outside the chart." }, ...retry(flux)],

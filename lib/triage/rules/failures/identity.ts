@@ -99,7 +99,7 @@ export const forbiddenIdentity: Explainer = (incident) => {
         ...common,
         code: "identity-forbidden",
         title: "Not permitted by RBAC",
-        summary: `${who}, which has no RBAC permission to ${action}.${unbound ? " No RoleBinding in its namespace names it." : ""}`,
+        summary: `${who}, which has no RBAC permission to ${action}${binding === "ClusterRoleBinding" ? " at the cluster scope" : ""}.${unbound ? " No RoleBinding in its namespace names it." : ""}`,
         evidence: bindingEvidence(bindings),
         fix: [
           {

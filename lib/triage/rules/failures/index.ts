@@ -8,6 +8,7 @@ import {
   absentNamespace,
   apiHiccup,
   failedPrune,
+  fieldConflict,
   immutableField,
   invalidManifest,
   noNamespace,
@@ -17,11 +18,13 @@ import { badExpression, brokenBuild, decryption, remoteCluster, substitution, wr
 import { explain, type Explainer, type Incident, incidentOf } from "./explainer";
 import { failedHealthCheck } from "./health";
 import { failedHook, failedRender, foreignObject, lockedRelease, missingValues } from "./helm";
+import { nothingDeployed, releaseTooLarge, removedApiInStorage } from "./helm-storage";
 import { forbiddenIdentity } from "./identity";
 import { missingKind } from "./kinds";
+import { brokenDiscovery, diskFull } from "./platform";
 import { artifactUnreachable, missingSource, noArtifact, refusedSource } from "./references";
 import { failedRelease } from "./release";
-import { failedFetch, failedInclude } from "./sources";
+import { failedFetch, failedInclude, quotedChartFailure } from "./sources";
 
 /** The admission rules follow these to the webhook. This stands only where they cannot. */
 const refusedByAdmission: Explainer = (incident) => {
@@ -49,8 +52,16 @@ const refusedByAdmission: Explainer = (incident) => {
 };
 
 const ON_THE_WAY_IN = [missingSource, noArtifact, refusedSource];
-const BEFORE_BUILD = [...ON_THE_WAY_IN, badExpression, artifactUnreachable];
-const ON_APPLY = [missingKind, forbiddenIdentity, absentNamespace, noNamespace, overQuota];
+const BEFORE_BUILD = [...ON_THE_WAY_IN, badExpression, diskFull, artifactUnreachable];
+const ON_APPLY = [
+  missingKind,
+  brokenDiscovery,
+  forbiddenIdentity,
+  absentNamespace,
+  noNamespace,
+  overQuota,
+  fieldConflict,
+];
 const BY_LOOSER_WORDS = [immutableField, invalidManifest, remoteCluster];
 
 /** In order. A step that comes early in a pass comes early here, since its messages can quote anything. */
@@ -69,10 +80,14 @@ const EXPLAINERS: Record<string, Explainer[]> = {
     apiHiccup,
   ],
   HelmRelease: [
+    quotedChartFailure,
     ...BEFORE_BUILD,
     missingValues,
     refusedByAdmission,
     lockedRelease,
+    removedApiInStorage,
+    releaseTooLarge,
+    nothingDeployed,
     ...ON_APPLY,
     foreignObject,
     failedHook,
@@ -82,7 +97,7 @@ const EXPLAINERS: Record<string, Explainer[]> = {
     apiHiccup,
   ],
 };
-const FOR_SOURCES = [failedInclude, ...ON_THE_WAY_IN, failedFetch];
+const FOR_SOURCES = [failedInclude, ...ON_THE_WAY_IN, diskFull, failedFetch];
 
 function unexplained(incident: Incident): Signal[] {
   const { flux, message, name, reason } = incident;

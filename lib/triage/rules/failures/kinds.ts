@@ -8,10 +8,11 @@ import type { KubeObject } from "@/lib/cluster/object";
 import { refOf, refTo } from "@/lib/cluster/ref";
 import { listInWords } from "@/lib/cluster/words";
 import { type UnknownKind, unknownKind } from "@/lib/flux/messages";
+import type { FluxObject } from "@/lib/flux/model";
 import { isRemote } from "@/lib/flux/progress";
 import { passingIf } from "@/lib/triage/faults";
 import { deliverThrough, named } from "@/lib/triage/fixes";
-import type { Fault } from "@/lib/triage/rule";
+import type { Fault, Hold } from "@/lib/triage/rule";
 import { asleep } from "./asleep";
 import { explain, type Explainer, type Incident } from "./explainer";
 import { heldByProviders, idleLayers, mayStillArrive } from "./providers";
@@ -48,7 +49,7 @@ function notServed(incident: Incident, { kind, group, version }: UnknownKind, se
   return explain(incident, {
     code: "api-version-not-served",
     title: "API version not served",
-    summary: `${incident.name} applies a ${kind} as ${[group, version].filter(Boolean).join("/")}, an API version that this cluster does not serve.${instead}`,
+    summary: `${incident.name} applies kind ${kind} as ${[group, version].filter(Boolean).join("/")}, an API version that this cluster does not serve.${instead}`,
     fix: [
       {
         text: `Change the apiVersion to one that is served${served.length > 0 ? ", or upgrade the CRD" : ""}. For a chart, use a version that does.`,
@@ -59,12 +60,39 @@ function notServed(incident: Incident, { kind, group, version }: UnknownKind, se
   });
 }
 
-/** Nothing says who installs a CRD that never existed, so a stuck layer named like its group is only a hint. */
-function likelyProvider({ cluster, flux }: Incident, group: string): string {
-  const words = group
+const wordsOf = (group: string): string[] =>
+  group
     .split(".")
     .slice(0, -1)
     .filter((word) => word.length > 3);
+
+const chartNameOf = ({ object, ref }: FluxObject): string =>
+  textAt(object, "spec", "chart", "spec", "chart") ?? ref.name;
+
+const neverInstalled = memo((cluster: Cluster) =>
+  groupBy(
+    idleLayers(cluster).filter(
+      ({ object, ref }) =>
+        ref.kind === "HelmRelease" &&
+        !listAt(object, "status", "history").some((entry) =>
+          /^(?:deployed|superseded)$/.test(textAt(entry, "status") ?? ""),
+        ),
+    ),
+    (release) => chartNameOf(release).replace(/-(?:crds?|operator|controller)$/, ""),
+  ),
+);
+
+/** A chart that is named as the API group is, and has never been installed, is taken to hold the CRD. */
+function heldByNamesake({ cluster, flux, message }: Incident, group: string): Hold[] {
+  const text = `${message.trim()}\nThe next release has never been installed. Going by its chart's name, it probably holds that CRD.`;
+  return wordsOf(group)
+    .flatMap((word) => neverInstalled(cluster).get(word) ?? [])
+    .map(({ ref }) => ({ victim: flux.ref, by: ref, text }));
+}
+
+/** Any other stuck layer that is named like the group is only a hint. */
+function likelyProvider({ cluster, flux }: Incident, group: string): string {
+  const words = wordsOf(group);
   const layer = idleLayers(cluster).find(
     ({ id, ref }) => id !== flux.id && words.some((word) => ref.name.includes(word)),
   );
@@ -82,7 +110,7 @@ function notInstalled(incident: Incident, wanted: UnknownKind): Fault {
     code: "crd-missing",
     title: "CRD not installed",
     depth: "symptom",
-    summary: `${name} applies a ${kind} (${group}), but the CRD for that kind ${seen ? "is" : "was at its last attempt"} not installed. One unknown kind fails the whole apply.`,
+    summary: `${name} applies kind ${kind} (${group}), whose CRD ${seen ? "is not installed" : "was not installed when it last tried"}. One unknown kind fails the whole apply.`,
     fix: [
       {
         text: `Install the CRD from an earlier layer, and order this one after it with dependsOn. A layer cannot apply both a release and objects of the kinds that it installs.${likelyProvider(incident, group)}`,
@@ -105,7 +133,11 @@ export const missingKind: Explainer = (incident) => {
   const providers = (definition ? [definition.metadata.name] : possibleNames(wanted)).flatMap((name) =>
     heldByProviders(cluster, flux.ref, refTo(KINDS.CustomResourceDefinition, undefined, name), message),
   );
-  if (!definition) return [notInstalled(incident, wanted), ...providers];
+  if (!definition)
+    return [
+      notInstalled(incident, wanted),
+      ...(providers.length > 0 ? providers : heldByNamesake(incident, wanted.group)),
+    ];
 
   const served = listAt(definition, "spec", "versions")
     .filter((version) => flagAt(version, "served") !== false)

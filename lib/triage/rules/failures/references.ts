@@ -1,6 +1,8 @@
 import { commandLine } from "@/lib/cluster/command";
+import { KINDS } from "@/lib/cluster/kinds";
 import type { Ref } from "@/lib/cluster/object";
-import { refId } from "@/lib/cluster/ref";
+import { refId, refTo, sameRef } from "@/lib/cluster/ref";
+import { inventoryOf } from "@/lib/flux/inventory";
 import { SOURCE_KINDS } from "@/lib/flux/kinds";
 import { missingInput } from "@/lib/flux/messages";
 import { findFlux } from "@/lib/flux/model";
@@ -43,7 +45,9 @@ export const refusedSource: Explainer = (incident) => {
         {
           text: `In Git, point the source reference at a source in its own namespace, ${flux.ref.namespace}, and drop the reference's namespace field.`,
         },
-        ...deliverSpec(cluster, flux),
+        ...deliverSpec(cluster, flux).filter(
+          ({ step }) => !step || !flux.source || !sameRef(step.ref, flux.source),
+        ),
       ],
     }),
   ];
@@ -126,7 +130,7 @@ export const artifactUnreachable: Explainer = (incident) => {
     code: "artifact-unreachable",
     title: "Cannot reach source-controller",
     depth: "fallback",
-    summary: `${name} cannot download its artifact from source-controller: ${gist(message)}.`,
+    summary: `${name} cannot download its artifact from source-controller: ${gist(/.*(dial tcp.*)/s.exec(message)?.[1] ?? message, 120)}.`,
     fix: [
       {
         text: "Check that source-controller's Service has a ready Pod, and that cluster DNS and NetworkPolicies let the other controllers reach it.",
@@ -134,11 +138,24 @@ export const artifactUnreachable: Explainer = (incident) => {
       },
       ...retry(flux),
     ],
-    shared: { key: "source-controller" },
+    shared: {
+      key: "source-controller",
+      subject: home ? refTo(KINDS.Deployment, home, "source-controller") : undefined,
+    },
   });
   const hold = source ? [{ victim: flux.ref, by: source.ref, text: message }] : [];
   return [...hold, passingIf(mayStillArrive(scene, since), fault)];
 };
+
+/** Kustomize adds a hash to the names that it generates, and does not know of the references in Flux's kinds. */
+function hashedNamesake({ cluster, flux }: Incident, missing: Ref): Ref | undefined {
+  const parent = findFlux(cluster, flux.parent);
+  return (parent ? inventoryOf(parent.object) : []).find(
+    (ref) =>
+      sameRef({ ...ref, name: ref.name.replace(/-[bcdfghkmt2456789]{10}$/, "") }, missing) &&
+      ref.name !== missing.name,
+  );
+}
 
 /** A Secret or ConfigMap with values, variables, keys or credentials. */
 export function inputAbsent(
@@ -151,11 +168,15 @@ export function inputAbsent(
   if (!missing) return undefined;
   const arrived = cluster.find(missing);
   if (arrived) return [asleep(incident, arrived)];
+  const hashed = hashedNamesake(incident, missing);
+  const mend = hashed
+    ? `Kustomize generates it as ${hashed.name}. In Git, set disableNameSuffixHash, or add a nameReference configuration for this field.`
+    : `Create ${named(missing)}, or correct the reference to it in Git.`;
   const fault = explain(incident, {
     ...cause,
     depth: "symptom",
     summary: `${named(missing)} does not exist, and ${name} needs it for ${use}.`,
-    fix: [{ text: `Create ${named(missing)}, or correct the reference to it in Git.` }, ...retry(flux)],
+    fix: [{ text: mend }, ...(hashed ? deliverSpec(cluster, flux) : retry(flux))],
     shared: { key: refId(missing), subject: missing },
   });
   return [

@@ -1,15 +1,18 @@
 import { conditionOf } from "@/lib/cluster/conditions";
+import { fieldsAt, listAt, textAt } from "@/lib/cluster/fields";
+import { KINDS } from "@/lib/cluster/kinds";
 import type { KubeObject, Ref } from "@/lib/cluster/object";
-import { sameRef } from "@/lib/cluster/ref";
+import { refOf, sameRef } from "@/lib/cluster/ref";
 import { listInWords } from "@/lib/cluster/words";
 import { owningRelease } from "@/lib/flux/links";
-import { isTimeout, unhealthyObjects } from "@/lib/flux/messages";
+import { isTimeout, type Unhealthy, unhealthyObjects } from "@/lib/flux/messages";
 import { isRemote } from "@/lib/flux/progress";
 import { failedAttempts, hasGivenUp, targetNamespaceOf } from "@/lib/flux/release";
-import { deliverSpec, named, retry } from "@/lib/triage/fixes";
+import { deliverSpec, describe, named, retry } from "@/lib/triage/fixes";
 import { gist } from "@/lib/triage/gist";
 import type { Fault } from "@/lib/triage/rule";
 import { heldByChecked } from "@/lib/triage/rules/order/health";
+import { isUnbound } from "@/lib/triage/workloads/claims";
 import { hasStatus, isShort, WORKLOAD_KINDS } from "@/lib/triage/workloads/owners";
 import { lastWarnings } from "@/lib/triage/workloads/traces";
 import { explain, type Explainer, type Incident, saidBy } from "./explainer";
@@ -25,13 +28,37 @@ function inWords(message: string, awaited: readonly Ref[]): string {
   return `Helm timed out waiting for ${listInWords(awaited.map(named), 2) || "its workloads"}`;
 }
 
+function lacksAddress(service: KubeObject): boolean {
+  const balancer = fieldsAt(service, "status", "loadBalancer");
+  return (
+    textAt(service, "spec", "type") === "LoadBalancer" &&
+    balancer !== undefined &&
+    listAt(balancer, "ingress").length === 0
+  );
+}
+
+/** What Helm's wait gave up on. It also waits for addresses and volumes, and Helm 3 does not say so. */
+function awaitedBy({ cluster, flux, message }: Incident): Unhealthy[] {
+  const namespace = targetNamespaceOf(flux);
+  const listed = unhealthyObjects(message, namespace);
+  if (listed.length > 0 || !isTimeout(message) || isRemote(flux)) return listed;
+  return [
+    ...cluster.listIn(KINDS.Service, namespace).filter(lacksAddress),
+    ...cluster.listIn(KINDS.PersistentVolumeClaim, namespace).filter(isUnbound),
+  ]
+    .filter((object) => isReleasedBy(object, flux.ref))
+    .map((object) => ({ ref: refOf(object), status: "InProgress" }));
+}
+
+function isReleasedBy(object: KubeObject, release: Ref): boolean {
+  const owner = owningRelease(object);
+  return owner !== undefined && sameRef(owner, release);
+}
+
 function hasRecovered({ cluster, flux, message }: Incident, awaited: readonly Ref[]): boolean {
   if (!isTimeout(message) || isRemote(flux)) return false;
   const workloads = WORKLOAD_KINDS.flatMap((kind) => cluster.listIn(kind, targetNamespaceOf(flux))).filter(
-    (workload) => {
-      const owner = owningRelease(workload);
-      return owner && sameRef(owner, flux.ref);
-    },
+    (workload) => isReleasedBy(workload, flux.ref),
   );
   const objects = awaited.length > 0 ? awaited.map((ref) => cluster.find(ref)) : workloads;
   const isWell = (object: KubeObject | undefined): boolean =>
@@ -53,19 +80,32 @@ function outcomeOf(incident: Incident): Pick<Fault, "code" | "title" | "summary"
         : "uninstalled"
       : undefined;
   const attempts = failedAttempts(flux);
-  const awaited = unhealthyObjects(message, targetNamespaceOf(flux)).map(({ ref }) => ref);
+  const awaited = awaitedBy(incident).map(({ ref }) => ref);
   const recovered = !undone && hasRecovered(incident, awaited);
-  const why = inWords(message, awaited);
-  const mend = {
-    text: "Find out why it fails, and correct or revert the chart version or values in Git.",
-    command: helmCommand(incident, "history"),
-  };
+  const unaddressed = awaited.find((ref) => {
+    const object = isRemote(flux) ? undefined : cluster.find(ref);
+    return object && lacksAddress(object);
+  });
+  const why = unaddressed ? `${named(unaddressed)} gets no load balancer address` : inWords(message, awaited);
+  const mend = unaddressed
+    ? describe(
+        unaddressed,
+        "Mend or install what provides load balancers, or set another Service type in the values.",
+      )
+    : {
+        text: "Find out why it fails, and correct or revert the chart version or values in Git.",
+        command: helmCommand(incident, "history"),
+      };
+  const stuck =
+    conditionOf(flux.object, "Stalled")?.reason === "MissingRollbackTarget"
+      ? "has no good release to roll back to, so it gives up its retries"
+      : "has spent its retries and will not try again";
 
   if (hasGivenUp(flux)) {
     return {
       code: "helm-retries-spent",
       title: "Retries spent",
-      summary: `${name} has spent its retries and will not try again until it is reset. Its ${action} failed${undone ? ` and was ${undone}` : ""}: ${why}.${recovered ? " Its workloads have since recovered." : ""}`,
+      summary: `${name} ${stuck} until it is reset. Its ${action} failed${undone ? ` and was ${undone}` : ""}: ${why}.${recovered ? " Its workloads have since recovered." : ""}`,
       consequence: `${name} has spent its retries.`,
       fix: recovered ? retry(flux) : [mend, ...deliverSpec(cluster, flux)],
     };
@@ -93,7 +133,7 @@ export const failedRelease: Explainer = (incident) => {
   if (!/^(?:Install|Upgrade|Rollback|Uninstall)/.test(reason) && !hasGivenUp(flux)) return undefined;
   const waited =
     isTimeout(message) || /retries exhausted|^Helm (?:rollback|uninstall)|^Failed to \w+ after/.test(message);
-  const awaited = unhealthyObjects(message, targetNamespaceOf(flux));
+  const awaited = awaitedBy(incident);
   // A rollback removes the Pods that failed, and only their Events remain.
   const evidence = awaited.slice(0, 3).flatMap(({ ref }) => lastWarnings(cluster, ref, since));
   const outcome = outcomeOf(incident);

@@ -1,4 +1,4 @@
-import { textAt, textMapAt } from "@/lib/cluster/fields";
+import { fieldsAt, textAt, textMapAt } from "@/lib/cluster/fields";
 import type { FluxObject } from "@/lib/flux/model";
 import { named } from "@/lib/triage/fixes";
 import { gist } from "@/lib/triage/gist";
@@ -16,7 +16,7 @@ export interface Remote {
 export interface Cause extends Pick<Fault, "code" | "title"> {
   matches: (text: string, remote: Remote) => boolean;
   says: (remote: Remote, incident: Incident) => string;
-  mend: (remote: Remote) => string;
+  mend: (remote: Remote, incident: Incident) => string;
   /** Whether the cure is an edit of the spec, which has to be delivered, or lies outside it. */
   inSpec?: boolean;
   /** What sources must have in common for their failures to be one. */
@@ -95,8 +95,8 @@ export const CAUSES: Cause[] = [
       /dial tcp|no such host|i\/o timeout|connection (?:refused|reset|timed out)|deadline exceeded|unreachable|handshake timeout|Client\.Timeout|(?:status(?: code)?|:) ?50[0-4]\b|\bEOF\b|server misbehaving/i,
     ),
     says: ({ url }, { message }) => `cannot reach ${url}: ${networkError(message)}`,
-    mend: () =>
-      "Check the host name in the URL, that the server is up, and that DNS, proxy and network policy let source-controller reach it.",
+    mend: (_, { message }) =>
+      `Check the host name in the URL, that the server is up, and that DNS, proxy and network policy let source-controller reach it.${/deadline exceeded/.test(message) ? " If the repository is only large, raise spec.timeout." : ""}`,
     reach: "host",
   },
   {
@@ -128,10 +128,11 @@ export const CAUSES: Cause[] = [
         text,
       ),
     says: ({ holder }, { flux, message }) => {
-      const chart = textAt(flux.object, "spec", "chart");
+      const spec = fieldsAt(flux.object, "spec", "chart", "spec") ?? fieldsAt(flux.object, "spec");
+      const chart = textAt(spec, "chart");
       const version = /no chart name found|no such file/.test(message)
         ? ""
-        : ` at version ${textAt(flux.object, "spec", "version") ?? "*"}`;
+        : ` at version ${textAt(spec, "version") ?? "*"}`;
       return `finds no chart ${chart}${version} in ${named(holder.ref)}`;
     },
     mend: () => "Set a chart name and version that the repository has published, in the HelmRelease in Git.",

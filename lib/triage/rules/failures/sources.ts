@@ -1,5 +1,6 @@
 import { conditionOf } from "@/lib/cluster/conditions";
 import { textAt, textMapAt } from "@/lib/cluster/fields";
+import type { Ref } from "@/lib/cluster/object";
 import { refId } from "@/lib/cluster/ref";
 import { findFlux } from "@/lib/flux/model";
 import { addressOf, releaseOfChart } from "@/lib/flux/sources";
@@ -10,8 +11,10 @@ import { explain, type Explainer, type Incident } from "./explainer";
 import { inputAbsent } from "./references";
 import { type Cause, CAUSES, type Remote } from "./source-causes";
 
+const readsCharts = ({ kind }: Ref): boolean => kind === "HelmChart" || kind === "HelmRelease";
+
 function remoteOf({ cluster, flux }: Incident): Remote {
-  const holder = (flux.ref.kind === "HelmChart" && findFlux(cluster, flux.source)) || flux;
+  const holder = (readsCharts(flux.ref) && findFlux(cluster, flux.source)) || flux;
   const [url] = ["url", "endpoint", "image"].flatMap((field) => textAt(holder.object, "spec", field) ?? []);
   const secret = textAt(holder.object, "spec", "secretRef", "name");
   const { generation = 1 } = flux.object.metadata;
@@ -26,7 +29,7 @@ function remoteOf({ cluster, flux }: Incident): Remote {
 }
 
 function sharedBy({ flux }: Incident, { holder, url }: Remote, { reach }: Cause): Fault["shared"] {
-  if (flux.ref.kind === "HelmChart")
+  if (readsCharts(flux.ref))
     return reach === "ref" || !flux.source ? undefined : { key: refId(flux.source), subject: flux.source };
   const address = addressOf(url);
   if (reach === "host") return { key: address.split("/")[0] ?? address };
@@ -43,14 +46,15 @@ function knownCause(incident: Incident): Signal[] | undefined {
   const text = `${reason} ${message.replace(/'[^'\s]*'|"[^"\s]*"|\w+:\/\/\S+/g, "''")}`;
   const cause = CAUSES.find(({ matches }) => matches(text, remote));
   if (!cause) return undefined;
-  const specHolder = cause.code === "chart-version-missing" ? releaseOfChart(cluster, flux) : remote.holder;
+  const release = flux.ref.kind === "HelmRelease" ? flux : releaseOfChart(cluster, flux);
+  const specHolder = cause.code === "chart-version-missing" ? release : remote.holder;
   const fault = explain(incident, {
     code: cause.code,
     title: cause.title,
     depth: "symptom",
     summary: `${name} ${cause.says(remote, incident)}.`,
     fix: [
-      { text: cause.mend(remote) },
+      { text: cause.mend(remote, incident) },
       ...(cause.inSpec && specHolder ? deliverSpec(cluster, specHolder) : []),
       ...retry(flux),
     ],
@@ -70,6 +74,14 @@ export const failedFetch: Explainer = (incident) => {
   return signals && repository
     ? [...signals, { victim: flux.ref, by: repository.ref, text: message }]
     : signals;
+};
+
+/** A dump may leave HelmCharts out, but a release repeats what its chart says. */
+export const quotedChartFailure: Explainer = (incident) => {
+  const { cluster, flux, message } = incident;
+  if (!flux.chart || !flux.source || findFlux(cluster, flux.chart)) return undefined;
+  const signals = /^HelmChart '[^']+' is not ready: /.test(message) ? knownCause(incident) : undefined;
+  return signals && [...signals, { victim: flux.ref, by: flux.source, text: message }];
 };
 
 export const failedInclude: Explainer = (incident) => {

@@ -4,8 +4,13 @@ import { conditionOf } from "@/lib/cluster/conditions";
 import { KINDS } from "@/lib/cluster/kinds";
 import { refId, refTo } from "@/lib/cluster/ref";
 import { MINUTE } from "@/lib/cluster/time";
-import { listInWords } from "@/lib/cluster/words";
-import { type Controller, controllerOf, fluxControllers, selects } from "@/lib/flux/controllers";
+import {
+  type Controller,
+  controllerNameFor,
+  controllerOf,
+  fluxControllers,
+  selects,
+} from "@/lib/flux/controllers";
 import { writtenAt } from "@/lib/flux/history";
 import { FLUX_KINDS } from "@/lib/flux/kinds";
 import { type FluxObject, fluxObjects } from "@/lib/flux/model";
@@ -34,7 +39,7 @@ export function controllerLogs(cluster: Cluster, { object, ref }: FluxObject): F
         ),
       }
     : {
-        text: `Check that a controller for ${ref.kind} is installed and running, and read its logs.`,
+        text: `Check that ${controllerNameFor(ref.kind)} is installed and running, and read its logs.`,
         command: "kubectl get deployments -A -l app.kubernetes.io/part-of=flux",
       };
 }
@@ -70,7 +75,7 @@ function downSignals(scene: Scene, controller: Controller): Signal[] {
       : undefined;
   const sick = sickWorkloads(scene).get(refId(ref));
   const restarting = !off && isWithin(RESTART, since, now) && (!sick || sick.fault.depth === "fallback");
-  const consequence = `While ${name} is down, no ${listInWords(kinds, 2).replace(" and ", " or ")} is reconciled, and green ones are stale.`;
+  const consequence = `While ${name} is down, no ${name === "source-controller" ? "source" : kinds.join(" or ")} is reconciled, and green ones are stale.`;
   const fault: Fault = {
     subject: ref,
     code: "controller-down",

@@ -41,7 +41,7 @@ const waitInWords = ({ to, inHealthCheck }: Wait): string =>
   inHealthCheck ? `Its health check waits for ${named(to.ref)}.` : `It depends on ${named(to.ref)}.`;
 
 /** The member that was edited most often is the likeliest to have closed the circle. Names decide last. */
-function byBlame({ from: left }: Wait, { from: right }: Wait): number {
+export function byBlame(left: FluxObject, right: FluxObject): number {
   const [one, other] = [left.object.metadata, right.object.metadata];
   return (
     (other.generation ?? 0) - (one.generation ?? 0) ||
@@ -71,7 +71,7 @@ function faultOf(
       ...common,
       code: "dependency-cycle",
       title: "Dependency cycle",
-      summary: `${members.length === 1 ? `${named(first.from.ref)} depends on itself` : `${names} depend on each other`}. In a dependsOn cycle none can go first, and no reconcile breaks it.`,
+      summary: `${members.length === 1 ? `${named(first.from.ref)} depends on itself` : `${first.from.ref.kind}s ${names} depend on each other`}. In a dependsOn cycle none can go first, and no reconcile breaks it.`,
       fix: [
         {
           text: `Remove one dependsOn entry of the cycle in Git, such as that of ${refName(first.from.ref)} on ${refName(first.to.ref)}.`,
@@ -111,7 +111,8 @@ export function* cycles({ cluster }: Scene): Iterable<Signal> {
       .flatMap((member) => waits.get(member) ?? [])
       .filter(({ to }) => inside.has(to))
       .sort(
-        (left, right) => Number(right.inHealthCheck) - Number(left.inHealthCheck) || byBlame(left, right),
+        (left, right) =>
+          Number(right.inHealthCheck) - Number(left.inHealthCheck) || byBlame(left.from, right.from),
       );
     const [first] = circle;
     if (!first) continue;

@@ -3,7 +3,7 @@ import { commandLine } from "@/lib/cluster/command";
 import { conditionOf } from "@/lib/cluster/conditions";
 import { listAt, numberAt } from "@/lib/cluster/fields";
 import { MINUTE, parseDuration } from "@/lib/cluster/time";
-import { fluxControllers, controllerOf } from "@/lib/flux/controllers";
+import { controllerNameFor, controllerOf, fluxControllers } from "@/lib/flux/controllers";
 import { failureOf, unsettledObjects } from "@/lib/flux/failure";
 import { createdAt, latest, writtenAt, runsOf } from "@/lib/flux/history";
 import { isLayer } from "@/lib/flux/kinds";
@@ -110,7 +110,7 @@ function inProgress(scene: Scene, flux: FluxObject): Signal[] {
 function hintFor(cluster: Cluster, { chart, object, ref }: FluxObject): string {
   const controllers = fluxControllers(cluster);
   if (controllers.length > 0 && !controllers.some(({ kinds }) => kinds.includes(ref.kind)))
-    return ` No controller for ${ref.kind} was found, although other Flux controllers were.`;
+    return ` No ${controllerNameFor(ref.kind)} was found, although other Flux controllers were.`;
   return chart && chart.namespace !== ref.namespace && !controllerOf(cluster, object)
     ? " Its chart source is in another namespace: if cross-namespace references are off, helm-controller refuses that in silence."
     : "";

@@ -46,7 +46,7 @@ export function sourcesBehind({ cluster, now }: Scene): Signal[] {
       severity: "warning",
       depth: "symptom",
       onlyIfBlocking: routine,
-      summary: `${named(source.ref)} is green but behind: it holds ${held}, while ${named(witness.ref)} has the newer ${newest} from the same URL and ref. `,
+      summary: `${named(source.ref)} is green but behind: it holds ${held}, while ${named(witness.ref)} has the newer ${newest} from the same URL and ref.`,
       evidence: [
         { ref: witness.ref, text: `It holds ${witness.revision}.` },
         { ref: source.ref, text: `It holds ${source.revision}.` },
@@ -88,6 +88,7 @@ function layerBehind({ cluster, now }: Scene, layer: FluxObject): Signal[] {
   const since = source.fetchedAt;
   const young = since === undefined || isWithin(PATIENCE, latest([since, layer.ready?.changedAt]), now);
   const hogs = young ? [] : hoggingWorkers(cluster, layer);
+  const starved = hogs.length > 0 ? controllerOf(cluster, layer.object)?.ref : undefined;
   const fault: Fault = {
     subject: layer.ref,
     code: "layer-behind",
@@ -101,7 +102,7 @@ function layerBehind({ cluster, now }: Scene, layer: FluxObject): Signal[] {
     ],
     fix: [...retry(layer), controllerLogs(cluster, layer)],
     since,
-    shared: young ? undefined : { key: refId(source.ref) },
+    shared: young ? undefined : { key: refId(starved ?? source.ref), subject: starved },
     onlyIfBlocking: young,
   };
   return [passingIf(young, fault), ...hogs.map(({ ref }) => ({ victim: layer.ref, by: ref, text: STARVED }))];
@@ -136,8 +137,11 @@ function behindIn(cluster: Cluster, bucket: Bucket): FluxObject[] {
   return watch.behind;
 }
 
+export const layersBehindSource = memo((cluster: Cluster): readonly FluxObject[] =>
+  joined(bucketsOf(cluster, LAYER_KINDS).map((bucket) => behindIn(cluster, bucket))),
+);
+
 /** A new revision wakes its readers at once, so one that stays behind is not being reconciled. */
 export function layersBehind(scene: Scene): Signal[] {
-  const behind = bucketsOf(scene.cluster, LAYER_KINDS).map((bucket) => behindIn(scene.cluster, bucket));
-  return inspectEach(joined(behind), (layer) => layerBehind(scene, layer));
+  return inspectEach(layersBehindSource(scene.cluster), (layer) => layerBehind(scene, layer));
 }

@@ -1,19 +1,23 @@
 import { conditionOf } from "@/lib/cluster/conditions";
+import { textAt } from "@/lib/cluster/fields";
 import { KINDS } from "@/lib/cluster/kinds";
-import { refId } from "@/lib/cluster/ref";
+import type { KubeObject } from "@/lib/cluster/object";
+import { refId, refOf } from "@/lib/cluster/ref";
 import { fluxControllers } from "@/lib/flux/controllers";
-import { inspectEach, type Signal } from "@/lib/triage/rule";
+import { owningRelease } from "@/lib/flux/links";
+import { type Hold, inspectEach, type Signal } from "@/lib/triage/rule";
 import { heldByProviders } from "@/lib/triage/rules/failures/providers";
 import type { Scene } from "@/lib/triage/scene";
 import {
   awaitsConsumer,
+  awaitsProvisioner,
   claimFault,
   missingClassOf,
   selectUnboundClaims,
 } from "@/lib/triage/workloads/claims";
 import { readyReplicas } from "@/lib/triage/workloads/owners";
 import { claimsOf, selectAilingPods } from "@/lib/triage/workloads/pods";
-import { type Sick, sickWorkloads } from "@/lib/triage/workloads/sick";
+import { type Sick, sickByOwner, sickWorkloads } from "@/lib/triage/workloads/sick";
 
 /** Sluice is about reconciles: a workload that nothing waits for is news only if Flux deploys it. */
 function isNews({ cluster }: Scene, { ref, object, layer, overdue, fault }: Sick): boolean {
@@ -36,7 +40,24 @@ export function workloads(scene: Scene): Signal[] {
   return [...sickWorkloads(scene).values()].flatMap((sick) => signalsOf(scene, sick));
 }
 
-export function claims({ cluster }: Scene): Signal[] {
+/** A storage driver's chart brings both its class and the workload that makes the volumes. */
+function heldByDriver(scene: Scene, claim: KubeObject): Hold[] {
+  const { cluster } = scene;
+  const storageClass = cluster.get(
+    KINDS.StorageClass,
+    undefined,
+    textAt(claim, "spec", "storageClassName") ?? "",
+  );
+  const release = storageClass && awaitsProvisioner(cluster, claim) ? owningRelease(storageClass) : undefined;
+  const text =
+    "It waits for its provisioner, and the release that brings its storage class has a workload down.";
+  return ((release && sickByOwner(scene).get(refId(release))) ?? [])
+    .filter(({ object, overdue }) => overdue && object?.kind === "Deployment" && readyReplicas(object) === 0)
+    .map(({ ref }) => ({ victim: refOf(claim), by: ref, text }));
+}
+
+export function claims(scene: Scene): Signal[] {
+  const { cluster } = scene;
   const unbound = selectUnboundClaims(cluster, [KINDS.PersistentVolumeClaim]);
   if (unbound.length === 0) return [];
   const mounted = new Set(
@@ -52,7 +73,9 @@ export function claims({ cluster }: Scene): Signal[] {
     const storageClass = missingClassOf(cluster, claim);
     return [
       fault,
-      ...(storageClass ? heldByProviders(cluster, fault.subject, storageClass, fault.summary) : []),
+      ...(storageClass
+        ? heldByProviders(cluster, fault.subject, storageClass, fault.summary)
+        : heldByDriver(scene, claim)),
     ];
   });
 }

@@ -1,0 +1,40 @@
+import type { Cluster } from "@/lib/cluster/cluster";
+import { numberAt } from "@/lib/cluster/fields";
+import { findFlux, type FluxObject } from "@/lib/flux/model";
+import { hasApplied, isBehindSource, upstreamOf } from "@/lib/flux/progress";
+import { lagOf } from "@/lib/flux/twins";
+import { isWithin } from "@/lib/triage/faults";
+import type { Hold } from "@/lib/triage/rule";
+import { tolerableLag } from "@/lib/triage/rules/stale/behind";
+import type { Incident } from "./explainer";
+
+// A layer's spec comes through its parent's source and its content through its own. Either can be the older.
+
+/** kustomize-controller advances `observedGeneration` only on success. */
+const hasWorkedAsItIs = ({ object, revision }: FluxObject): boolean =>
+  revision !== undefined && numberAt(object, "status", "observedGeneration") === object.metadata.generation;
+
+/** What keeps a layer from delivering the newest commit: itself, or its source. */
+function obstacleOf(cluster: Cluster, parent: FluxObject): FluxObject | undefined {
+  const source = upstreamOf(cluster, parent);
+  if (source && lagOf(cluster, source)) return source;
+  const isStuck = parent.state !== "ready" && !hasApplied(cluster, parent);
+  return isStuck && isBehindSource(cluster, parent) ? parent : undefined;
+}
+
+/** A directory that has left Git was probably moved by the same commit that changes the spec. */
+export function heldByOldSpec({ cluster, flux, message }: Incident): Hold[] {
+  const parent = hasWorkedAsItIs(flux) ? findFlux(cluster, flux.parent) : undefined;
+  const obstacle = parent && obstacleOf(cluster, parent);
+  const text = `${message}\nThis spec used to work, so the commit that has not reached it probably changes it.`;
+  return obstacle ? [{ victim: flux.ref, by: obstacle.ref, text }] : [];
+}
+
+/** The layer fails on a revision that Git has long left behind, and will until its source moves on. */
+export function heldByOldContent({ cluster, flux, message, scene }: Incident): Hold[] {
+  const source = upstreamOf(cluster, flux);
+  const lag = source && lagOf(cluster, source);
+  if (!lag || isWithin(tolerableLag(source), lag.since, scene.now)) return [];
+  const text = `${message}\nThat is about an old revision. The newest may have mended it.`;
+  return [{ victim: flux.ref, by: source.ref, text }];
+}

@@ -1,0 +1,81 @@
+import type { Cluster } from "@/lib/cluster/cluster";
+import { kubectl } from "@/lib/cluster/command";
+import { textAt, textMapAt } from "@/lib/cluster/fields";
+import { KINDS } from "@/lib/cluster/kinds";
+import type { KubeObject, Ref } from "@/lib/cluster/object";
+import { refId, refOf } from "@/lib/cluster/ref";
+import { matchesSelector } from "@/lib/cluster/selectors";
+import { controllerOf } from "@/lib/flux/controllers";
+import { A_MOMENT, isWithin, passingIf } from "@/lib/triage/faults";
+import { describe, retry } from "@/lib/triage/fixes";
+import { shortWorkloads } from "@/lib/triage/workloads/owners";
+import { explain, type Explainer } from "./explainer";
+
+// Failures for which nothing in the object or its manifests is to blame.
+
+export const diskFull: Explainer = (incident) => {
+  const { cluster, flux, message, name } = incident;
+  if (!/no space left on device|disk quota exceeded/.test(message)) return undefined;
+  const controller = controllerOf(cluster, flux.object);
+  const owner = controller?.name ?? "its controller";
+  return [
+    explain(incident, {
+      code: "disk-full",
+      title: "Controller's disk is full",
+      depth: "symptom",
+      summary: `${name} fails because ${owner} has no disk space left for artifacts.`,
+      fix: [
+        {
+          text: `Give ${owner} a larger volume, or shrink the artifacts with spec.ignore.`,
+          command: controller && kubectl("edit", controller.ref),
+        },
+        ...retry(flux),
+      ],
+      shared: controller && { key: refId(controller.ref), subject: controller.ref },
+    }),
+  ];
+};
+
+const UNDISCOVERED =
+  /complete list of server APIs: ([\w.-]+)\/(v\w+): (?:the server is currently unable|stale GroupVersion|received empty response|Got empty response)/;
+
+function ailingBackends(cluster: Cluster, apiService: Ref): KubeObject[] {
+  const [namespace, name = ""] = ["namespace", "name"].map((field) =>
+    textAt(cluster.find(apiService), "spec", "service", field),
+  );
+  const matchLabels = textMapAt(cluster.get(KINDS.Service, namespace, name), "spec", "selector");
+  if (Object.keys(matchLabels).length === 0) return [];
+  return shortWorkloads(cluster).filter(
+    (workload) =>
+      workload.metadata.namespace === namespace &&
+      matchesSelector({ matchLabels }, textMapAt(workload, "spec", "template", "metadata", "labels")),
+  );
+}
+
+/** Discovery asks every aggregated API, so one that is down fails objects that never use it. */
+export const brokenDiscovery: Explainer = (incident) => {
+  const { cluster, flux, message, name, scene, since } = incident;
+  const [, group, version] = UNDISCOVERED.exec(message) ?? [];
+  if (!group) return undefined;
+  const subject = {
+    apiVersion: "apiregistration.k8s.io/v1",
+    kind: "APIService",
+    name: `${version}.${group}`,
+  };
+  const fault = explain(incident, {
+    code: "aggregated-api-down",
+    title: "Aggregated API down",
+    depth: "symptom",
+    summary: `APIService ${subject.name} does not answer, which breaks API discovery for ${name}.`,
+    consequence: `It serves the API ${group}, so API discovery fails for others.`,
+    fix: [
+      describe(subject, "Mend the Service behind it. If its product was uninstalled, delete the APIService."),
+      ...retry(flux),
+    ],
+    shared: { key: subject.name, subject },
+  });
+  return [
+    passingIf(flux.state !== "stalled" && isWithin(A_MOMENT, since, scene.now), fault),
+    ...ailingBackends(cluster, subject).map((by) => ({ victim: flux.ref, by: refOf(by), text: message })),
+  ];
+};

@@ -1,0 +1,37 @@
+import type { Cluster } from "@/lib/cluster/cluster";
+import { memo } from "@/lib/cluster/memo";
+import { failingObjects } from "@/lib/flux/failure";
+import { rejectedObject } from "@/lib/flux/messages";
+import { installationOf } from "@/lib/tenants/installation";
+import { findTenant, tenantNameOf } from "@/lib/tenants/tenant";
+import type { Hold } from "@/lib/triage/rule";
+import type { Incident } from "./explainer";
+
+const refusedTenants = memo((cluster: Cluster) =>
+  failingObjects(cluster).flatMap(({ failure, ref }) => {
+    const rejected = rejectedObject(failure.message);
+    return rejected?.kind === "Tenant" ? { name: rejected.name, layer: ref } : [];
+  }),
+);
+
+/** A tenant's Namespaces are in no inventory: the tenant controller makes them from the Tenant. */
+export function heldByTenancy({ cluster, flux, message }: Incident, namespace: string): Hold[] {
+  const held = (why: string): Pick<Hold, "victim" | "text"> => ({
+    victim: flux.ref,
+    text: `${message.trim()}\n${why}`,
+  });
+  const tenant = findTenant(cluster, tenantNameOf(cluster, namespace));
+  if (!tenant)
+    return refusedTenants(cluster)
+      .filter(({ name }) => namespace.startsWith(`${name}-`))
+      .map(({ name, layer }) => ({
+        ...held(`Going by its prefix, that Namespace comes from Tenant ${name}, which is being refused.`),
+        by: layer,
+      }));
+  const { controller } = installationOf(cluster);
+  const hold = held(`The tenant controller should make that Namespace for Tenant ${tenant.name}.`);
+  return [
+    { ...hold, by: tenant.ref, code: "tenant-quota-missing" },
+    ...(controller?.ailment ? [{ ...hold, by: controller.ref }] : []),
+  ];
+}
