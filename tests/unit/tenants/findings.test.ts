@@ -221,6 +221,20 @@ describe("a tenant", () => {
     ]);
   });
 
+  test.each([
+    ["Tenant/third", "vtenant.kb.io", "free tier limit reached, max allowed tenants: 2", "license ConfigMap"],
+    [
+      "Namespace/x",
+      "vnamespace.kb.io",
+      "Cannot CREATE namespace x without label stakater.com/tenant",
+      "its tenant's name",
+    ],
+    ["Quota/small", "vquota.kb.io", "in use by shop", "Point spec.quota"],
+  ])("is told what to do when %s is refused", (object, webhook, reason, advice) => {
+    const [top] = triage(estate([shop, failingLayer("a/one", denial(object, webhook, reason))]));
+    expect(top?.fix[0]?.text).toContain(advice);
+  });
+
   test("holds a release whose denial hides in Released, and only under that rule", () => {
     const release = manifest("helm.toolkit.fluxcd.io/v2", "HelmRelease", "flux/db", {
       spec: { targetNamespace: "shop-prod" },

@@ -227,6 +227,22 @@ describe("what many layers share", () => {
     });
   });
 
+  test("a webhook that is down refuses the layer that would mend it", () => {
+    const message =
+      'ConfigMap/ops/c dry-run failed (InternalError): failed calling webhook "v.example.com": failed to call webhook: Post "https://guard.sys.svc:443/v": no endpoints available for service "guard"';
+    const objects = (owner: string) => [
+      ...both(rejected(message)),
+      layer("ops/other"),
+      object("v1", "Service", "sys/guard", spec({ selector: { app: "guard" }, ports: [{ port: 443 }] })),
+      deployment("sys/guard", childOf(owner), down(), spec({ template: labels({ app: "guard" }) })),
+      pod("sys/guard", crashing()),
+    ];
+    const commands = (owner: string) =>
+      commandsOf(expectRoot(objects(owner), "crash-loop Deployment/sys/guard"));
+    expect(commands("ops/a")).toContain("kubectl -n sys edit deployment guard");
+    expect(commands("ops/other")).not.toContain("kubectl -n sys edit deployment guard");
+  });
+
   test("a claim waits for a storage driver that crashes", () => {
     const objects = [
       git(),

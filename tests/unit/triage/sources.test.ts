@@ -268,7 +268,7 @@ test("layers that cannot download are one finding, which gives way to a source-c
     );
   const objects = [git(), layer("ops/a", cut(20)), layer("ops/b", cut(30))];
   expectRoot(objects, "artifact-unreachable Deployment/ops/source-controller", {
-    blocks: ["Kustomization/ops/a"],
+    blocks: ["Kustomization/ops/a", "Kustomization/ops/b"],
   });
   expectRoot(
     [...objects, controller("source-controller", [], down())],
