@@ -1,0 +1,130 @@
+import { mkdtempSync, readFileSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import type { Page } from "@playwright/test";
+import { expect, expectAccessible, test, withSluice } from "@/tests/support/browser";
+import { freePort } from "@/tests/support/process";
+import { startSluice } from "@/tests/support/sluice";
+
+const on = withSluice("--demo", "--base-path", "/ops/sluice");
+const header = (page: Page) => page.getByRole("banner");
+
+async function visit(page: Page, path = "/") {
+  await page.goto(on.sluice.url + path);
+  await expect(header(page)).toContainText("Live");
+  await expect(page.getByRole("status", { name: "Loading" })).toHaveCount(0);
+}
+
+async function drop(page: Page, name: string, text: string) {
+  const dataTransfer = await page.evaluateHandle(
+    ([name, text]) => {
+      const transfer = new DataTransfer();
+      transfer.items.add(new File([text!], name!));
+      return transfer;
+    },
+    [name, text],
+  );
+  await page.getByRole("main").dispatchEvent("drop", { dataTransfer });
+}
+
+for (const [device, width] of [
+  ["laptop", 1440],
+  ["phone", 390],
+] as const) {
+  test(`every screen fits a ${device} and is accessible, light and dark`, async ({ page }) => {
+    await page.setViewportSize({ width, height: 850 });
+    for (const path of [
+      "/",
+      "/layers",
+      "/tenants",
+      "/operators",
+      "/objects",
+      "/object?ref=HelmRelease/platform-data/postgres-operator",
+    ]) {
+      await visit(page, path);
+      await expect(page.getByText("This cluster is simulated")).toBeVisible();
+      expect(await page.getByRole("main").evaluate((main) => main.scrollWidth - main.clientWidth), path).toBe(
+        0,
+      );
+      for (const colorScheme of ["light", "dark"] as const) {
+        await page.emulateMedia({ colorScheme });
+        await expect(page.locator("html")).toHaveClass(colorScheme);
+        await expectAccessible(page);
+      }
+    }
+  });
+}
+
+test("the palette finds any object by keyboard alone", async ({ page }) => {
+  await visit(page);
+  await page.keyboard.press("Control+k");
+  await page.keyboard.type("claim ledger");
+  await expect(page.getByRole("option")).toHaveText([/ledger-journal/]);
+  await expectAccessible(page);
+  await page.keyboard.press("Enter");
+  await expect(page).toHaveURL(/object\?ref=PersistentVolumeClaim\/payments-ledger\/ledger-journal$/);
+});
+
+test("a downloaded snapshot opens in the browser, with no request to the server", async ({ page }) => {
+  await visit(page, "/objects");
+  await page.getByRole("button", { name: "Snapshots and theme" }).click();
+  const downloading = page.waitForEvent("download");
+  await page.getByRole("menuitem", { name: "Download a snapshot" }).click();
+  const snapshot = readFileSync(await (await downloading).path(), "utf8");
+
+  const calls: string[] = [];
+  page.on(
+    "request",
+    (request) => (request.url().includes("/api/") || request.method() !== "GET") && calls.push(request.url()),
+  );
+  await drop(page, "incident.json", snapshot.replaceAll("postgres-operator", "only-in-the-file"));
+  await expect(header(page)).toContainText("Snapshot");
+  await expect(page.getByRole("main")).toContainText("only-in-the-file");
+  await page.getByRole("navigation", { name: "Screens" }).getByRole("link", { name: "Tenants" }).click();
+  await expect(page.getByRole("main")).toContainText("vnamespace.kb.io");
+  expect(calls).toEqual([]);
+
+  await page.getByRole("button", { name: "Close snapshot" }).click();
+  await expect(header(page)).toContainText("Live");
+});
+
+test("a dropped file that cannot be read names its line, and the live page stays", async ({ page }) => {
+  await visit(page);
+  await drop(page, "broken.yaml", "kind: Pod\nmetadata:\n  name: a\n b: c\n");
+  await expect(page.getByRole("dialog")).toContainText("broken.yaml, line 4");
+  await page.keyboard.press("Escape");
+  await expect(header(page)).toContainText("Live");
+});
+
+test("a lost stream keeps the last data, shows its age, and reconnects", async ({ page, browserErrors }) => {
+  browserErrors.allow(/net::ERR_/);
+  await visit(page);
+  await on.sluice.stop("SIGKILL");
+  await expect(page.getByText(/This page was last current \d+s ago/)).toBeVisible();
+  await expect(page.getByRole("main")).toContainText("postgres-operator");
+  await on.sluice.restart();
+  await expect(header(page)).toContainText("Live");
+  await expect(page.getByText("last current")).toBeHidden();
+});
+
+test("a configured cluster that does not answer is an error, never the demo", async ({ page }) => {
+  const kubeconfig = join(mkdtempSync(join(tmpdir(), "sluice-")), "config");
+  const server = `https://127.0.0.1:${await freePort()}`;
+  const config = {
+    "current-context": "staging",
+    contexts: [{ name: "staging", context: { cluster: "staging", user: "me" } }],
+    clusters: [{ name: "staging", cluster: { server } }],
+    users: [{ name: "me", user: { token: "unused" } }],
+  };
+  writeFileSync(kubeconfig, JSON.stringify({ apiVersion: "v1", kind: "Config", ...config }));
+  const sluice = await startSluice([], { env: { KUBECONFIG: kubeconfig }, ready: false });
+  try {
+    await page.goto(sluice.url);
+    await expect(page.getByRole("main")).toContainText("Sluice cannot read staging");
+    await expect(page.getByRole("main")).toContainText(server);
+    await expect(page.getByText("simulated")).toBeHidden();
+    await expectAccessible(page);
+  } finally {
+    await sluice.stop();
+  }
+});
