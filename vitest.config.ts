@@ -9,6 +9,7 @@ export default defineConfig({
     hookTimeout: 300_000,
     expect: { poll: { timeout: 45_000, interval: 100 } },
     maxWorkers: 2,
+    env: { SLUICE_LOG_LEVEL: "error" },
     projects: [
       { extends: true, test: { name: "unit", include: ["tests/unit/**/*.test.ts"], isolate: false } },
       { extends: true, test: { name: "cluster", include: ["tests/cluster/**/*.test.ts"] } },
