@@ -211,6 +211,8 @@ test("an expired sign-in offers to sign in again, and returns to the same view",
   const signInToView = async () => {
     await signIn(page, "shopdev");
     await expect(page.getByRole("heading", { level: 1 })).toContainText("storefront");
+    // The heading comes from the server. Only this shows that the page's scripts have loaded.
+    await expect(page.getByRole("banner")).toContainText("Live");
     expect(decodeURIComponent(page.url())).toBe(view);
   };
   await page.goto(view);
