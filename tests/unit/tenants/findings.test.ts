@@ -235,6 +235,22 @@ describe("a tenant", () => {
     expect(top?.fix[0]?.text).toContain(advice);
   });
 
+  test("names the host that it refuses", () => {
+    const strict = tenant("shop", { hostValidationConfig: { allowed: ["shop.example.com"] } });
+    const said = denial(
+      "Ingress/shop-prod/web",
+      "vtenant-ingress-hostname.kb.io",
+      "Host is not allowed: x.example.com",
+    );
+    const [top] = findings([shop, strict, failingLayer("shop-prod/web", said)]);
+    expect(top?.summary).toContain("refuses x.example.com in Ingress shop-prod/web");
+  });
+
+  test("leaves a registration to delete once its operator is uninstalled", () => {
+    const found = findings([dynamic("tenant-storage"), backend("guard/policy")]);
+    expect(found).toMatchObject([{ commands: says("kubectl delete validatingwebhookconfiguration") }]);
+  });
+
   test("holds a release whose denial hides in Released, and only under that rule", () => {
     const release = manifest("helm.toolkit.fluxcd.io/v2", "HelmRelease", "flux/db", {
       spec: { targetNamespace: "shop-prod" },

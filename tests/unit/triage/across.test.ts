@@ -39,6 +39,8 @@ import {
   status,
   suspended,
   unhealthy,
+  waiting,
+  waitingFor,
 } from "./world";
 
 // Failures whose cause lies in another object than the one that reports them.
@@ -419,7 +421,34 @@ describe("partial dumps", () => {
   });
 });
 
+test("a long wait is no alarm while its dependency has only just become ready", () => {
+  const objects = (minutes: number) => [
+    git(),
+    layer("ops/a", conditions(condition("Ready", "True", "Succeeded", "Done", minutes))),
+    layer("ops/b", waitingFor("ops/a", 8)),
+  ];
+  expectCalm(objects(0.2));
+  expectRoot(objects(3), "dependency-wait Kustomization/ops/b");
+});
+
+test("a controller whose Pod lacks a Secret is one finding", () => {
+  const objects = [
+    git(),
+    layer("ops/a"),
+    controller("kustomize-controller", [], down()),
+    pod("ops/kustomize-controller", waiting("CreateContainerConfigError", 'secret "env" not found')),
+  ];
+  expectRoot(objects, "pod-cannot-start Deployment/ops/kustomize-controller", { says: /ops\/env.*is down/ });
+});
+
 describe("advice", () => {
+  test("the only source of the missing one's name is pointed out, wherever it is", () => {
+    const said = failed("ArtifactFailed", 'GitRepository.source.toolkit.fluxcd.io "fleet" not found');
+    expectRoot([git(), layer("shop/a", reads("shop/fleet"), said)], "source-missing Kustomization/shop/a", {
+      says: /of that name in ops/,
+    });
+  });
+
   test.each([
     [
       failed(

@@ -35,6 +35,7 @@ function* byRule(cluster: Cluster, tenant: Tenant, rule: TenantRule, refusals: R
   const { noun, list } = RULES[rule.field];
   const others = refusals.length > 1 ? ` and ${refusals.length - 1} more` : "";
   const isEdited = refusals.every(({ report: { at } }) => at !== undefined && at < (tenant.writtenAt ?? 0));
+  const host = /^Host is not allowed: (\S+)/.exec(first.report.message.reason)?.[1];
   const edit = list === "denied" ? "take it off" : "add it to";
   const values = rule.values.slice(0, MOST_VALUES).map(showValue).join(", ");
   yield {
@@ -45,7 +46,7 @@ function* byRule(cluster: Cluster, tenant: Tenant, rule: TenantRule, refusals: R
     severity: "warning",
     blocking: false,
     summary: clip(
-      `The ${noun} rule of tenant ${tenant.name} refuses ${refusedBy(first)}${others}: the tenant ${describeRule(rule)}. ${isEdited ? "The Tenant was edited since, so a retry may pass." : "The webhook is doing its job."}`,
+      `The ${noun} rule of tenant ${tenant.name} refuses ${host ? `${host} in ` : ""}${refusedBy(first)}${others}: the tenant ${describeRule(rule)}. ${isEdited ? "The Tenant was edited since, so a retry may pass." : "The webhook is doing its job."}`,
       300,
     ),
     evidence: [{ ref: tenant.ref, text: `spec.${rule.field} ${describeRule(rule, MOST_VALUES)}.` }],

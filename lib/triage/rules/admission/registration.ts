@@ -13,7 +13,7 @@ import type { FixStep } from "@/lib/triage/finding";
 import { named } from "@/lib/triage/fixes";
 import type { Fault, Signal } from "@/lib/triage/rule";
 import type { Scene } from "@/lib/triage/scene";
-import { deliverTo, logsOf, restart, revive } from "./remedies";
+import { deliverTo, isOperatorGone, logsOf, restart, revive } from "./remedies";
 
 const RESTART_TIME = 2 * MINUTE;
 
@@ -116,7 +116,8 @@ export function* registrationGaps({ cluster, now }: Scene): Iterable<Signal> {
   const missingOf = (set: string): Registration[] =>
     registrations.filter(({ state, definition }) => state === "missing" && definition?.set === set);
 
-  if (missingOf("static").length > 0) yield staticMissing(cluster, missingOf("static"));
+  if (missingOf("static").length > 0 && !isOperatorGone(cluster))
+    yield staticMissing(cluster, missingOf("static"));
   if (controller?.ailment)
     yield { ...controllerDown(controller, missingOf("dynamic"), now), fix: revive(controller) };
   for (const registration of missingOf("dynamic")) yield* dynamicMissing(registration, controller);

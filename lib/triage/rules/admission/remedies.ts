@@ -1,8 +1,10 @@
 import type { Cluster } from "@/lib/cluster/cluster";
 import { commandLine, kubectl } from "@/lib/cluster/command";
+import { KINDS } from "@/lib/cluster/kinds";
 import type { Ref } from "@/lib/cluster/object";
 import { sameRef } from "@/lib/cluster/ref";
 import { parentOf } from "@/lib/flux/links";
+import { installationOf } from "@/lib/tenants/installation";
 import type { Workload } from "@/lib/tenants/webhooks/workload";
 import type { FixStep } from "@/lib/triage/finding";
 import { deliverThrough, describe, fixFor, named } from "@/lib/triage/fixes";
@@ -76,8 +78,19 @@ export function renew(cluster: Cluster, configuration: Ref, workload: Workload |
   ];
 }
 
-function forMissingService(outage: Outage): FixStep[] {
-  if (outage.registrations.some(({ definition }) => definition) || outage.registrations.length === 0)
+/** Nothing of the tenant operator remains but registrations. */
+export function isOperatorGone(cluster: Cluster): boolean {
+  const { controller, server } = installationOf(cluster);
+  return (
+    !controller && !server && cluster.isComplete(KINDS.Deployment) && cluster.list(KINDS.Tenant).length === 0
+  );
+}
+
+const isInstalledOperators = (cluster: Cluster, { registrations }: Outage): boolean =>
+  registrations.some(({ definition }) => definition) && !isOperatorGone(cluster);
+
+function forMissingService(cluster: Cluster, outage: Outage): FixStep[] {
+  if (isInstalledOperators(cluster, outage) || outage.registrations.length === 0)
     return [{ text: "Restore the Service by applying its product's chart or bundle again." }];
   return [
     ...configurationsOf(outage).map((configuration) => ({
@@ -115,7 +128,7 @@ function forCause(cluster: Cluster, outage: Outage): FixStep[] {
   const service = checks.find(({ name }) => name === "Service")?.ref;
   switch (failure.obstacle) {
     case "service-missing":
-      return forMissingService(outage);
+      return forMissingService(cluster, outage);
     case "port-missing":
       return service
         ? [describe(service, "Make the Service's port and the webhook's clientConfig.service.port agree.")]
@@ -126,7 +139,7 @@ function forCause(cluster: Cluster, outage: Outage): FixStep[] {
         ...(service
           ? [describe(service, "Compare the Service's selector with the labels of the webhook's Pods.")]
           : []),
-        ...(configuration && !workload
+        ...(configuration && !workload && !isInstalledOperators(cluster, outage)
           ? [
               {
                 text: `If its product was uninstalled, delete ${named(configuration)}.`,

@@ -1,6 +1,8 @@
+import { groupBy } from "@/lib/cluster/collections";
 import { commandLine } from "@/lib/cluster/command";
 import { KINDS } from "@/lib/cluster/kinds";
-import type { Ref } from "@/lib/cluster/object";
+import { memo } from "@/lib/cluster/memo";
+import type { KubeObject, Ref } from "@/lib/cluster/object";
 import { refId, refTo, sameRef } from "@/lib/cluster/ref";
 import { inventoryOf } from "@/lib/flux/inventory";
 import { SOURCE_KINDS } from "@/lib/flux/kinds";
@@ -53,13 +55,18 @@ export const refusedSource: Explainer = (incident) => {
   ];
 };
 
+const byName = memo((sources: readonly KubeObject[]) => groupBy(sources, ({ metadata }) => metadata.name));
+
 /** A source of the same name that the author may have meant. */
 function lookalike({ cluster, flux }: Incident, missing: Ref): string {
   const places = [missing.namespace, flux.ref.namespace, flux.parent?.namespace];
   const found = SOURCE_KINDS.flatMap((kind) =>
     places.flatMap((place) => cluster.get(kind, place, missing.name) ?? []),
   );
-  const [first] = found;
+  const kind = cluster.kindOf(missing);
+  const anywhere = (kind && byName(cluster.list(kind)).get(missing.name)) ?? [];
+  // Where every namespace has its own, no other one was meant.
+  const first = found[0] ?? (anywhere.length === 1 ? anywhere[0] : undefined);
   return first ? ` There is a ${first.kind} of that name in ${first.metadata.namespace}.` : "";
 }
 

@@ -10,7 +10,7 @@ import { parentOf } from "@/lib/flux/links";
 import { namedDependency } from "@/lib/flux/messages";
 import { findFlux, type FluxObject } from "@/lib/flux/model";
 import { countsAsReady, isBehindSource } from "@/lib/flux/progress";
-import { isWithin, passingIf, PATIENCE } from "@/lib/triage/faults";
+import { A_MOMENT, isWithin, passingIf, PATIENCE } from "@/lib/triage/faults";
 import { deliverSpec, describe, named, retry } from "@/lib/triage/fixes";
 import { gist } from "@/lib/triage/gist";
 import { type Fault, inspectEach, type Signal } from "@/lib/triage/rule";
@@ -92,7 +92,12 @@ function unexplainedWait({ cluster, now }: Scene, layer: FluxObject, awaited: Re
       : hasReadyExpression(layer, awaited)
         ? ` ${refName(awaited)}, for which its readyExpr is false`
         : ` ${refName(awaited)}, although that is ready now`;
-  return passingIf(isWithin(PATIENCE, changedAt, now), {
+  // Dependencies are polled, so after a long wait the dependant is still red for a moment.
+  const justMet =
+    dependency?.state === "ready" &&
+    !hasReadyExpression(layer, dependency.ref) &&
+    isWithin(A_MOMENT, dependency.ready?.changedAt, now);
+  return passingIf(justMet || isWithin(PATIENCE, changedAt, now), {
     subject: layer.ref,
     code: "dependency-wait",
     title: "Waiting for a dependency",

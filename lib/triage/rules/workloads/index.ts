@@ -5,7 +5,7 @@ import type { KubeObject } from "@/lib/cluster/object";
 import { refId, refOf } from "@/lib/cluster/ref";
 import { fluxControllers } from "@/lib/flux/controllers";
 import { owningRelease } from "@/lib/flux/links";
-import { type Hold, inspectEach, type Signal } from "@/lib/triage/rule";
+import { type Fault, type Hold, inspectEach, type Signal } from "@/lib/triage/rule";
 import { heldByProviders } from "@/lib/triage/rules/failures/providers";
 import type { Scene } from "@/lib/triage/scene";
 import {
@@ -29,8 +29,12 @@ function isNews({ cluster }: Scene, { ref, object, layer, overdue, fault }: Sick
 }
 
 function signalsOf(scene: Scene, sick: Sick): Signal[] {
-  const { fault, holds, missing, overdue, ref } = sick;
-  const providers = missing && overdue ? heldByProviders(scene.cluster, ref, missing, fault.summary) : [];
+  const { holds, missing, overdue, ref } = sick;
+  const providers =
+    missing && overdue ? heldByProviders(scene.cluster, ref, missing, sick.fault.summary) : [];
+  // With no layer to blame, this is why the webhook or controller that it runs is down.
+  const isCause = sick.fault.code === "pod-cannot-start" && providers.length === 0;
+  const fault: Fault = isCause ? { ...sick.fault, depth: "cause" } : sick.fault;
   if (!isNews(scene, sick) || (!overdue && holds.length > 0)) return [fault, ...providers];
   const severity = overdue ? fault.severity : "info";
   return [{ ...fault, severity, blocking: true, onlyIfBlocking: false }, ...holds, ...providers];
