@@ -1,5 +1,7 @@
 import type { Cluster } from "@/lib/cluster/cluster";
+import { uniqueBy } from "@/lib/cluster/collections";
 import { memo } from "@/lib/cluster/memo";
+import type { Ref } from "@/lib/cluster/object";
 import { compareText, refName, sameRef } from "@/lib/cluster/ref";
 import { type Bucket, objectsInBucket } from "@/lib/cluster/table";
 import { listInWords } from "@/lib/cluster/words";
@@ -11,8 +13,8 @@ import { componentsFrom } from "@/lib/triage/engine/components";
 import { idOf } from "@/lib/triage/engine/graph";
 import { deliverSpec, named } from "@/lib/triage/fixes";
 import type { Signal } from "@/lib/triage/rule";
-import type { Scene } from "@/lib/triage/scene";
 import { layersBehindSource } from "@/lib/triage/rules/stale/behind";
+import type { Scene } from "@/lib/triage/scene";
 import { byBlame } from "./cycles";
 
 const MOST_EVIDENCE = 20;
@@ -21,7 +23,7 @@ const isCircle = ([first, second]: readonly FluxObject[]): boolean =>
   second !== undefined || first?.dependsOn.some((ref) => sameRef(ref, first.ref)) === true;
 
 /** A cycle lies within one namespace or has an edge that leaves one. So only the latter are followed on each change. */
-const suspectsIn = memo((bucket: Bucket): FluxObject[] => {
+const suspectsIn = memo((bucket: Bucket): Ref[] => {
   const dependants = objectsInBucket(bucket)
     .map(readFlux)
     .filter(({ dependsOn }) => dependsOn.length > 0);
@@ -29,11 +31,11 @@ const suspectsIn = memo((bucket: Bucket): FluxObject[] => {
   const circles = componentsFrom(dependants, ({ dependsOn }) =>
     dependsOn.flatMap((ref) => byId.get(idOf(ref)) ?? []),
   ).filter(isCircle);
-  // Of the edges that leave, each cycle has one that goes up the alphabet.
-  const leaving = dependants.filter(({ dependsOn, ref }) =>
-    dependsOn.some(({ namespace = "" }) => namespace > (ref.namespace ?? "")),
+  // Of the edges that leave, each cycle has one that goes up the alphabet. Many share their target.
+  const beyond = dependants.flatMap(({ dependsOn, ref }) =>
+    dependsOn.filter(({ namespace = "" }) => namespace > (ref.namespace ?? "")),
   );
-  return [...joined(circles), ...leaving];
+  return uniqueBy([...joined(circles).map(({ ref }) => ref), ...beyond], idOf);
 });
 
 /** What members that read one source keep from waking: the controller cannot sort them, and so queues none. */
@@ -85,7 +87,9 @@ function signalsOf(cluster: Cluster, members: FluxObject[]): Signal[] {
 
 /** The cycles that `cycles` cannot see, since some member still counts as ready. */
 export function greenCycles({ cluster }: Scene): Signal[] {
-  const suspects = joined(bucketsOf(cluster, LAYER_KINDS).map(suspectsIn));
+  const suspects = joined(bucketsOf(cluster, LAYER_KINDS).map(suspectsIn)).flatMap(
+    (ref) => findFlux(cluster, ref) ?? [],
+  );
   return componentsFrom(suspects, ({ dependsOn }) => dependsOn.flatMap((ref) => findFlux(cluster, ref) ?? []))
     .filter((members) => isCircle(members) && members.some(countsAsReady))
     .flatMap((members) => signalsOf(cluster, members));
