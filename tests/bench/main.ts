@@ -40,7 +40,11 @@ const conditions = [
 
 async function measure(name: string, part: () => Promise<Row[]>) {
   say(`Measuring ${name}`);
-  const measured = await part();
+  // A run takes twenty minutes, so one part that breaks does not discard the others.
+  const measured = await part().catch((error): Row[] => {
+    process.exitCode = 1;
+    return [{ measure: name, target: "", measured: `failed: ${String(error).split("\n")[0]}`, met: false }];
+  });
   for (const row of measured) say(`${row.measure}: ${row.measured}`);
   rows.push(...measured);
 }
