@@ -12,7 +12,7 @@ import { INBOX_ROW, openTab, whenPainted, withBrowser } from "@/tests/bench/tab"
 import type { Sluice } from "@/tests/support/sluice";
 
 const VIEWERS = 200;
-const LOST_AFTER = 60_000;
+const LOST_AFTER = 30_000;
 
 async function residentMegabytes({ program }: Sluice) {
   const { stdout } = await promisify(execFile)("ps", ["-o", "rss=", "-p", String(program.child.pid)]);
@@ -25,6 +25,8 @@ function loadSince(lab: Lab, start: number) {
   const ended = entries.filter(({ stage }) => stage === "ResponseComplete");
   const endedIds = new Set(ended.map(({ auditID }) => auditID));
   return {
+    eventLists: ended.filter(({ verb, objectRef }) => verb === "list" && objectRef?.resource === "events")
+      .length,
     lists: ended.filter(({ verb }) => verb === "list").length,
     watches: entries.filter(({ verb, auditID }) => verb === "watch" && !endedIds.has(auditID)).length,
     reviews: ended.filter(({ objectRef }) => objectRef?.resource.endsWith("reviews")).length,
@@ -35,34 +37,35 @@ function loadSince(lab: Lab, start: number) {
 function crowdOn(url: string) {
   return inParallel(
     times(VIEWERS - 1, (index) => index + 1),
-    async (index) => {
+    (index) => {
       const headers = viewerHeaders(`scope-${index % SCOPES}`, `viewer-${index}`);
-      const stream = await new Promise<IncomingMessage>((resolve, reject) =>
-        get(url, { headers }, resolve).on("error", reject),
-      );
-      return new Listener(stream);
+      const open = () =>
+        new Promise<IncomingMessage>((resolve, reject) => get(url, { headers }, resolve).on("error", reject));
+      return new Listener(open).connect();
     },
   );
 }
 
 async function bareWatch({ plane }: Lab) {
-  const { resourceVersion } = (await plane.patchStatus(PROBE, buildFailure("a new start"))).metadata;
-  const path = await plane.collectionPath(PROBE);
-  return new Listener(
-    await plane.open("GET", `${path}?watch=true&timeoutSeconds=86400&resourceVersion=${resourceVersion}`),
-  );
+  const path = await plane.collectionPath(PROBE, PROBE.metadata.namespace);
+  return new Listener(() => plane.open("GET", `${path}?watch=true&resourceVersion=0`)).connect();
 }
 
 async function probe(lab: Lab, page: Page, bare: Listener, crowd: Listener[], text: string) {
   const painted = whenPainted(page, INBOX_ROW, text).then(({ at }) => at);
   // Once this has been answered, the page is watching.
   await page.evaluate("0");
-  const arrivals = Promise.all([painted, bare.hears(text), ...crowd.map((viewer) => viewer.hears(text))]);
+  const arrivals = [painted, bare.hears(text), ...crowd.map((viewer) => viewer.hears(text))];
   const written = Date.now();
   await lab.plane.patchStatus(PROBE, buildFailure(text));
-  const heard = await Promise.race([arrivals, sleep(LOST_AFTER, undefined, { ref: false })]);
-  if (!heard) throw new Error("A change did not reach every viewer.");
+  const tooLate = sleep(LOST_AFTER, Infinity, { ref: false });
+  const heard = await Promise.all(arrivals.map((arrival) => Promise.race([arrival, tooLate])));
   const [pixel, watch, ...streams] = heard.map((at) => at - written);
+  if (heard.includes(Infinity)) {
+    say(
+      `${text}: pixel ${pixel} ms, bare watch ${watch} ms, ${streams.filter((time) => time === Infinity).length} streams missed it`,
+    );
+  }
   return { pixel: pixel!, watch: watch!, streams };
 }
 
@@ -71,10 +74,11 @@ function latencyRow(probes: Awaited<ReturnType<typeof probe>>[]): Row {
     `p50 ${duration(median(values))}, p95 ${duration(percentile(values, 0.95))}`;
   const [pixels, watches] = [probes.map(({ pixel }) => pixel), probes.map(({ watch }) => watch)];
   const streams = probes.flatMap((one) => one.streams);
+  const lost = probes.filter((one) => [one.pixel, ...one.streams].includes(Infinity)).length;
   return {
     measure: `Status write to changed pixel, ${VIEWERS} viewers in ${SCOPES} scopes`,
     target: "p95 within 250 ms of a bare watch",
-    measured: `${spread(pixels)}; to the other streams ${spread(streams)} (${number(probes.length)} writes)`,
+    measured: `${spread(pixels)}; to the other streams ${spread(streams)} (${number(probes.length)} writes, ${lost} not seen by all within ${duration(LOST_AFTER)})`,
     baseline: `bare watch ${spread(watches)}`,
     met: Math.max(percentile(pixels, 0.95), percentile(streams, 0.95)) - percentile(watches, 0.95) <= 250,
   };
@@ -139,14 +143,14 @@ export async function viewers(lab: Lab, seconds: number): Promise<Row[]> {
         {
           measure: `Requests to the API server, ${VIEWERS} viewers`,
           target: "the same lists and watches as with one",
-          measured: `${crowded.lists} lists since the start, ${crowded.watches} open watches; ${number(joined.reviews - alone.reviews)} access reviews to join, then ${perSecond(crowded.reviews - joined.reviews)} a second`,
-          baseline: `one viewer: ${alone.lists} lists, ${alone.watches} watches, ${alone.reviews} reviews`,
+          measured: `${crowded.lists} list pages since the start (${crowded.eventLists} of Events), ${crowded.watches} open watches; ${number(joined.reviews - alone.reviews)} access reviews to join, then ${perSecond(crowded.reviews - joined.reviews)} a second`,
+          baseline: `one viewer: ${alone.lists} list pages (${alone.eventLists} of Events), ${alone.watches} watches, ${alone.reviews} reviews`,
           met: crowded.lists === alone.lists && crowded.watches <= alone.watches,
         },
         {
           measure: "Sent to each viewer",
           target: "",
-          measured: `${perSecond((received() - receivedBefore) / crowd.length / 1024)} KB a second`,
+          measured: `${perSecond((received() - receivedBefore) / crowd.length / 1024)} KB a second; ${crowd.reduce((sum, { reconnections }) => sum + reconnections, 0)} reconnections in all`,
         },
         memoryRow(memory, seconds),
       ];
@@ -155,5 +159,6 @@ export async function viewers(lab: Lab, seconds: number): Promise<Row[]> {
     clearInterval(sampler);
     for (const listener of listeners) listener.close();
     await sluice.stop();
+    for (const line of sluice.program.output.match(/^\{"level":[45]0.*/gm)?.slice(0, 20) ?? []) say(line);
   }
 }
