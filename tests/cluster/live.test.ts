@@ -32,7 +32,7 @@ beforeAll(async () => {
   const { certFile, keyFile } = await makeCertificate("/O=system:masters/CN=operator");
   certificateUser = { "client-certificate": certFile, "client-key": keyFile };
   plane = await startControlPlane({
-    users: { alice: ["team-a"], lister: [] },
+    users: { developer: ["team-a"], lister: [] },
     flags: [`--client-ca-file=${certFile}`],
     crds: [
       minimalCrd("tenantoperator.stakater.com/v1beta2", "Tenant", { namespaced: false }),
@@ -75,17 +75,22 @@ async function whoAmI(source: ReturnType<typeof open>, as: Identity = OWN_ACCOUN
 describe("credentials", () => {
   test("a user's token is not outranked by our client certificate or our impersonation", async () => {
     const source = open(certificateUser);
-    const alice = { via: "token", user: "alice", groups: [], token: plane.tokenOf("alice") } as const;
+    const developer = {
+      via: "token",
+      user: "developer",
+      groups: [],
+      token: plane.tokenOf("developer"),
+    } as const;
     expect((await whoAmI(source)).username).toBe("operator");
-    expect((await whoAmI(source, alice)).username).toBe("alice");
-    expect((await whoAmI(open({ ...certificateUser, as: "someone" }), alice)).username).toBe("alice");
-    await expect(whoAmI(source, { ...alice, token: "wrong" })).rejects.toMatchObject({ status: 401 });
+    expect((await whoAmI(source, developer)).username).toBe("developer");
+    expect((await whoAmI(open({ ...certificateUser, as: "someone" }), developer)).username).toBe("developer");
+    await expect(whoAmI(source, { ...developer, token: "wrong" })).rejects.toMatchObject({ status: 401 });
   });
 
   test("impersonation keeps each group apart, and names beyond ASCII", async () => {
     const groups = ["cn=ops,dc=example", "équipe-運用"];
-    expect(await whoAmI(open("admin"), { via: "impersonation", user: "zoë", groups })).toMatchObject({
-      username: "zoë",
+    expect(await whoAmI(open("admin"), { via: "impersonation", user: "équipe", groups })).toMatchObject({
+      username: "équipe",
       groups: [...groups, "system:authenticated"],
     });
     expect(await whoAmI(open({ token: plane.token, as: "bot", "as-groups": ["a", "b"] }))).toMatchObject({
@@ -105,22 +110,22 @@ describe("credentials", () => {
     writeFileSync(
       plugin,
       `const fs = require("fs"), { apiVersion } = JSON.parse(process.env.KUBERNETES_EXEC_INFO);
-       const token = fs.readFileSync(process.env.RUNS).length ? "${plane.tokenOf("alice")}" : "revoked";
+       const token = fs.readFileSync(process.env.RUNS).length ? "${plane.tokenOf("developer")}" : "revoked";
        fs.appendFileSync(process.env.RUNS, "x");
        console.log(JSON.stringify({ apiVersion, status: { token, expirationTimestamp: "2999-01-01T00:00:00Z" } }));`,
     );
     const exec = { apiVersion: "client.authentication.k8s.io/v1", command: process.execPath, args: [plugin] };
     const source = open({ exec: { ...exec, env: [{ name: "RUNS", value: runs }] } });
     const answers = await Promise.all(Array.from({ length: 10 }, () => whoAmI(source)));
-    expect(answers.map(({ username }) => username)).toEqual(Array(10).fill("alice"));
+    expect(answers.map(({ username }) => username)).toEqual(Array(10).fill("developer"));
     expect(readFileSync(runs, "utf8")).toBe("xx");
   });
 
   test("a token that was replaced in the kubeconfig is picked up", async () => {
     const kubeconfig = plane.kubeconfigFor({ token: "expired" });
     const source = openCluster({ kubeconfig }, DEFAULT_SETTINGS)!;
-    writeFileSync(kubeconfig, readFileSync(plane.kubeconfigFor("alice")));
-    expect((await whoAmI(source)).username).toBe("alice");
+    writeFileSync(kubeconfig, readFileSync(plane.kubeconfigFor("developer")));
+    expect((await whoAmI(source)).username).toBe("developer");
   });
 
   test("a plugin that fails is quoted", async () => {
@@ -141,10 +146,10 @@ describe("credentials", () => {
     });
     await new Promise<void>((resolve) => proxy.listen(0, "127.0.0.1", resolve));
     onTestFinished(() => void proxy.close());
-    const source = open("alice", {
+    const source = open("developer", {
       "proxy-url": `http://127.0.0.1:${(proxy.address() as AddressInfo).port}`,
     });
-    for (let call = 0; call < 3; call++) expect((await whoAmI(source)).username).toBe("alice");
+    for (let call = 0; call < 3; call++) expect((await whoAmI(source)).username).toBe("developer");
     expect(tunnels).toBe(1);
   });
 
@@ -282,10 +287,10 @@ describe("the gateway", () => {
     expect(await plane.get(event("apps", "audit"))).toBeDefined();
     expect(JSON.stringify(await gateway.listMetadata(ConfigMap, "apps"))).toMatch(/"values"/);
 
-    const asAlice = source.gateway!({ via: "impersonation", user: "alice", groups: [] });
-    await expect(asAlice.patch(WEB, {})).rejects.toMatchObject({
+    const asDeveloper = source.gateway!({ via: "impersonation", user: "developer", groups: [] });
+    await expect(asDeveloper.patch(WEB, {})).rejects.toMatchObject({
       status: 403,
-      message: expect.stringContaining('User "alice" cannot patch'),
+      message: expect.stringContaining('User "developer" cannot patch'),
     });
   });
 

@@ -87,7 +87,7 @@ test("a Pod's own 503 report is read, and the proxy's 503 is an error", async ()
 test("logs are redacted, and say when they were cut", async () => {
   const { gateway } = await serverThat(({ url }, response) =>
     response.end(
-      url!.includes("previous=true") ? "x".repeat(2 ** 20) : "dial https://bob:hunter2@db.example.com",
+      url!.includes("previous=true") ? "x".repeat(2 ** 20) : "dial https://teammate:hunter2@db.example.com",
     ),
   );
   expect(await gateway.logs({ pod: POD, previous: false, lines: 5 })).toBe(
