@@ -6,21 +6,10 @@ import {
   useQueryStates,
 } from "nuqs";
 import type { TriggerSource } from "@/lib/operators/record/observation";
+import { SHOWS } from "@/lib/operators/record/shows";
 import { SEMANTICS, type Semantics } from "@/lib/operators/settings";
-import { OUTCOMES } from "@/lib/operators/trace/outcome";
-import type { Show } from "@/lib/views/operators/feed";
 import type { OperatorSummary } from "@/lib/views/operators/overview";
 
-export const SHOWS = [
-  "relevant",
-  "all",
-  "matched",
-  "near-miss",
-  "unmatched",
-  "differing",
-  "merged",
-  ...OUTCOMES,
-] satisfies Show[];
 export const SOURCES = ["events", "watches", "primary"] satisfies TriggerSource[];
 
 const PARAMS = {

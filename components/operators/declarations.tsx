@@ -9,7 +9,7 @@ import { Panel, Scroller } from "@/components/ui/panel";
 import { KindChip } from "@/components/ui/ref";
 import { Empty } from "@/components/ui/states";
 import type { PlacedFlaw } from "@/lib/operators/flaws";
-import type { Show } from "@/lib/views/operators/feed";
+import type { Show } from "@/lib/operators/record/shows";
 import type { DeclarationSummary, OperatorSummary } from "@/lib/views/operators/overview";
 import { NO_FILTERS, useAddress } from "./address";
 import { Value } from "./happening";

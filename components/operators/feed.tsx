@@ -6,8 +6,8 @@ import { SearchInput, Select, useSettled } from "@/components/ui/inputs";
 import { Pager } from "@/components/ui/list";
 import { Panel } from "@/components/ui/panel";
 import { Empty, Loaded, Skeleton } from "@/components/ui/states";
-import type { Show } from "@/lib/views/operators/feed";
-import { NO_FILTERS, SHOWS, type Subject, useAddress, useSource } from "./address";
+import { type Show, SHOWS } from "@/lib/operators/record/shows";
+import { NO_FILTERS, type Subject, useAddress, useSource } from "./address";
 import { FeedItem } from "./feed-item";
 import { OUTCOME_LOOKS } from "./outcome";
 

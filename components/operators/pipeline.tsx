@@ -6,7 +6,7 @@ import { Panel } from "@/components/ui/panel";
 import { type Tone, TONES } from "@/components/ui/tone";
 import type { TriggerSource } from "@/lib/operators/record/observation";
 import type { Outcome } from "@/lib/operators/trace/outcome";
-import type { Show } from "@/lib/views/operators/feed";
+import type { Show } from "@/lib/operators/record/shows";
 import type { Pipeline as Counts } from "@/lib/views/operators/overview";
 import { NO_FILTERS, sourcesOf, type Subject, useAddress, useSource } from "./address";
 import { OUTCOME_LOOKS } from "./outcome";

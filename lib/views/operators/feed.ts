@@ -2,26 +2,12 @@ import { z } from "zod";
 import { memo } from "@/lib/cluster/memo";
 import { refId } from "@/lib/cluster/ref";
 import { TRIGGER_SOURCES } from "@/lib/operators/record/observation";
-import { OUTCOMES } from "@/lib/operators/trace/outcome";
+import { type Show, SHOWS } from "@/lib/operators/record/shows";
 import { pageOf, pageParams } from "@/lib/views/params";
 import { defineView } from "@/lib/views/view";
 import { ledgerOf, operatorNamed } from "./ledger";
 import { operatorParam, semanticsParam } from "./params";
 import { type FeedRow, ROWS_OF } from "./rows";
-
-const SHOWS = [
-  "relevant",
-  "all",
-  "matched",
-  "near-miss",
-  "unmatched",
-  "differing",
-  "merged",
-  ...OUTCOMES,
-] as const;
-
-/** Which rows of the feed to show. `relevant` is matches and near misses. */
-export type Show = (typeof SHOWS)[number];
 
 function isShown({ spread, nearMiss }: FeedRow, show: Show): boolean {
   switch (show) {
