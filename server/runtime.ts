@@ -1,4 +1,5 @@
 import { LRUCache } from "lru-cache";
+import { sameFields } from "@/lib/cluster/collections";
 import { restrict } from "@/lib/cluster/restrict";
 import { FULL_SCOPE, type Scope } from "@/lib/cluster/scope";
 import { MINUTE, SECOND } from "@/lib/cluster/time";
@@ -11,11 +12,6 @@ import type { Source } from "@/server/sources/source";
 
 // A quiet cluster still ages: "behind for five minutes" becomes true with no write at all.
 const CLOCK_STEP = 5 * SECOND;
-
-function sameFields<Fields extends object>(left: Fields, right: Fields): boolean {
-  const others = new Map(Object.entries(right));
-  return Object.entries(left).every(([name, value]) => others.get(name) === value);
-}
 
 /**
  * On a busy cluster the clock and the operators' ledgers move all the time. For a viewer whose own objects have not

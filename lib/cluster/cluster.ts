@@ -1,9 +1,10 @@
-import type { Coverage, KindStatus } from "./coverage";
+import type { Coverage, KindCoverage, KindStatus } from "./coverage";
 import { KNOWN_KINDS, type Kind, kindOf, knownKindOf } from "./kinds";
+import { memo } from "./memo";
 import type { KubeObject, Ref } from "./object";
 import { compareText } from "./ref";
 import { covers, FULL_SCOPE, type Scope } from "./scope";
-import { objectsInBucket, objectsInTable, type Table } from "./table";
+import { type Bucket, objectsInBucket, objectsInTable, type Table } from "./table";
 
 /** `hidden`: the viewer may not look. `unknown`: Sluice has not looked, or cannot. Only `absent` is proof. */
 export type Presence = "present" | "absent" | "hidden" | "unknown";
@@ -11,31 +12,50 @@ export type Presence = "present" | "absent" | "hidden" | "unknown";
 const NO_OBJECTS: readonly KubeObject[] = [];
 const NOT_INCLUDED: KindStatus = { state: "not-included" };
 
+// Every reply carries these. While they keep their identity, comparing two replies passes over them.
+const coverageOf = memo(({ kind, group }: Kind) =>
+  memo((status: KindStatus): KindCoverage => ({ kind, group, ...status })),
+);
+
 /**
  * An immutable view of a cluster, as one viewer may see it. Objects and lists that have not changed keep their
  * identity from one view to the next, so `memo` on them pays. Lists are in no particular order.
  */
 export class Cluster {
   constructor(
-    readonly tables: ReadonlyMap<string, Table>,
+    private readonly held: ReadonlyMap<string, Table>,
     readonly scope: Scope = FULL_SCOPE,
   ) {}
 
+  get tables(): ReadonlyMap<string, Table> {
+    return this.held;
+  }
+
+  /** Whether the kind is watched or held at all. */
+  has(kind: Kind): boolean {
+    return this.tables.has(kind.id);
+  }
+
+  tableOf(kind: Kind): Table | undefined {
+    return this.tables.get(kind.id);
+  }
+
+  bucketOf(kind: Kind, namespace = ""): Bucket | undefined {
+    return this.tableOf(kind)?.buckets.get(namespace);
+  }
+
   list(kind: Kind): readonly KubeObject[] {
-    const table = this.tables.get(kind.id);
+    const table = this.tableOf(kind);
     return table ? objectsInTable(table) : NO_OBJECTS;
   }
 
   listIn(kind: Kind, namespace: string | undefined): readonly KubeObject[] {
-    const bucket = this.tables.get(kind.id)?.buckets.get(namespace ?? "");
+    const bucket = this.bucketOf(kind, namespace);
     return bucket ? objectsInBucket(bucket) : NO_OBJECTS;
   }
 
   get(kind: Kind, namespace: string | undefined, name: string): KubeObject | undefined {
-    return this.tables
-      .get(kind.id)
-      ?.buckets.get(namespace ?? "")
-      ?.get(name);
+    return this.bucketOf(kind, namespace)?.get(name);
   }
 
   find(ref: Ref): KubeObject | undefined {
@@ -59,7 +79,7 @@ export class Cluster {
   }
 
   statusOf(kind: Kind): KindStatus {
-    return this.tables.get(kind.id)?.status ?? NOT_INCLUDED;
+    return this.tableOf(kind)?.status ?? NOT_INCLUDED;
   }
 
   /** Whether the viewer may see this kind in this namespace; without a namespace, in all of them. */
@@ -77,19 +97,15 @@ export class Cluster {
 
   presenceOf(ref: Ref): Presence {
     const kind = this.kindOf(ref);
-    if (!kind || !this.tables.has(kind.id)) return "unknown";
+    if (!kind || !this.has(kind)) return "unknown";
     if (!this.mayList(kind, ref.namespace)) return "hidden";
     if (this.get(kind, ref.namespace, ref.name)) return "present";
     return this.isComplete(kind, ref.namespace) ? "absent" : "unknown";
   }
 
   coverage(): Coverage {
-    const others = this.kinds().filter((kind) => !KNOWN_KINDS.some((known) => known.id === kind.id));
+    const others = this.kinds().filter((kind) => knownKindOf({ kind: kind.kind })?.id !== kind.id);
     others.sort((left, right) => compareText(left.id, right.id));
-    return [...KNOWN_KINDS, ...others].map((kind) => ({
-      kind: kind.kind,
-      group: kind.group,
-      ...this.statusOf(kind),
-    }));
+    return [...KNOWN_KINDS, ...others].map((kind) => coverageOf(kind)(this.statusOf(kind)));
   }
 }

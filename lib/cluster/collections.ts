@@ -26,3 +26,13 @@ export function uniqueBy<Item>(items: Iterable<Item>, keyOf: (item: Item) => str
   }
   return [...first.values()];
 }
+
+export function sameItems(left: readonly unknown[], right: readonly unknown[]): boolean {
+  return left.length === right.length && left.every((item, index) => item === right[index]);
+}
+
+export function sameFields<Fields extends object>(left: Fields, right: Fields): boolean {
+  for (const name in left) if (left[name] !== right[name]) return false;
+  for (const name in right) if (left[name] !== right[name]) return false;
+  return true;
+}

@@ -1,15 +1,21 @@
 import { BadInput } from "./errors";
 import { apiVersionOf, type KnownKind } from "./kinds";
+import { memo } from "./memo";
 import type { KubeObject, Ref } from "./object";
 
 export function refOf({ apiVersion, kind, metadata: { namespace, name } }: KubeObject): Ref {
   return namespace ? { apiVersion, kind, namespace, name } : { apiVersion, kind, name };
 }
 
+// One text for each kind, and not one for each of a hundred thousand references.
+const preferredVersionOf = memo<KnownKind, string>(apiVersionOf);
+
 /** A reference to an object that may not exist. */
 export function refTo(kind: KnownKind, namespace: string | undefined, name: string): Ref {
-  const type = { apiVersion: apiVersionOf(kind), kind: kind.kind };
-  return kind.namespaced && namespace ? { ...type, namespace, name } : { ...type, name };
+  const apiVersion = preferredVersionOf(kind);
+  return kind.namespaced && namespace
+    ? { apiVersion, kind: kind.kind, namespace, name }
+    : { apiVersion, kind: kind.kind, name };
 }
 
 /** `Kind/namespace/name`, or `Kind/name`: how Flux, the command line and URLs spell a reference. */

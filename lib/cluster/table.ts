@@ -15,6 +15,8 @@ export interface Table {
 
 export const objectsInBucket = memo((bucket: Bucket): readonly KubeObject[] => [...bucket.values()]);
 
+export const bucketsInTable = memo((table: Table): readonly Bucket[] => [...table.buckets.values()]);
+
 export const objectsInTable = memo((table: Table): readonly KubeObject[] => {
   const objects: KubeObject[] = [];
   for (const bucket of table.buckets.values()) for (const object of bucket.values()) objects.push(object);

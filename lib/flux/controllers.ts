@@ -5,7 +5,7 @@ import { memo } from "@/lib/cluster/memo";
 import type { KubeObject, Ref } from "@/lib/cluster/object";
 import { compareRefs, refOf } from "@/lib/cluster/ref";
 import { matchesSelector, parseSelector } from "@/lib/cluster/selectors";
-import { selection } from "./select";
+import { selection } from "@/lib/cluster/select";
 
 const KINDS_BY_CONTROLLER = {
   "kustomize-controller": ["Kustomization"],

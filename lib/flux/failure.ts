@@ -1,12 +1,13 @@
 import type { Cluster } from "@/lib/cluster/cluster";
 import { type Condition, conditionOf, conditionsOf } from "@/lib/cluster/conditions";
+import { CLUSTERS, incremental } from "@/lib/cluster/incremental";
 import { memo } from "@/lib/cluster/memo";
+import { joined, NOTHING, selectionInParts } from "@/lib/cluster/select";
 import { runsOf, standingWarnings } from "./history";
 import { FLUX_KINDS } from "./kinds";
 import { findFlux, type FluxObject, readFlux } from "./model";
 import { failedAttempts, hasGivenUp } from "./release";
 import { sameRevision } from "./revision";
-import { NOTHING, selection } from "./select";
 
 /** Why an object fails, from wherever Flux has put it. */
 export interface Failure {
@@ -68,23 +69,33 @@ export function failureOf(cluster: Cluster, flux: FluxObject): Failure | undefin
   );
 }
 
-const selectUnsettled = selection((object) => {
+const selectUnsettled = selectionInParts((object) => {
   const flux = readFlux(object);
   return flux.state === "ready" || flux.state === "static" ? NOTHING : [flux];
 });
 
+export const unsettledParts = memo((cluster: Cluster) => selectUnsettled(cluster, FLUX_KINDS));
+
 /** Every Flux object that is not plainly Ready. On a working cluster they are few. */
 export const unsettledObjects = memo((cluster: Cluster): readonly FluxObject[] =>
-  selectUnsettled(cluster, FLUX_KINDS),
+  joined(unsettledParts(cluster)),
 );
+
+/** What `read` makes of each unsettled object. It is asked again only once something that it looked at has changed. */
+export function fromUnsettled<Item>(
+  read: (cluster: Cluster, flux: FluxObject) => readonly Item[],
+): (cluster: Cluster) => readonly Item[] {
+  const readParts = incremental(CLUSTERS, (cluster, part: readonly FluxObject[]) =>
+    joined(part.map((flux) => read(cluster, flux))),
+  );
+  return memo((cluster) => joined(readParts(cluster, unsettledParts(cluster))));
+}
 
 export interface Failing extends FluxObject {
   failure: Failure;
 }
 
-export const failingObjects = memo((cluster: Cluster): readonly Failing[] =>
-  unsettledObjects(cluster).flatMap((flux) => {
-    const failure = failureOf(cluster, flux);
-    return failure ? { ...flux, failure } : [];
-  }),
-);
+export const failingObjects = fromUnsettled((cluster, flux): readonly Failing[] => {
+  const failure = failureOf(cluster, flux);
+  return failure ? [{ ...flux, failure }] : NOTHING;
+});

@@ -1,5 +1,5 @@
 import { listAt, textAt, valueAt } from "@/lib/cluster/fields";
-import { KINDS, knownKindOf } from "@/lib/cluster/kinds";
+import { KINDS, type KnownKind, knownKindOf } from "@/lib/cluster/kinds";
 import type { KubeObject, Ref } from "@/lib/cluster/object";
 import { refTo } from "@/lib/cluster/ref";
 
@@ -37,15 +37,17 @@ export function dependenciesOf(object: KubeObject): Ref[] {
   return listAt(object, "spec", "dependsOn").flatMap((entry) => resolve(object, entry, object.kind) ?? []);
 }
 
-function ownerBy(object: KubeObject, kind: typeof KINDS.Kustomization): Ref | undefined {
-  const name = object.metadata.labels?.[`${kind.group}/name`];
-  const namespace = object.metadata.labels?.[`${kind.group}/namespace`];
-  return name && namespace ? refTo(kind, namespace, name) : undefined;
+function ownerBy(kind: KnownKind): (object: KubeObject) => Ref | undefined {
+  const [nameLabel, namespaceLabel] = [`${kind.group}/name`, `${kind.group}/namespace`];
+  return ({ metadata: { labels } }) => {
+    const name = labels?.[nameLabel];
+    const namespace = labels?.[namespaceLabel];
+    return name && namespace ? refTo(kind, namespace, name) : undefined;
+  };
 }
 
-export const owningKustomization = (object: KubeObject): Ref | undefined =>
-  ownerBy(object, KINDS.Kustomization);
-export const owningRelease = (object: KubeObject): Ref | undefined => ownerBy(object, KINDS.HelmRelease);
+export const owningKustomization = ownerBy(KINDS.Kustomization);
+export const owningRelease = ownerBy(KINDS.HelmRelease);
 
 /** The layer that applies an object, by its owner labels. Flux sets no `ownerReferences`. */
 export function parentOf(object: KubeObject): Ref | undefined {

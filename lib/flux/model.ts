@@ -8,7 +8,7 @@ import { refId, refOf } from "@/lib/cluster/ref";
 import { MINUTE, parseDuration, parseTime, SECOND } from "@/lib/cluster/time";
 import { FLUX_KINDS, isFlux } from "./kinds";
 import { declaredSourceOf, dependenciesOf, generatedChartOf, parentOf } from "./links";
-import { selection } from "./select";
+import { selection } from "@/lib/cluster/select";
 import { type FluxState, stateOf } from "./state";
 
 /** What all Flux kinds have in common, read once per version of an object. Anything rarer is in `object`. */

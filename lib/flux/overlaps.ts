@@ -2,11 +2,12 @@ import { LRUCache } from "lru-cache";
 import type { Cluster } from "@/lib/cluster/cluster";
 import { append, groupBy } from "@/lib/cluster/collections";
 import { listAt, textAt } from "@/lib/cluster/fields";
+import { memo } from "@/lib/cluster/memo";
 import type { KubeObject, Ref } from "@/lib/cluster/object";
+import { joined, NOTHING, selectionInParts } from "@/lib/cluster/select";
 import { parseInventoryId } from "./inventory";
 import { LAYER_KINDS } from "./kinds";
 import { findFlux, type FluxObject, readFlux } from "./model";
-import { NOTHING, selection } from "./select";
 
 /** Objects that the inventories of all these layers list. */
 export interface Overlap {
@@ -43,7 +44,7 @@ interface Hashed {
   digest: number;
 }
 
-const selectHashed = selection((object): readonly Hashed[] => {
+const hashedOf = memo((object: KubeObject): readonly Hashed[] => {
   const layer = readFlux(object);
   const target = targetClusterOf(object);
   const hashes = Int32Array.from(idsOf(object), (id) => hashOf(target + id));
@@ -51,6 +52,9 @@ const selectHashed = selection((object): readonly Hashed[] => {
   const digest = hashes.reduce((sum, hash) => sum + (Math.imul(hash ^ salt, salt) >>> 8), 0);
   return hashes.length > 0 ? [{ layer, hashes, digest }] : NOTHING;
 });
+
+const selectHashed = selectionInParts(hashedOf);
+const digestOf = memo((part: readonly Hashed[]) => part.reduce((sum, { digest }) => sum + digest, 0));
 
 function suspectsAmong(hashed: readonly Hashed[]): Ref[] {
   const total = hashed.reduce((sum, { hashes }) => sum + hashes.length, 0);
@@ -75,9 +79,9 @@ const suspectsByDigest = new LRUCache<number, Ref[]>({ max: 64 });
 
 /** Among the layers that are applying. The inventory of any other is only a memory. */
 export function overlaps(cluster: Cluster): Overlap[] {
-  const hashed = selectHashed(cluster, LAYER_KINDS);
-  const digest = hashed.reduce((sum, layer) => sum + layer.digest, 0);
-  const suspects = suspectsByDigest.get(digest) ?? suspectsAmong(hashed);
+  const parts = selectHashed(cluster, LAYER_KINDS);
+  const digest = parts.reduce((sum, part) => sum + digestOf(part), 0);
+  const suspects = suspectsByDigest.get(digest) ?? suspectsAmong(joined(parts));
   suspectsByDigest.set(digest, suspects);
 
   const applying = suspects

@@ -26,17 +26,19 @@ function identityOf(item: unknown): unknown {
   return name && `${textAt(item, "kind")}/${textAt(item, "namespace")}/${name}`;
 }
 
+const ownField = (fields: Fields, name: string): unknown =>
+  Object.hasOwn(fields, name) ? fields[name] : undefined;
+
 function diffFields(before: Fields, after: Fields): Patch | undefined {
-  const fields: [string, Patch][] = [];
+  let fields: [string, Patch][] | undefined;
+  let drop: string[] | undefined;
   for (const name in after) {
-    const patch = after[name] === undefined ? undefined : diff(valueAt(before, name), after[name]);
-    if (patch) fields.push([name, patch]);
+    const patch = after[name] === undefined ? undefined : diff(ownField(before, name), after[name]);
+    if (patch) (fields ??= []).push([name, patch]);
   }
-  const drop = Object.keys(before).filter(
-    (name) => before[name] !== undefined && valueAt(after, name) === undefined,
-  );
-  if (drop.length > 0) return { fields, drop };
-  return fields.length > 0 ? { fields } : undefined;
+  for (const name in before)
+    if (before[name] !== undefined && ownField(after, name) === undefined) (drop ??= []).push(name);
+  return drop ? { fields: fields ?? [], drop } : fields && { fields };
 }
 
 function diffItems(before: readonly unknown[], after: readonly unknown[]): Patch | undefined {

@@ -3,7 +3,7 @@ import { KINDS } from "@/lib/cluster/kinds";
 import { memo } from "@/lib/cluster/memo";
 import type { KubeObject } from "@/lib/cluster/object";
 import { compareText } from "@/lib/cluster/ref";
-import { objectsInBucket, type Bucket } from "@/lib/cluster/table";
+import { NOTHING, selection } from "@/lib/cluster/select";
 import { type Definition, DEFINITIONS, STATIC_CONFIGURATION, TENANCY_GROUP } from "./catalog";
 import type { Check } from "./webhooks/check";
 import { registeredWebhooks, type Webhook } from "./webhooks/registered";
@@ -39,8 +39,8 @@ const isController = (deployment: KubeObject): boolean =>
   variableOf(deployment, "TENANT_CONTROLLER")?.value === "true" || hasRole(deployment, "tenant");
 const isServer = (deployment: KubeObject): boolean => hasRole(deployment, "webhook");
 
-const ownDeploymentsIn = memo((bucket: Bucket) =>
-  objectsInBucket(bucket).filter((deployment) => isController(deployment) || isServer(deployment)),
+const selectOwnDeployments = selection((deployment) =>
+  isController(deployment) || isServer(deployment) ? [deployment] : NOTHING,
 );
 
 function interceptsGroupOf({ intercepts }: Definition, { rules }: Webhook): boolean {
@@ -114,9 +114,9 @@ function bypassedGroupsOf(server: Workload | undefined): string[] | undefined {
 }
 
 export const installationOf = memo((cluster: Cluster): Installation => {
-  const deployments = [...(cluster.tables.get(KINDS.Deployment.id)?.buckets.values() ?? [])]
-    .flatMap(ownDeploymentsIn)
-    .sort((left, right) => compareText(left.metadata.name, right.metadata.name));
+  const deployments = selectOwnDeployments(cluster, [KINDS.Deployment]).sort((left, right) =>
+    compareText(left.metadata.name, right.metadata.name),
+  );
   const settings = cluster.list(KINDS.IntegrationConfig);
   const homes = new Set([...deployments, ...settings].map(({ metadata }) => metadata.namespace));
   const definitions = identify(registeredWebhooks(cluster), homes);

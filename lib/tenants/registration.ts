@@ -87,10 +87,11 @@ function expected(
   now: number,
 ): Registration {
   const tenants = definition.set === "dynamic" ? askersOf(cluster, definition) : [];
-  const identity = { id: definition.name, name: definition.name, definition };
+  const { name } = definition;
   if (!webhook) {
-    const judgement = whenAbsent(cluster, definition, tenants, now);
-    return { ...identity, ...judgement, tenants: judgement.state === "not-needed" ? [] : tenants, drift: [] };
+    const { state, dueSince, unseen } = whenAbsent(cluster, definition, tenants, now);
+    const askers = state === "not-needed" ? [] : tenants;
+    return { id: name, name, definition, state, dueSince, unseen, tenants: askers, drift: [] };
   }
   const backend = backendOf(cluster, webhook, now, checkSwitches);
   const judgement = byBackend(webhook, backend);
@@ -101,7 +102,9 @@ function expected(
     cluster.isComplete(KINDS.Tenant) &&
     judgement.state !== "failing-closed";
   return {
-    ...identity,
+    id: name,
+    name,
+    definition,
     ...(isLeftOver ? { state: "leftover" } : judgement),
     live: { webhook, backend },
     tenants,

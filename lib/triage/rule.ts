@@ -63,7 +63,7 @@ export interface Hold {
 
 /** Quiet holds on request. Nearly every Flux object has some, and only those that lead to a root matter. */
 export interface QuietHolds {
-  heldBy(holder: Ref): readonly Hold[];
+  heldBy: (holder: Ref) => readonly Hold[];
 }
 
 export type Signal = Fault | Hold | QuietHolds;

@@ -2,13 +2,15 @@ import type { Cluster } from "@/lib/cluster/cluster";
 import { memo } from "@/lib/cluster/memo";
 import type { KubeObject } from "@/lib/cluster/object";
 import type { Scope } from "@/lib/cluster/scope";
+import { bucketsOf } from "@/lib/cluster/select";
+import { type Bucket, objectsInBucket } from "@/lib/cluster/table";
 import { fluxControllers } from "@/lib/flux/controllers";
 import { pruneGuardOf } from "@/lib/flux/impact/guards";
 import { LAYER_KINDS, SOURCE_KINDS } from "@/lib/flux/kinds";
 import { type FluxObject, fluxObjects } from "@/lib/flux/model";
 import { buildGraph, type Graph } from "./build";
 
-const GRAPH_KINDS = [...LAYER_KINDS, ...SOURCE_KINDS];
+export const GRAPH_KINDS = [...LAYER_KINDS, ...SOURCE_KINDS];
 
 /** Every layer and source, with its present status. */
 export const graphObjects = memo((cluster: Cluster): readonly FluxObject[] =>
@@ -16,8 +18,8 @@ export const graphObjects = memo((cluster: Cluster): readonly FluxObject[] =>
 );
 
 function declarationOf(object: KubeObject): string {
-  const { labels, ownerReferences } = object.metadata;
-  return JSON.stringify([object.spec, labels, ownerReferences, pruneGuardOf(object)]);
+  const { namespace, labels, ownerReferences } = object.metadata;
+  return JSON.stringify([object.kind, namespace, object.spec, labels, ownerReferences, pruneGuardOf(object)]);
 }
 
 function surroundingsOf(cluster: Cluster): string {
@@ -30,32 +32,31 @@ function surroundingsOf(cluster: Cluster): string {
 interface Built {
   graph: Graph;
   surroundings: string;
-  objects: readonly FluxObject[];
+  buckets: readonly Bucket[];
 }
 
-function isStillTrue(built: Built, objects: readonly FluxObject[]): boolean {
-  return (
-    built.objects.length === objects.length &&
-    objects.every((flux, index) => {
-      const before = built.objects[index];
-      if (before === flux) return true;
-      return before?.id === flux.id && declarationOf(before.object) === declarationOf(flux.object);
-    })
-  );
+function declaresTheSame(bucket: Bucket, before: Bucket | undefined): boolean {
+  if (bucket === before) return true;
+  if (bucket.size !== before?.size) return false;
+  return objectsInBucket(bucket).every((object) => {
+    const old = before.get(object.metadata.name);
+    return old === object || (old && declarationOf(old) === declarationOf(object));
+  });
 }
 
 const lastBuilt = new WeakMap<Scope, Built>();
 
 /** Nearly every change is one of status, and then this is the very same graph as before. */
 export const graphOf = memo((cluster: Cluster): Graph => {
-  const objects = graphObjects(cluster);
+  const buckets = bucketsOf(cluster, GRAPH_KINDS);
   const surroundings = surroundingsOf(cluster);
   const last = lastBuilt.get(cluster.scope);
-  const graph =
-    last?.surroundings === surroundings && isStillTrue(last, objects)
-      ? last.graph
-      : buildGraph(cluster, objects);
-  lastBuilt.set(cluster.scope, { graph, surroundings, objects });
+  const isStillTrue =
+    last?.surroundings === surroundings &&
+    last.buckets.length === buckets.length &&
+    buckets.every((bucket, index) => declaresTheSame(bucket, last.buckets[index]));
+  const graph = isStillTrue ? last.graph : buildGraph(cluster, graphObjects(cluster));
+  lastBuilt.set(cluster.scope, { graph, surroundings, buckets });
   return graph;
 });
 

@@ -13,15 +13,19 @@ export interface NodeStatus {
   finding?: string;
 }
 
-const BROKEN_STATES: readonly FluxState[] = ["stalled", "failed", "waiting"];
 const BROKEN_MARKS: readonly Mark[] = ["cycle", "deadlock", "dangling", "refused"];
 
 export const HELD_UP = 1;
+const WRONGLY_DECLARED = 2;
+
+export function troubleInStatus({ role, state }: NodeStatus): number {
+  if (role === "cause") return 4;
+  if (state === "failed" || state === "stalled") return 3;
+  return role === "held" || state === "waiting" ? HELD_UP : 0;
+}
 
 /** 0 for sound, then ever more worth a look: held up, wrongly declared, failing, a root cause. */
 export function troubleOf(node: GraphNode, status: NodeStatus | undefined): number {
-  if (status?.role === "cause") return 4;
-  if (status?.state === "failed" || status?.state === "stalled") return 3;
-  if (node.marks.some((mark) => BROKEN_MARKS.includes(mark))) return 2;
-  return status && (status.role === "held" || BROKEN_STATES.includes(status.state)) ? HELD_UP : 0;
+  const declared = node.marks.some((mark) => BROKEN_MARKS.includes(mark)) ? WRONGLY_DECLARED : 0;
+  return Math.max(declared, status ? troubleInStatus(status) : 0);
 }

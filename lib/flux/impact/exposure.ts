@@ -1,11 +1,13 @@
 import type { Cluster } from "@/lib/cluster/cluster";
 import { groupBy } from "@/lib/cluster/collections";
 import { flagAt, listAt, textAt } from "@/lib/cluster/fields";
+import { CLUSTERS, incremental } from "@/lib/cluster/incremental";
 import { KINDS } from "@/lib/cluster/kinds";
 import { memo } from "@/lib/cluster/memo";
 import type { KubeObject, Ref } from "@/lib/cluster/object";
 import { compareText, refId, refOf } from "@/lib/cluster/ref";
-import { type Bucket, objectsInBucket } from "@/lib/cluster/table";
+import { joined, partsBy } from "@/lib/cluster/select";
+import { objectsInBucket } from "@/lib/cluster/table";
 import { parseInventoryId } from "@/lib/flux/inventory";
 import { owningKustomization, owningRelease } from "@/lib/flux/links";
 import { readFlux } from "@/lib/flux/model";
@@ -52,7 +54,7 @@ interface Holding {
   isCostly: boolean;
 }
 
-const holdingsIn = memo((bucket: Bucket): Holding[] => {
+const selectHoldings = partsBy((bucket): Holding[] => {
   const groups = groupBy(objectsInBucket(bucket), (object) => {
     const layer = layerOf(object);
     return layer && refId(layer);
@@ -94,28 +96,40 @@ function assess({ layer: ref, objects, isCostly }: Holding, layer: KubeObject | 
   };
 }
 
-const assessed = new WeakMap<Holding, { layer: KubeObject | undefined; exposure: Exposure }>();
+const byId = (left: Owned, right: Owned): number => compareText(left.id, right.id);
 
-/** Among the kinds that Sluice watches. Only holdings whose objects or layer have changed are looked at again. */
+const assessParts = incremental(CLUSTERS, (cluster, holdings: readonly Holding[]): Exposure => {
+  const exposures = holdings.flatMap((holding) => {
+    const { kind, namespace, name } = holding.layer;
+    const layerKind = kind === "HelmRelease" ? KINDS.HelmRelease : KINDS.Kustomization;
+    const layer = cluster.get(layerKind, namespace, name);
+    return layer || cluster.isComplete(layerKind, namespace) ? assess(holding, layer) : [];
+  });
+  return {
+    unguarded: exposures.flatMap(({ unguarded }) => unguarded).sort(byId),
+    orphans: exposures.flatMap(({ orphans }) => orphans).sort(byId),
+  };
+});
+
+/** Each list is of one kind and namespace, so ordering the lists by their first items orders all. */
+function inOrder<Item>(lists: readonly Item[][], compare: (left: Item, right: Item) => number): Item[] {
+  const filled = lists.filter((list): list is [Item, ...Item[]] => list.length > 0);
+  return joined(filled.sort((left, right) => compare(left[0], right[0])));
+}
+
+const rankOf = ({ ref }: Owned): number => COSTLY.findIndex(({ kind }) => kind === ref.kind);
+
+/** Among the kinds that Sluice watches. */
 export const exposureOf = memo((cluster: Cluster): Exposure => {
-  const all: Exposure = { unguarded: [], orphans: [] };
-  for (const { buckets } of cluster.tables.values()) {
-    for (const bucket of buckets.values()) {
-      for (const holding of holdingsIn(bucket)) {
-        const { kind, namespace, name } = holding.layer;
-        const layerKind = kind === "HelmRelease" ? KINDS.HelmRelease : KINDS.Kustomization;
-        const layer = cluster.get(layerKind, namespace, name);
-        if (!layer && !cluster.isComplete(layerKind, namespace)) continue;
-        let known = assessed.get(holding);
-        if (!known || known.layer !== layer) known = { layer, exposure: assess(holding, layer) };
-        assessed.set(holding, known);
-        for (const one of known.exposure.unguarded) all.unguarded.push(one);
-        for (const one of known.exposure.orphans) all.orphans.push(one);
-      }
-    }
-  }
-  const rank = ({ ref }: Owned): number => COSTLY.findIndex(({ kind }) => kind === ref.kind);
-  all.unguarded.sort((left, right) => rank(left) - rank(right) || compareText(left.id, right.id));
-  all.orphans.sort((left, right) => compareText(left.id, right.id));
-  return all;
+  const parts = assessParts(cluster, selectHoldings(cluster, cluster.kinds()));
+  return {
+    unguarded: inOrder(
+      parts.map(({ unguarded }) => unguarded),
+      (left, right) => rankOf(left) - rankOf(right) || byId(left, right),
+    ),
+    orphans: inOrder(
+      parts.map(({ orphans }) => orphans),
+      byId,
+    ),
+  };
 });

@@ -3,11 +3,11 @@ import { uniqueBy } from "@/lib/cluster/collections";
 import { conditionOf, conditionsOf } from "@/lib/cluster/conditions";
 import { eventsAbout } from "@/lib/cluster/events";
 import { flagAt, numberAt, textAt } from "@/lib/cluster/fields";
-import { type Kind, KINDS } from "@/lib/cluster/kinds";
+import { KINDS } from "@/lib/cluster/kinds";
 import { memo, memoAt } from "@/lib/cluster/memo";
 import type { KubeObject, Ref } from "@/lib/cluster/object";
 import { compareRefs, refId, refOf } from "@/lib/cluster/ref";
-import { type Bucket, objectsInBucket } from "@/lib/cluster/table";
+import { NOTHING, selection } from "@/lib/cluster/select";
 import { HOUR, MINUTE } from "@/lib/cluster/time";
 import { type AdmissionMessage, isAdmissionMessage, readAdmissionMessage } from "./messages";
 
@@ -50,8 +50,8 @@ function reportOf(object: KubeObject, text: string, at: number | undefined): Rep
 }
 
 /** Of a layer, `Released` keeps the cause after a rollback has overwritten `Ready`. */
-const inConditions = memo((object: KubeObject): Report[] => {
-  if (!isStuck(object)) return [];
+const inConditions = memo((object: KubeObject): readonly Report[] => {
+  if (!isStuck(object)) return NOTHING;
   // A layer that is now held back for another reason still carries the conditions of its last attempt.
   if (/^(?:Dependency|Source)NotReady$|^ArtifactFailed$/.test(conditionOf(object, "Ready")?.reason ?? ""))
     return [];
@@ -71,18 +71,14 @@ function inEvents(cluster: Cluster, object: KubeObject, now: number): Report[] {
   return isCurrent ? reportOf(object, warning.message, at) : [];
 }
 
-const reportsInBucket = memo((bucket: Bucket) => objectsInBucket(bucket).flatMap(inConditions));
+const selectReports = selection(inConditions);
 
-const regardedBy = memo((event: KubeObject): Ref[] => {
-  if (!isAdmissionMessage(textAt(event, "note") ?? "")) return [];
+const regardedBy = memo((event: KubeObject): readonly Ref[] => {
+  if (!isAdmissionMessage(textAt(event, "note") ?? "")) return NOTHING;
   const field = (name: string): string => textAt(event, "regarding", name) ?? "";
   return [{ kind: field("kind"), namespace: field("namespace"), name: field("name") }];
 });
-const regardedInBucket = memo((bucket: Bucket) => objectsInBucket(bucket).flatMap(regardedBy));
-
-function bucketsOf(cluster: Cluster, kind: Kind): Bucket[] {
-  return [...(cluster.tables.get(kind.id)?.buckets.values() ?? [])];
-}
+const selectRegarded = selection(regardedBy);
 
 /** A Deployment speaks for its ReplicaSets, since it is what people know and edit. */
 function liftToOwner(cluster: Cluster, report: Report): Report {
@@ -96,13 +92,11 @@ function liftToOwner(cluster: Cluster, report: Report): Report {
 
 /** At most one report for each object. */
 export const admissionReports = memoAt((cluster: Cluster, now: number): Report[] => {
-  const fromConditions = REPORTERS.flatMap((kind) => bucketsOf(cluster, kind).flatMap(reportsInBucket));
-  const fromEvents = uniqueBy(bucketsOf(cluster, KINDS.Event).flatMap(regardedInBucket), refId).flatMap(
-    (ref) => {
-      const object = REPORTERS.some(({ kind }) => kind === ref.kind) ? cluster.find(ref) : undefined;
-      return object ? inEvents(cluster, object, now) : [];
-    },
-  );
+  const fromConditions = selectReports(cluster, REPORTERS);
+  const fromEvents = uniqueBy(selectRegarded(cluster, [KINDS.Event]), refId).flatMap((ref) => {
+    const object = REPORTERS.some(({ kind }) => kind === ref.kind) ? cluster.find(ref) : undefined;
+    return object ? inEvents(cluster, object, now) : [];
+  });
   const reports = [...fromConditions, ...fromEvents].map((report) => liftToOwner(cluster, report));
   return uniqueBy(reports, ({ reporter }) => refId(reporter)).sort((a, b) =>
     compareRefs(a.reporter, b.reporter),

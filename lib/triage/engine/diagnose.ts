@@ -23,6 +23,7 @@ function gather(scene: Scene, rules: readonly Rule[]): Graph {
       graph.add(checkFailed({ kind: "Rule", name: rule.name || `number-${index + 1}` }, error));
     }
   });
+  graph.admitRoutine();
   markHidden(graph, scene.cluster);
   return graph;
 }

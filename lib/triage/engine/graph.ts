@@ -2,6 +2,7 @@ import { append } from "@/lib/cluster/collections";
 import { memo } from "@/lib/cluster/memo";
 import type { Ref } from "@/lib/cluster/object";
 import { refId } from "@/lib/cluster/ref";
+import { NOTHING } from "@/lib/cluster/select";
 import type { Fault, Hold, QuietHolds, Signal } from "@/lib/triage/rule";
 
 /** One object that some rule spoke of. */
@@ -35,21 +36,38 @@ export function leadsTo(hold: Hold, fault: Fault): boolean {
   return (hold.code ?? fault.code) === fault.code && (hold.aspect ?? fault.aspect) === fault.aspect;
 }
 
+/** A routine pass, which matters only if some other signal names its subject. A busy estate has thousands. */
+const isRoutine = ({ onlyIfBlocking, passing, catchUp, shared }: Fault): boolean =>
+  onlyIfBlocking === true && passing === true && !catchUp && !shared;
+
+function addFault({ faults }: Node, fault: Fault): void {
+  if (!faults.some(({ code, aspect }) => code === fault.code && aspect === fault.aspect)) faults.push(fault);
+}
+
 export class Graph {
   readonly nodes = new Map<string, Node>();
   private readonly quietHolds = new Map<string, Hold[]>();
+  private readonly routine: Fault[] = [];
   private readonly onRequest: QuietHolds[] = [];
 
   quietHoldsBy(holder: Ref): Hold[] {
-    const given = this.quietHolds.get(idOf(holder)) ?? [];
-    return given.concat(...this.onRequest.map((holds) => holds.heldBy(holder)));
+    const holds = [...(this.quietHolds.get(idOf(holder)) ?? NOTHING)];
+    for (const { heldBy } of this.onRequest) for (const hold of heldBy(holder)) holds.push(hold);
+    return holds;
+  }
+
+  /** Call it once every signal is in. */
+  admitRoutine(): void {
+    for (const fault of this.routine.splice(0)) {
+      const node = this.nodes.get(idOf(fault.subject));
+      if (node) addFault(node, fault);
+    }
   }
 
   add(signal: Signal): void {
     if ("subject" in signal) {
-      const { faults } = this.nodeOf(signal.subject);
-      if (!faults.some(({ code, aspect }) => code === signal.code && aspect === signal.aspect))
-        faults.push(signal);
+      if (isRoutine(signal)) this.routine.push(signal);
+      else addFault(this.nodeOf(signal.subject), signal);
     } else if ("heldBy" in signal) {
       this.onRequest.push(signal);
     } else if (signal.quiet) {

@@ -1,5 +1,6 @@
 import type { Cluster } from "@/lib/cluster/cluster";
 import { refName } from "@/lib/cluster/ref";
+import { FULL_SCOPE } from "@/lib/cluster/scope";
 import type { Fault } from "@/lib/triage/rule";
 import type { Graph, Link } from "./graph";
 import { depthOf } from "./roots";
@@ -25,6 +26,7 @@ function heldOutOfSight({ victim: node, by, hold: { text } }: Link): Fault {
 
 /** Ends each chain that leaves the viewer's scope with a fault that says so. */
 export function markHidden(graph: Graph, cluster: Cluster): void {
+  if (cluster.scope.key === FULL_SCOPE.key) return;
   for (const node of graph.nodes.values()) {
     const link = node.heldBy.find(({ by }) => cluster.presenceOf(by.ref) === "hidden");
     if (!link || node.faults.some((fault) => depthOf(fault) === "symptom")) continue;

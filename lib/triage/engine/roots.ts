@@ -53,20 +53,20 @@ export function findRoots(graph: Graph): Map<Node, Fault[]> {
     isNarrow(hold) ? by.faults.some((fault) => leadsTo(hold, fault)) : troubled.has(by);
 
   for (const members of componentsFrom(graph.nodes.values(), (node) => node.heldBy.map(({ by }) => by))) {
-    members.sort((left, right) => compareText(left.id, right.id));
+    if (members.length > 1) members.sort((left, right) => compareText(left.id, right.id));
     const explained = members.some((node) => node.heldBy.some(leadsToRoot));
-    const deepest = new Set(explained ? [] : deepestAmong(members));
+    const deepest = explained ? [] : deepestAmong(members);
     const [first] = members;
-    if (first && members.length > 1 && !explained && deepest.size === 0) {
+    if (first && members.length > 1 && !explained && deepest.length === 0) {
       const fault = circularWait(members, first);
       first.faults.push(fault);
-      deepest.add(fault);
+      deepest.push(fault);
     }
-    const inTrouble = explained || deepest.size > 0 || members.some((node) => node.faults.some(isBlocking));
+    const inTrouble = explained || deepest.length > 0 || members.some((node) => node.faults.some(isBlocking));
     for (const node of members) {
       if (inTrouble) troubled.add(node);
       const standing = node.faults.filter(
-        (fault) => depthOf(fault) === "cause" || deepest.has(fault) || !inTrouble,
+        (fault) => depthOf(fault) === "cause" || deepest.includes(fault) || !inTrouble,
       );
       if (standing.length > 0) roots.set(node, standing);
     }

@@ -7,7 +7,7 @@ import type { KubeObject, Ref } from "@/lib/cluster/object";
 import { compareText, refOf, refTo } from "@/lib/cluster/ref";
 import { listInWords } from "@/lib/cluster/words";
 import { createdAt } from "@/lib/flux/history";
-import { NOTHING, selection } from "@/lib/flux/select";
+import { NOTHING, selection } from "@/lib/cluster/select";
 import { describe, named } from "@/lib/triage/fixes";
 import { gist } from "@/lib/triage/gist";
 import type { Fault } from "@/lib/triage/rule";

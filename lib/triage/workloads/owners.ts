@@ -6,7 +6,7 @@ import { memo } from "@/lib/cluster/memo";
 import type { KubeObject, Ref } from "@/lib/cluster/object";
 import { refOf, refTo } from "@/lib/cluster/ref";
 import { matchesSelector } from "@/lib/cluster/selectors";
-import { NOTHING, selection } from "@/lib/flux/select";
+import { NOTHING, selection } from "@/lib/cluster/select";
 
 export const WORKLOAD_KINDS: readonly KnownKind[] = [
   KINDS.Deployment,

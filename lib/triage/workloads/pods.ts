@@ -1,9 +1,10 @@
 import { conditionOf } from "@/lib/cluster/conditions";
 import { flagAt, listAt, numberAt, textAt, valueAt } from "@/lib/cluster/fields";
+import { memo } from "@/lib/cluster/memo";
 import type { KubeObject } from "@/lib/cluster/object";
 import { MINUTE, parseTime } from "@/lib/cluster/time";
 import { createdAt } from "@/lib/flux/history";
-import { NOTHING, selection } from "@/lib/flux/select";
+import { NOTHING, selection } from "@/lib/cluster/select";
 import { ownerOf } from "./owners";
 
 /** Most telling first. */
@@ -115,7 +116,7 @@ function examine(pod: KubeObject): readonly AilingPod[] {
   return [{ pod, ...(signs ?? vague), since: ready?.changedAt ?? createdAt(pod), restarts }];
 }
 
-export const selectAilingPods = selection(examine);
+export const selectAilingPods = selection(memo(examine));
 
 export function claimsOf(pod: KubeObject): string[] {
   return listAt(pod, "spec", "volumes").flatMap(

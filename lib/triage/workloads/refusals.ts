@@ -8,7 +8,7 @@ import type { KubeObject, Ref } from "@/lib/cluster/object";
 import { refId, refOf } from "@/lib/cluster/ref";
 import { MINUTE } from "@/lib/cluster/time";
 import { memo } from "@/lib/cluster/memo";
-import { NOTHING, selection } from "@/lib/flux/select";
+import { NOTHING, selection } from "@/lib/cluster/select";
 import type { Scene } from "@/lib/triage/scene";
 import { deploymentBehind, shortWorkloads, wantedReplicas } from "./owners";
 

@@ -1,16 +1,14 @@
 import { z } from "zod";
 import { memo } from "@/lib/cluster/memo";
 import type { Ref } from "@/lib/cluster/object";
-import { refId } from "@/lib/cluster/ref";
 import type { Graph } from "@/lib/flux/graph/build";
-import { graphObjects, graphOf, objectsById } from "@/lib/flux/graph/graph";
+import { graphOf, objectsById } from "@/lib/flux/graph/graph";
 import { type GraphNode, isLayerId, type LinkType } from "@/lib/flux/graph/node";
 import type { NodeStatus } from "@/lib/flux/graph/status";
 import type { FluxState } from "@/lib/flux/state";
-import type { Scene } from "@/lib/triage/scene";
-import { triage } from "@/lib/triage/triage";
 import { pageOf, pageParams } from "@/lib/views/params";
 import { defineView } from "@/lib/views/view";
+import { statusesOf } from "./statuses";
 
 export interface LayerNode extends Omit<GraphNode, "parent" | "dependsOn" | "reads"> {
   ref: Ref;
@@ -66,27 +64,6 @@ export interface GraphReply {
   nodes: readonly GraphNode[];
   statuses: NodeStatus[];
 }
-
-export const statusesOf = memo((scene: Scene): NodeStatus[] => {
-  const concerns = new Map<string, Pick<NodeStatus, "role" | "finding">>();
-  const alarms = triage(scene).filter(({ severity }) => severity !== "info");
-  for (const { blocked, title } of alarms.toReversed()) {
-    for (const victim of blocked) concerns.set(refId(victim), { role: "held", finding: title });
-  }
-  for (const { subject, title } of alarms.toReversed()) {
-    concerns.set(refId(subject), { role: "cause", finding: title });
-  }
-  const statuses: NodeStatus[] = [];
-  for (const { id, state, ready } of graphObjects(scene.cluster)) {
-    const concern = concerns.get(id);
-    // A healthy source whose own spec may be old misleads nobody, and would only crowd the picture.
-    const isWorthSaying = concern && (concern.role === "cause" || isLayerId(id));
-    if (state !== "ready") {
-      statuses.push({ id, state, reason: ready?.status === "True" ? undefined : ready?.reason, ...concern });
-    } else if (isWorthSaying) statuses.push({ id, state, ...concern });
-  }
-  return statuses;
-});
 
 /** What the screen draws. Structure and status travel apart, so a change of status sends and moves nothing else. */
 export const graphView = defineView(z.object({}), (context): GraphReply => ({

@@ -1,13 +1,12 @@
 import { count } from "@/lib/cluster/words";
-import { graphOf } from "@/lib/flux/graph/graph";
-import { troubleOf } from "@/lib/flux/graph/status";
 import type { Tally } from "@/lib/views/tally";
 import type { ViewContext } from "@/lib/views/view";
 import { commitView, revisionsView } from "./commit";
-import { graphView, layersView, statusesOf } from "./estate";
+import { graphView, layersView } from "./estate";
 import { nodeView } from "./node";
 import { orderView } from "./order";
 import { impactView, inventoryView, pruneView } from "./prune";
+import { countBroken } from "./statuses";
 
 export type { CommitReply, Spread } from "./commit";
 export type { GraphReply, LayersReply } from "./estate";
@@ -27,12 +26,8 @@ export const layersViews = {
   impact: impactView,
 };
 
-/** The same figure as the screen's "Only broken". */
 export function layersTally(context: ViewContext): Tally | undefined {
-  const statuses = new Map(statusesOf(context).map((status) => [status.id, status]));
-  const broken = graphOf(context.cluster).nodes.filter(
-    (node) => troubleOf(node, statuses.get(node.id)) > 0,
-  ).length;
+  const broken = countBroken(context);
   if (broken === 0) return undefined;
   return {
     count: broken,

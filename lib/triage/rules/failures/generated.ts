@@ -9,7 +9,7 @@ import { listInWords } from "@/lib/cluster/words";
 import { generatorOf } from "@/lib/flux/generated";
 import { isSource, SOURCE_KINDS } from "@/lib/flux/kinds";
 import { parentOf } from "@/lib/flux/links";
-import { NOTHING, selection } from "@/lib/flux/select";
+import { NOTHING, selection } from "@/lib/cluster/select";
 import { deliverThrough, named, retry } from "@/lib/triage/fixes";
 import type { Fault, Signal } from "@/lib/triage/rule";
 import { passingIf } from "@/lib/triage/faults";

@@ -1,9 +1,9 @@
-import { failingObjects, unsettledObjects } from "@/lib/flux/failure";
-
+import { NOTHING } from "@/lib/cluster/select";
+import { failureOf } from "@/lib/flux/failure";
 import { describe, retry } from "@/lib/triage/fixes";
 import { gist } from "@/lib/triage/gist";
-import { inspectEach, type Signal } from "@/lib/triage/rule";
-import type { Scene } from "@/lib/triage/scene";
+import type { Signal } from "@/lib/triage/rule";
+import { eachUnsettled } from "@/lib/triage/unsettled";
 import {
   absentNamespace,
   apiHiccup,
@@ -121,12 +121,8 @@ function explained(incident: Incident): Signal[] {
 }
 
 /** Every Flux object that says it has failed, or that its source has nothing for it. */
-export function failures(scene: Scene): Signal[] {
-  const starved = unsettledObjects(scene.cluster).flatMap((flux) =>
-    flux.state === "waiting" && flux.ready?.reason === "SourceNotReady"
-      ? { ...flux, failure: flux.ready }
-      : [],
-  );
-  const failing = failingObjects(scene.cluster).filter(({ state }) => state !== "deleting");
-  return inspectEach([...failing, ...starved], (flux) => explained(incidentOf(scene, flux)));
-}
+export const failures = eachUnsettled((scene, flux) => {
+  const isStarved = flux.state === "waiting" && flux.ready?.reason === "SourceNotReady";
+  const failure = isStarved ? flux.ready : flux.state !== "deleting" && failureOf(scene.cluster, flux);
+  return failure ? explained(incidentOf(scene, { ...flux, failure })) : NOTHING;
+});

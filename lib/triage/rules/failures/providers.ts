@@ -3,7 +3,8 @@ import { append, groupBy } from "@/lib/cluster/collections";
 import { memo } from "@/lib/cluster/memo";
 import type { Ref } from "@/lib/cluster/object";
 import { refId, sameRef } from "@/lib/cluster/ref";
-import { failingObjects, unsettledObjects } from "@/lib/flux/failure";
+import { NOTHING } from "@/lib/cluster/select";
+import { failingObjects, fromUnsettled, unsettledObjects } from "@/lib/flux/failure";
 import { inventoryOf } from "@/lib/flux/inventory";
 import { isLayer, isSource } from "@/lib/flux/kinds";
 import { rejectedObject, unknownKind } from "@/lib/flux/messages";
@@ -17,10 +18,10 @@ import type { Hold } from "@/lib/triage/rule";
 import type { Scene } from "@/lib/triage/scene";
 
 /** The layers that are not writing their objects at present. */
-export const idleLayers = memo((cluster: Cluster) =>
-  unsettledObjects(cluster).filter(
-    (flux) => isLayer(flux.ref) && flux.state !== "deleting" && !isRemote(flux) && !hasApplied(cluster, flux),
-  ),
+export const idleLayers = fromUnsettled((cluster, flux) =>
+  isLayer(flux.ref) && flux.state !== "deleting" && !isRemote(flux) && !hasApplied(cluster, flux)
+    ? [flux]
+    : NOTHING,
 );
 
 const inventoryIds = memo((layer: FluxObject) => inventoryOf(layer.object).map(refId));

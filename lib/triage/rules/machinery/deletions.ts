@@ -15,7 +15,7 @@ import { parentOf } from "@/lib/flux/links";
 import { rbacDenial } from "@/lib/flux/messages";
 import { readFlux } from "@/lib/flux/model";
 import { isRemote } from "@/lib/flux/progress";
-import { NOTHING, selection } from "@/lib/flux/select";
+import { NOTHING, selection } from "@/lib/cluster/select";
 import { A_MOMENT, isWithin, passingIf, PATIENCE } from "@/lib/triage/faults";
 import { describe, named } from "@/lib/triage/fixes";
 import { gist } from "@/lib/triage/gist";

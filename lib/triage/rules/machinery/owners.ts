@@ -15,7 +15,7 @@ import { type Overlap, overlaps, targetClusterOf } from "@/lib/flux/overlaps";
 import { isBehindSource, upstreamOf } from "@/lib/flux/progress";
 import { storedAs } from "@/lib/flux/release";
 import { sameRevision } from "@/lib/flux/revision";
-import { NOTHING, selection } from "@/lib/flux/select";
+import { NOTHING, selection } from "@/lib/cluster/select";
 import { isWithin, passingIf, PATIENCE } from "@/lib/triage/faults";
 import { deliverThrough, named } from "@/lib/triage/fixes";
 import type { Fault, Signal } from "@/lib/triage/rule";
@@ -92,9 +92,16 @@ const storageKeyOf = memo((object: KubeObject) => {
   return `${targetClusterOf(object)} ${namespace}/${name}`;
 });
 
+function alikeAmong(releases: readonly KubeObject[]): KubeObject[][] {
+  const seen = new Set<string>();
+  const repeated = new Set<string>();
+  for (const key of releases.map(storageKeyOf)) (seen.has(key) ? repeated : seen).add(key);
+  const suspects = repeated.size > 0 ? releases.filter((one) => repeated.has(storageKeyOf(one))) : [];
+  return [...groupBy(suspects, storageKeyOf).values()];
+}
+
 const sharedReleases = memo((releases: readonly KubeObject[]): Fault[] =>
-  [...groupBy(releases, storageKeyOf).values()].flatMap((group): Fault[] => {
-    if (group.length < 2) return [];
+  alikeAmong(releases).flatMap((group): Fault[] => {
     const active = group.map(readFlux).filter(({ state }) => state !== "suspended" && state !== "deleting");
     const [intruder, owner] = active.sort(newerFirst);
     if (!intruder || !owner) return [];

@@ -1,7 +1,8 @@
 import type { Cluster } from "@/lib/cluster/cluster";
+import { groupBy } from "@/lib/cluster/collections";
 import { compareText, refName } from "@/lib/cluster/ref";
 import { listInWords } from "@/lib/cluster/words";
-import { failureOf, unsettledObjects } from "@/lib/flux/failure";
+import { failureOf, fromUnsettled } from "@/lib/flux/failure";
 import { earliest, failingSince } from "@/lib/flux/history";
 import { isLayer } from "@/lib/flux/kinds";
 import { unhealthyObjects } from "@/lib/flux/messages";
@@ -36,6 +37,8 @@ function waitsOf(cluster: Cluster, from: FluxObject): Wait[] {
     ...checked.map((to) => ({ from, to, inHealthCheck: true })),
   ];
 }
+
+const allWaits = fromUnsettled(waitsOf);
 
 const waitInWords = ({ to, inHealthCheck }: Wait): string =>
   inHealthCheck ? `Its health check waits for ${named(to.ref)}.` : `It depends on ${named(to.ref)}.`;
@@ -102,7 +105,7 @@ function faultOf(
 
 /** No status ever shows a cycle: each member only says that it waits. */
 export function* cycles({ cluster }: Scene): Iterable<Signal> {
-  const waits = new Map(unsettledObjects(cluster).map((layer) => [layer, waitsOf(cluster, layer)]));
+  const waits = groupBy(allWaits(cluster), ({ from }) => from);
   for (const members of componentsFrom(waits.keys(), (layer) =>
     (waits.get(layer) ?? []).map(({ to }) => to),
   )) {

@@ -5,7 +5,7 @@ import { memo } from "@/lib/cluster/memo";
 import type { KubeObject, Ref } from "@/lib/cluster/object";
 import { groupBy } from "@/lib/cluster/collections";
 import { compareRefs, refId, refName, refOf, sameRef } from "@/lib/cluster/ref";
-import { unsettledObjects } from "@/lib/flux/failure";
+import { NOTHING } from "@/lib/cluster/select";
 import { parentOf } from "@/lib/flux/links";
 import { namedDependency } from "@/lib/flux/messages";
 import { findFlux, type FluxObject } from "@/lib/flux/model";
@@ -13,9 +13,10 @@ import { countsAsReady, isBehindSource } from "@/lib/flux/progress";
 import { A_MOMENT, isWithin, passingIf, PATIENCE } from "@/lib/triage/faults";
 import { deliverSpec, describe, named, retry } from "@/lib/triage/fixes";
 import { gist } from "@/lib/triage/gist";
-import { type Fault, inspectEach, type Signal } from "@/lib/triage/rule";
+import type { Fault, Signal } from "@/lib/triage/rule";
 import { heldByProviders, mayStillArrive } from "@/lib/triage/rules/failures/providers";
 import type { Scene } from "@/lib/triage/scene";
+import { eachUnsettled } from "@/lib/triage/unsettled";
 
 export function hasReadyExpression(layer: FluxObject, dependency: Ref): boolean {
   return listAt(layer.object, "spec", "dependsOn").some(
@@ -157,9 +158,8 @@ function signalsOf(scene: Scene, layer: FluxObject): Signal[] {
   return accountedFor ? signals : [...signals, unexplainedWait(scene, layer, awaited)];
 }
 
-export function dependencies(scene: Scene): Signal[] {
-  const waiting = unsettledObjects(scene.cluster).filter(
-    ({ state, ready }) => state === "waiting" && ready?.reason === "DependencyNotReady",
-  );
-  return inspectEach(waiting, (layer) => signalsOf(scene, layer));
-}
+export const dependencies = eachUnsettled((scene, layer) =>
+  layer.state === "waiting" && layer.ready?.reason === "DependencyNotReady"
+    ? signalsOf(scene, layer)
+    : NOTHING,
+);

@@ -8,7 +8,7 @@ import { listInWords } from "@/lib/cluster/words";
 import { LAYER_KINDS } from "@/lib/flux/kinds";
 import { findFlux, type FluxObject, readFlux } from "@/lib/flux/model";
 import { countsAsReady, isBehindSource } from "@/lib/flux/progress";
-import { bucketsOf, joined } from "@/lib/flux/select";
+import { bucketsOf, joined } from "@/lib/cluster/select";
 import { componentsFrom } from "@/lib/triage/engine/components";
 import { idOf } from "@/lib/triage/engine/graph";
 import { deliverSpec, named } from "@/lib/triage/fixes";

@@ -2,9 +2,10 @@ import type { Cluster } from "@/lib/cluster/cluster";
 import { commandLine } from "@/lib/cluster/command";
 import { conditionOf } from "@/lib/cluster/conditions";
 import { listAt, numberAt } from "@/lib/cluster/fields";
+import { NOTHING } from "@/lib/cluster/select";
 import { MINUTE, parseDuration } from "@/lib/cluster/time";
 import { controllerNameFor, controllerOf, fluxControllers } from "@/lib/flux/controllers";
-import { failureOf, unsettledObjects } from "@/lib/flux/failure";
+import { failureOf } from "@/lib/flux/failure";
 import { createdAt, latest, writtenAt, runsOf } from "@/lib/flux/history";
 import { isLayer } from "@/lib/flux/kinds";
 import type { FluxObject } from "@/lib/flux/model";
@@ -13,9 +14,10 @@ import { latestRelease, storedAs } from "@/lib/flux/release";
 import { A_MOMENT, isWithin, passingIf, PATIENCE } from "@/lib/triage/faults";
 import { named, retry } from "@/lib/triage/fixes";
 import { gist } from "@/lib/triage/gist";
-import { type Fault, inspectEach, type Signal } from "@/lib/triage/rule";
+import type { Fault, Signal } from "@/lib/triage/rule";
 import { controllerLogs } from "@/lib/triage/rules/machinery/controllers";
 import type { Scene } from "@/lib/triage/scene";
+import { eachUnsettled } from "@/lib/triage/unsettled";
 import { heldByChecked } from "./health";
 
 /** Fetching, building and applying come before the timed wait. */
@@ -147,13 +149,10 @@ function notPickedUp({ cluster, now }: Scene, flux: FluxObject): Signal[] {
 }
 
 /** Whatever is neither ready, failing nor waiting: on its way, or left standing. */
-export function progress(scene: Scene): Signal[] {
-  const moving = unsettledObjects(scene.cluster).filter(
-    (flux) => ["progressing", "unknown", "failed"].includes(flux.state) && !failureOf(scene.cluster, flux),
-  );
-  return inspectEach(moving, (flux) => {
-    const busy = flux.ready?.status !== "True" && listAt(flux.object, "status", "conditions").length > 0;
-    const working = busy || conditionOf(flux.object, "Reconciling")?.status === "True";
-    return working ? inProgress(scene, flux) : notPickedUp(scene, flux);
-  });
-}
+export const progress = eachUnsettled((scene, flux) => {
+  if (!["progressing", "unknown", "failed"].includes(flux.state) || failureOf(scene.cluster, flux))
+    return NOTHING;
+  const busy = flux.ready?.status !== "True" && listAt(flux.object, "status", "conditions").length > 0;
+  const working = busy || conditionOf(flux.object, "Reconciling")?.status === "True";
+  return working ? inProgress(scene, flux) : notPickedUp(scene, flux);
+});

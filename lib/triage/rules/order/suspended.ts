@@ -1,6 +1,6 @@
 import type { Cluster } from "@/lib/cluster/cluster";
+import { NOTHING } from "@/lib/cluster/select";
 import { parseTime } from "@/lib/cluster/time";
-import { unsettledObjects } from "@/lib/flux/failure";
 import { latest, runsOf, writtenAt } from "@/lib/flux/history";
 import { isLayer } from "@/lib/flux/kinds";
 import type { FluxObject } from "@/lib/flux/model";
@@ -11,8 +11,8 @@ import { suspensionInWords, suspensionOf } from "@/lib/flux/suspension";
 import { lagOf, isConfirmedCurrent } from "@/lib/flux/twins";
 import { deliverContent, named } from "@/lib/triage/fixes";
 import { gist } from "@/lib/triage/gist";
-import { type Fault, inspectEach, type Signal } from "@/lib/triage/rule";
-import type { Scene } from "@/lib/triage/scene";
+import type { Fault } from "@/lib/triage/rule";
+import { eachUnsettled } from "@/lib/triage/unsettled";
 
 function isAtItsPin(source: FluxObject): boolean {
   const [field, pin = ""] = effectiveRef(source).split(" ");
@@ -62,7 +62,6 @@ function faultOf(cluster: Cluster, flux: FluxObject): Fault {
   };
 }
 
-export function suspensions({ cluster }: Scene): Signal[] {
-  const suspended = unsettledObjects(cluster).filter(({ state }) => state === "suspended");
-  return inspectEach(suspended, (flux) => [faultOf(cluster, flux)]);
-}
+export const suspensions = eachUnsettled(({ cluster }, flux) =>
+  flux.state === "suspended" ? [faultOf(cluster, flux)] : NOTHING,
+);

@@ -1,4 +1,3 @@
-import { groupBy } from "@/lib/cluster/collections";
 import { commandLine, kubectl } from "@/lib/cluster/command";
 import { count, listInWords } from "@/lib/cluster/words";
 import { exposureOf, type Owned } from "@/lib/flux/impact/exposure";
@@ -21,10 +20,11 @@ function examplesOf<Item extends Owned>(items: Item[], say: (item: Item) => stri
 }
 
 function countedByKind(items: Owned[]): string {
-  const kinds = [...groupBy(items, ({ ref }) => ref.kind)];
+  const amounts = new Map<string, number>();
+  for (const { ref } of items) amounts.set(ref.kind, (amounts.get(ref.kind) ?? 0) + 1);
   return listInWords(
-    kinds.map(([kind, { length }]) =>
-      count(length, kind, `${kind.replace(/y$/, "ie").replace(/s$/, "se")}s`),
+    [...amounts].map(([kind, amount]) =>
+      count(amount, kind, `${kind.replace(/y$/, "ie").replace(/s$/, "se")}s`),
     ),
     4,
   );

@@ -1,9 +1,9 @@
 import type { Cluster } from "@/lib/cluster/cluster";
-import { groupBy, uniqueBy } from "@/lib/cluster/collections";
-import { knownKindOf } from "@/lib/cluster/kinds";
+import { groupBy } from "@/lib/cluster/collections";
+import { CLUSTERS, incremental } from "@/lib/cluster/incremental";
 import { memo } from "@/lib/cluster/memo";
-import type { KubeObject, Ref } from "@/lib/cluster/object";
 import { refId } from "@/lib/cluster/ref";
+import { bucketsOf, joined } from "@/lib/cluster/select";
 import { type Bucket, objectsInBucket } from "@/lib/cluster/table";
 import { MINUTE } from "@/lib/cluster/time";
 import { controllerOf } from "@/lib/flux/controllers";
@@ -14,8 +14,6 @@ import { type FluxObject, readFlux } from "@/lib/flux/model";
 import { isBehindSource, isCheckingHealth, upstreamOf } from "@/lib/flux/progress";
 import { shortRevision } from "@/lib/flux/revision";
 import { laggingSources } from "@/lib/flux/twins";
-
-import { bucketsOf, joined, NOTHING } from "@/lib/flux/select";
 import { isWithin, passingIf, PATIENCE } from "@/lib/triage/faults";
 import { fixFor, named, retry } from "@/lib/triage/fixes";
 import { type Fault, inspectEach, type Signal } from "@/lib/triage/rule";
@@ -108,37 +106,16 @@ function layerBehind({ cluster, now }: Scene, layer: FluxObject): Signal[] {
   return [passingIf(young, fault), ...hogs.map(({ ref }) => ({ victim: layer.ref, by: ref, text: STARVED }))];
 }
 
-/** The green layers of one namespace, and which were behind when the sources that they read last changed. */
-interface Watch {
-  layers: FluxObject[];
-  places: Ref[];
-  sources?: (readonly KubeObject[])[];
-  behind: FluxObject[];
-}
-
-const watchOf = memo((bucket: Bucket): Watch => {
-  const layers = objectsInBucket(bucket)
+const behindIn = incremental(CLUSTERS, (cluster, bucket: Bucket) =>
+  objectsInBucket(bucket)
     .map(readFlux)
-    .filter(({ state, revision }) => state === "ready" && revision !== undefined);
-  const read = layers.flatMap(({ chart, source }) => chart ?? source ?? []);
-  return { layers, places: uniqueBy(read, ({ kind, namespace }) => `${kind} ${namespace}`), behind: [] };
-});
-
-function behindIn(cluster: Cluster, bucket: Bucket): FluxObject[] {
-  const watch = watchOf(bucket);
-  const sources = watch.places.map((place) => {
-    const kind = knownKindOf(place);
-    return kind ? cluster.listIn(kind, place.namespace) : NOTHING;
-  });
-  if (sources.some((list, index) => list !== watch.sources?.[index])) {
-    watch.sources = sources;
-    watch.behind = watch.layers.filter((layer) => isBehindSource(cluster, layer));
-  }
-  return watch.behind;
-}
+    .filter(
+      (layer) => layer.state === "ready" && layer.revision !== undefined && isBehindSource(cluster, layer),
+    ),
+);
 
 export const layersBehindSource = memo((cluster: Cluster): readonly FluxObject[] =>
-  joined(bucketsOf(cluster, LAYER_KINDS).map((bucket) => behindIn(cluster, bucket))),
+  joined(behindIn(cluster, bucketsOf(cluster, LAYER_KINDS))),
 );
 
 /** A new revision wakes its readers at once, so one that stays behind is not being reconciled. */

@@ -3,19 +3,20 @@ import { append, groupBy } from "@/lib/cluster/collections";
 import { listAt, textAt } from "@/lib/cluster/fields";
 import { memo } from "@/lib/cluster/memo";
 import type { KubeObject, Ref } from "@/lib/cluster/object";
-import type { Bucket } from "@/lib/cluster/table";
-import { unsettledObjects } from "@/lib/flux/failure";
+import { joined, NOTHING, tablesOf } from "@/lib/cluster/select";
+import { type Bucket, objectsInBucket, type Table } from "@/lib/cluster/table";
+import { fromUnsettled } from "@/lib/flux/failure";
 import { skipMarkerOf } from "@/lib/flux/generated";
 import { FLUX_KINDS, isLayer } from "@/lib/flux/kinds";
-import { readFlux } from "@/lib/flux/model";
+import { findFlux, type FluxObject, readFlux } from "@/lib/flux/model";
 import { hasApplied, countsAsReady } from "@/lib/flux/progress";
-import { bucketsOf, joined, NOTHING } from "@/lib/flux/select";
+import { componentsFrom } from "@/lib/triage/engine/components";
 import { idOf } from "@/lib/triage/engine/graph";
 import type { Hold, QuietHolds, Signal } from "@/lib/triage/rule";
 import { hasReadyExpression } from "@/lib/triage/rules/order/dependencies";
 import type { Scene } from "@/lib/triage/scene";
 
-// None of these victims shows anything.  These holds count only where they lead to a root.
+// None of these victims shows anything. These holds count only where they lead to a root.
 
 const READS = "It reads this source's last artifact, and gets no newer one.";
 const APPLIED_BY = "Its spec comes from a layer that is not applying changes, so it may be out of date.";
@@ -49,69 +50,90 @@ function dependantsHolds(object: KubeObject): readonly Hold[] {
 }
 
 const FEW_BUCKETS = 8;
-const byHolder = memo((holds: Hold[]) => groupBy(holds, ({ by }) => idOf(by)));
+const byHolder = memo((holds: readonly Hold[]) => groupBy(holds, ({ by }) => idOf(by)));
+const merged = memo(joined<Hold>);
 
 /** Looks holds up by their holder. Only the namespaces that are asked about get an index. */
 function indexOf(
   holdsOf: (object: KubeObject) => readonly Hold[],
-): (cluster: Cluster) => QuietHolds["heldBy"] {
+): (cluster: Cluster, holder: Ref) => readonly Hold[] {
   const ofObject = memo(holdsOf);
-  const ofBucket = memo((bucket: Bucket) =>
-    groupBy([...bucket.values()].flatMap(ofObject), ({ by }) => by.namespace ?? ""),
-  );
-  return (cluster) => {
+  const ofBucket = memo((bucket: Bucket) => [
+    ...groupBy(objectsInBucket(bucket).flatMap(ofObject), ({ by }) => by.namespace ?? ""),
+  ]);
+  const ofTable = memo((table: Table) => {
     const lists = new Map<string, Hold[][]>();
-    for (const bucket of bucketsOf(cluster, FLUX_KINDS))
+    for (const bucket of table.buckets.values())
       for (const [namespace, holds] of ofBucket(bucket)) append(lists, namespace, holds);
-    const indexes = new Map<string, Map<string, Hold[]>>();
-    return (holder) => {
-      const { namespace = "" } = holder;
-      const parts = lists.get(namespace) ?? [];
-      // Most namespaces are referred to only from within, and their buckets' own indexes outlast this cluster.
-      if (parts.length <= FEW_BUCKETS)
-        return joined(parts.map((part) => byHolder(part).get(idOf(holder)) ?? NOTHING));
-      let index = indexes.get(namespace);
-      if (!index) indexes.set(namespace, (index = byHolder(joined(parts))));
-      return index.get(idOf(holder)) ?? NOTHING;
-    };
+    return lists;
+  });
+  const ofCluster = memo((cluster: Cluster) =>
+    tablesOf(cluster, FLUX_KINDS)
+      .map(ofTable)
+      .filter(({ size }) => size > 0),
+  );
+  return (cluster, holder) => {
+    const id = idOf(holder);
+    const holds: Hold[] = [];
+    for (const lists of ofCluster(cluster)) {
+      const parts = lists.get(holder.namespace ?? "") ?? NOTHING;
+      // Most namespaces are referred to only from within, and their buckets' own indexes outlast this table.
+      for (const part of parts.length <= FEW_BUCKETS ? parts : [merged(parts)])
+        for (const hold of byHolder(part).get(id) ?? NOTHING) holds.push(hold);
+    }
+    return holds;
   };
 }
 
-const readersIn = indexOf(readersHolds);
-const childrenIn = indexOf(childsHolds);
+const readersOf = indexOf(readersHolds);
+const childrenOf = indexOf(childsHolds);
+const dependantsOf = indexOf(dependantsHolds);
 
 export function staleReaders({ cluster }: Scene): QuietHolds[] {
-  return [{ heldBy: readersIn(cluster) }];
+  return [{ heldBy: (holder) => readersOf(cluster, holder) }];
 }
+
+const deliveringLayers = fromUnsettled((cluster, layer) =>
+  isLayer(layer.ref) && hasApplied(cluster, layer) ? [layer] : NOTHING,
+);
 
 /** A layer that fails only after it has applied does deliver its children's specs, as far as its source allows. */
 export function staleChildren({ cluster }: Scene): Signal[] {
-  const childrenOf = childrenIn(cluster);
-  const delivering = unsettledObjects(cluster).filter(
-    (layer) => isLayer(layer.ref) && hasApplied(cluster, layer),
-  );
+  const delivering = deliveringLayers(cluster);
   const ids = new Set(delivering.map(({ id }) => id));
   const bySource = delivering.flatMap(({ ref, chart, source }) => {
     const by = chart ?? source;
-    return by ? childrenOf(ref).map((hold) => ({ ...hold, by })) : [];
+    return by ? childrenOf(cluster, ref).map((hold) => ({ ...hold, by })) : [];
   });
-  return [{ heldBy: (holder) => (ids.has(idOf(holder)) ? NOTHING : childrenOf(holder)) }, ...bySource];
+  return [
+    { heldBy: (holder) => (ids.has(idOf(holder)) ? NOTHING : childrenOf(cluster, holder)) },
+    ...bySource,
+  ];
 }
 
-const dependantsIn = indexOf(dependantsHolds);
+const isUnready = (flux: FluxObject): boolean =>
+  flux.state !== "ready" && isLayer(flux.ref) && !countsAsReady(flux);
 
 /** `dependsOn` gates every pass, so a dependant that is still green can take no change either. Nor can its own. */
-export function gatedDependants({ cluster }: Scene): Hold[] {
-  const dependantsOf = dependantsIn(cluster);
-  const unready = unsettledObjects(cluster).filter((flux) => isLayer(flux.ref) && !countsAsReady(flux));
-  const gates = new Map(unready.map(({ id, ref }) => [id, ref]));
-  const holds: Hold[] = [];
-  // The loop also visits what is added while it runs.
-  for (const gate of gates.values()) {
-    for (const hold of dependantsOf(gate)) {
-      holds.push(hold);
-      gates.set(idOf(hold.victim), hold.victim);
+export function gatedDependants({ cluster }: Scene): QuietHolds[] {
+  const shut = new Map<FluxObject, boolean>();
+  const gatesOf = (layer: FluxObject): FluxObject[] =>
+    isUnready(layer) ? [] : dependantsHolds(layer.object).flatMap(({ by }) => findFlux(cluster, by) ?? []);
+  const undecided = (layers: FluxObject[]): FluxObject[] => layers.filter((layer) => !shut.has(layer));
+
+  function isShut(layer: FluxObject): boolean {
+    if (isUnready(layer)) return true;
+    for (const members of componentsFrom(undecided([layer]), (member) => undecided(gatesOf(member)))) {
+      const verdict = members.some((one) => isUnready(one) || gatesOf(one).some((gate) => shut.get(gate)));
+      for (const member of members) shut.set(member, verdict);
     }
+    return shut.get(layer) === true;
   }
-  return holds;
+
+  const heldBy: QuietHolds["heldBy"] = (holder) => {
+    const holds = dependantsOf(cluster, holder);
+    const layer = holds.length > 0 ? findFlux(cluster, holder) : undefined;
+    return layer && isShut(layer) ? holds : NOTHING;
+  };
+  return [{ heldBy }];
 }

@@ -12,7 +12,7 @@ import { latest, writtenAt } from "@/lib/flux/history";
 import { LAYER_KINDS } from "@/lib/flux/kinds";
 import { type FluxObject, readFlux } from "@/lib/flux/model";
 import { latestRelease } from "@/lib/flux/release";
-import { NOTHING, selection } from "@/lib/flux/select";
+import { NOTHING, selection } from "@/lib/cluster/select";
 import { isWithin, passingIf, PATIENCE } from "@/lib/triage/faults";
 import { named, retry } from "@/lib/triage/fixes";
 import type { Fault, Signal } from "@/lib/triage/rule";

@@ -4,7 +4,7 @@ import { type Kind, KINDS } from "@/lib/cluster/kinds";
 import { refOf } from "@/lib/cluster/ref";
 import { skipMarkerOf } from "@/lib/flux/generated";
 import { owningKustomization } from "@/lib/flux/links";
-import { NOTHING, selection } from "@/lib/flux/select";
+import { NOTHING, selection } from "@/lib/cluster/select";
 import { describe, named } from "@/lib/triage/fixes";
 import { gist } from "@/lib/triage/gist";
 import type { Fault, Signal } from "@/lib/triage/rule";

@@ -1,0 +1,47 @@
+import type { Cluster } from "@/lib/cluster/cluster";
+import { ClusterStandIn, incremental, type Observer } from "@/lib/cluster/incremental";
+import { ASK, type Ask, type StandIn } from "@/lib/cluster/memo";
+import type { Scope } from "@/lib/cluster/scope";
+import { joined } from "@/lib/cluster/select";
+import { unsettledParts } from "@/lib/flux/failure";
+import type { FluxObject } from "@/lib/flux/model";
+import { inspectEach, type Rule, type Signal } from "./rule";
+import type { Scene } from "./scene";
+
+class SceneStandIn implements Scene, StandIn<Scene> {
+  readonly [ASK]: Ask<Scene>;
+  readonly cluster: Cluster;
+
+  constructor(ask: Ask<Scene>, scope: Scope) {
+    this[ASK] = ask;
+    this.cluster = new ClusterStandIn((question, id) => ask(({ cluster }) => question(cluster), id), scope);
+  }
+
+  get now(): number {
+    return this[ASK](({ now }) => now, "now");
+  }
+
+  get settings(): Scene["settings"] {
+    return this[ASK](({ settings }) => settings, "settings");
+  }
+
+  get recent(): Scene["recent"] {
+    return this[ASK](({ recent }) => recent, "recent");
+  }
+}
+
+const SCENES: Observer<Scene> = {
+  scopeOf: ({ cluster }) => cluster.scope,
+  standIn: (ask, scope) => new SceneStandIn(ask, scope),
+};
+
+/**
+ * A rule about each Flux object that is not plainly Ready. It runs again for a namespace only once something that
+ * it read there has changed, which includes the clock if it read that.
+ */
+export function eachUnsettled(inspect: (scene: Scene, flux: FluxObject) => Iterable<Signal>): Rule {
+  const inspectParts = incremental(SCENES, (scene, part: readonly FluxObject[]) =>
+    inspectEach(part, (flux) => inspect(scene, flux)),
+  );
+  return (scene) => joined(inspectParts(scene, unsettledParts(scene.cluster)));
+}

@@ -1,0 +1,102 @@
+// A running Sluice reuses most of its last answer. That must never show.
+import { readFileSync } from "node:fs";
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import type { Cluster } from "@/lib/cluster/cluster";
+import type { CoverageState } from "@/lib/cluster/coverage";
+import { kindOf } from "@/lib/cluster/kinds";
+import type { KubeObject } from "@/lib/cluster/object";
+import { compareText } from "@/lib/cluster/ref";
+import { restrict } from "@/lib/cluster/restrict";
+import { FULL_SCOPE, type Scope } from "@/lib/cluster/scope";
+import { Store } from "@/lib/cluster/store";
+import { MINUTE } from "@/lib/cluster/time";
+import { exposureOf } from "@/lib/flux/impact/exposure";
+import { DEFAULT_SETTINGS } from "@/lib/operators/settings";
+import { readSnapshot } from "@/lib/snapshot/read";
+import { triage } from "@/lib/triage/triage";
+import { layersTally, layersViews } from "@/lib/views/layers";
+import type { ViewContext } from "@/lib/views/view";
+import { casesIn } from "./cases";
+
+const objectsOf = (cluster: Cluster) => cluster.kinds().flatMap((kind) => cluster.list(kind));
+
+function answersFor(cluster: Cluster, now: number) {
+  const source = { mode: "live", name: "test" } as const;
+  const context: ViewContext = { cluster, now, settings: DEFAULT_SETTINGS, recent: {}, source };
+  const { nodes, statuses } = layersViews["layers/graph"].answer(context, {});
+  return {
+    findings: triage(context),
+    exposure: exposureOf(cluster),
+    nodes,
+    statuses: statuses.toSorted((left, right) => compareText(left.id, right.id)),
+    tally: layersTally(context),
+  };
+}
+
+/** The same cluster, with nothing that a cache could know again. */
+function copyOf(cluster: Cluster, scope: Scope) {
+  const store = new Store();
+  for (const kind of cluster.kinds()) store.setStatus(kind, cluster.statusOf(kind));
+  for (const object of objectsOf(cluster)) store.put(structuredClone(object));
+  return restrict(store.cluster(), { ...scope, key: `copy of ${scope.key}` });
+}
+
+const step = fc.record({
+  act: fc.constantFrom("toggle", "toggle", "swap-status", "swap-status", "suspend", "state", "wait"),
+  kind: fc.nat(),
+  object: fc.nat(),
+  other: fc.nat(),
+});
+const STATES: CoverageState[] = ["synced", "syncing", "forbidden"];
+const pick = <Item>(items: readonly Item[], index: number) => items[index % items.length]!;
+
+test.each([...casesIn("cases/triage"), ...casesIn("recorded/triage")])(
+  "after any changes to $name, the answers are those of a fresh start",
+  ({ name, snapshot, expected }) => {
+    const first = readSnapshot([{ name, text: readFileSync(snapshot, "utf8") }]).store.cluster();
+    const byKind = first
+      .kinds()
+      .map((kind) => first.list(kind))
+      .filter(({ length }) => length > 0);
+    // Flux's kinds are picked as often as all the others together.
+    const fluxKinds = byKind.filter(([one]) => one!.apiVersion.includes("fluxcd"));
+    const namespaces = [...new Set(objectsOf(first).flatMap(({ metadata }) => metadata.namespace ?? []))];
+
+    const property = fc.property(
+      fc.array(step, { minLength: 6, maxLength: 6 }),
+      fc.subarray(namespaces),
+      (steps, visible) => {
+        const grant = new Set(visible);
+        const scopes = [FULL_SCOPE, { key: "some", list: () => grant, patch: () => grant }];
+        const store = new Store();
+        for (const kind of first.kinds()) store.setStatus(kind, first.statusOf(kind));
+        for (const object of objectsOf(first)) store.put(object);
+        let now = Date.parse(expected.now);
+        let views = scopes.map((scope) => restrict(store.cluster(), scope));
+        for (const view of views) answersFor(view, now);
+
+        for (const { act, ...at } of steps) {
+          const alike = pick(at.kind % 2 && fluxKinds.length > 0 ? fluxKinds : byKind, at.kind >> 1);
+          const object: KubeObject = pick(alike, at.object);
+          const isHeld = store.peek(kindOf(object), object.metadata.namespace, object.metadata.name);
+          if (act === "wait") now += pick([1, 6, 30], at.other) * MINUTE;
+          else if (act === "state") store.setStatus(kindOf(object), { state: pick(STATES, at.other) });
+          else if (act === "swap-status") store.put({ ...object, status: pick(alike, at.other).status });
+          else if (act === "suspend") store.put({ ...object, spec: { ...object.spec!, suspend: true } });
+          else if (isHeld) store.remove(object);
+          else store.put(object);
+
+          views = scopes.map((scope, index) => restrict(store.cluster(), scope, views[index]));
+          for (const view of views)
+            expect(answersFor(view, now)).toEqual(answersFor(copyOf(store.cluster(), view.scope), now));
+        }
+      },
+    );
+    fc.assert(property, {
+      numRuns: 2,
+      endOnFailure: true,
+      seed: fc.readConfigureGlobal().seed! + name.length,
+    });
+  },
+);
