@@ -4,7 +4,7 @@ import { SECOND } from "@/lib/cluster/time";
 /** Open streams ask again every 5 s, which leaves 10 s of the promised 30 for the reviews themselves. */
 export const DECISION_LIFETIME = 15 * SECOND;
 
-const MOST_ENTRIES = 5000;
+export const MOST_ENTRIES = 5000;
 
 export type Remember<Value> = (key: string, work: () => Promise<Value>) => Promise<Value>;
 

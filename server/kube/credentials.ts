@@ -133,5 +133,5 @@ export class Credentials {
 
 function keptAlive({ agent }: RequestOptions): Agent {
   if (!(agent instanceof Agent)) throw new Error("the client library gave no agent");
-  return Object.assign(agent, { keepAlive: true, maxFreeSockets: 16 });
+  return Object.assign(agent, { keepAlive: true, maxFreeSockets: 64 });
 }

@@ -1,5 +1,5 @@
 import { textAt } from "@/lib/cluster/fields";
-import { KINDS } from "@/lib/cluster/kinds";
+import { type Kind, KINDS } from "@/lib/cluster/kinds";
 import { type Change, Store } from "@/lib/cluster/store";
 import { SECOND } from "@/lib/cluster/time";
 import { interestOf } from "@/lib/operators/interest";
@@ -53,6 +53,12 @@ class LiveSource implements Source {
 
   gateway(identity: Identity): Gateway {
     return new ClusterGateway(this.api, this.discovery, identity);
+  }
+
+  watchMetadata(kinds: readonly Kind[]): Store {
+    const store = new Store();
+    for (const kind of kinds) this.watches.addAside(kind, store);
+    return store;
   }
 
   start(signal: AbortSignal): void {

@@ -53,4 +53,6 @@ export interface Source {
   gateway?(identity: Identity): Gateway;
   /** Only a real cluster can say who someone is and what they may do. */
   readonly api?: Api;
+  /** Follows the metadata of more kinds for the server's own use, in a store that no view or snapshot reads. */
+  watchMetadata?(kinds: readonly Kind[]): Store;
 }

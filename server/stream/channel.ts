@@ -1,9 +1,9 @@
-import type { Scope } from "@/lib/cluster/scope";
 import { diff } from "@/lib/stream/patch";
 import type { Failure, StreamEvents } from "@/lib/stream/protocol";
 import { answerAt } from "@/lib/views/answer";
 import type { ViewContext } from "@/lib/views/view";
 import { failureOf } from "@/server/failure";
+import { Rest } from "./rest";
 
 export function encodeEvent<Name extends keyof StreamEvents>(
   name: Name,
@@ -18,14 +18,12 @@ const REST_RATIO = 2;
 /** One view in one access scope: computed, compared and encoded once for all who follow it. */
 export class Channel {
   readonly followers = new Set<(change: Uint8Array) => void>();
-  /** On the `performance.now()` clock. */
-  restsUntil = 0;
+  readonly rest = new Rest(REST_RATIO);
   private context: ViewContext;
   private state: { reply: object } | { error: Failure };
   private encoded?: Uint8Array;
 
   constructor(
-    readonly scope: Scope,
     private readonly view: string,
     context: ViewContext,
   ) {
@@ -48,14 +46,13 @@ export class Channel {
   }
 
   update(context: ViewContext): void {
-    const started = performance.now();
-    const before = this.state;
-    this.context = context;
-    this.state = this.compute();
-    const change = this.changeSince(before);
-    if (change) for (const follower of this.followers) follower(change);
-    const ended = performance.now();
-    this.restsUntil = ended + (ended - started) * REST_RATIO;
+    this.rest.after(() => {
+      const before = this.state;
+      this.context = context;
+      this.state = this.compute();
+      const change = this.changeSince(before);
+      if (change) for (const follower of this.followers) follower(change);
+    });
   }
 
   private compute(): Channel["state"] {

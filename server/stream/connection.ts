@@ -25,6 +25,7 @@ class Connection {
   private followings: Following[] = [];
   private readonly missed = new Set<Following>();
   private readonly timers: NodeJS.Timeout[];
+  private unsent: Uint8Array[] = [];
   private scope: Scope;
   private lastRead = performance.now();
   private open = true;
@@ -51,7 +52,7 @@ class Connection {
     for (const following of this.missed) {
       if (!this.hasRoom()) return;
       this.missed.delete(following);
-      this.out.enqueue(following.channel.whole());
+      this.send(following.channel.whole());
     }
   }
 
@@ -73,6 +74,17 @@ class Connection {
     return (this.out.desiredSize ?? 0) > 0;
   }
 
+  /** The changes of one pass leave as one write. */
+  private sendSoon(change: Uint8Array): void {
+    if (this.unsent.push(change) === 1) queueMicrotask(() => this.send());
+  }
+
+  private send(...events: Uint8Array[]): void {
+    const all = [...this.unsent, ...events];
+    this.unsent = [];
+    if (this.open && all[0]) this.out.enqueue(all.length === 1 ? all[0] : Buffer.concat(all));
+  }
+
   private leaveAll(): void {
     for (const following of this.followings) following.leave();
     this.missed.clear();
@@ -82,7 +94,7 @@ class Connection {
     this.leaveAll();
     this.followings = this.subscription.views.map((view) => {
       const following: Following = this.hub.follow(this.scope, view, (change) => {
-        if (this.hasRoom() && !this.missed.has(following)) this.out.enqueue(change);
+        if (this.hasRoom() && !this.missed.has(following)) this.sendSoon(change);
         else this.missed.add(following);
       });
       this.missed.add(following);
@@ -102,7 +114,7 @@ class Connection {
       this.scope = scope;
       this.followAll();
     } catch (error) {
-      if (this.open) this.out.enqueue(encodeEvent("failure", { error: failureOf(error) }));
+      this.send(encodeEvent("failure", { error: failureOf(error) }));
       this.end();
     }
   }

@@ -1,9 +1,9 @@
 import { setImmediate as yieldToInput } from "node:timers/promises";
-import { groupBy } from "@/lib/cluster/collections";
 import type { Scope } from "@/lib/cluster/scope";
 import { SECOND } from "@/lib/cluster/time";
 import type { Runtime } from "@/server/runtime";
-import { Channel } from "./channel";
+import { Audience } from "./audience";
+import type { Channel } from "./channel";
 
 // Long enough to gather a burst of writes into one pass, too short to see.
 const BATCH = 20;
@@ -17,7 +17,7 @@ export interface Following {
 
 /** Keeps every followed view current. Its work grows with scopes and views, never with viewers. */
 export class Hub {
-  private readonly channels = new Map<string, Channel>();
+  private readonly audiences = new Map<string, Audience>();
   private next?: { at: number; timer: NodeJS.Timeout };
   private passing = false;
   private changed = false;
@@ -30,19 +30,21 @@ export class Hub {
   }
 
   follow(scope: Scope, view: string, follower: (change: Uint8Array) => void): Following {
-    const key = `${scope.key}\n${view}`;
-    const channel = this.channels.get(key) ?? new Channel(scope, view, this.runtime.contextFor(scope));
-    this.channels.set(key, channel);
+    const audience = this.audiences.get(scope.key) ?? new Audience(this.runtime, scope);
+    this.audiences.set(scope.key, audience);
+    const channel = audience.channelFor(view);
     channel.followers.add(follower);
     this.schedule(IDLE_CHECK);
     const leave = (): void => {
-      if (channel.followers.delete(follower) && channel.followers.size === 0) this.channels.delete(key);
+      if (!channel.followers.delete(follower) || channel.followers.size > 0) return;
+      audience.channels.delete(view);
+      if (audience.channels.size === 0) this.audiences.delete(scope.key);
     };
     return { channel, leave };
   }
 
   private schedule(delay: number): void {
-    if (this.passing || this.channels.size === 0) return;
+    if (this.passing || this.audiences.size === 0) return;
     const at = performance.now() + delay;
     if (this.next && this.next.at <= at) return;
     clearTimeout(this.next?.timer);
@@ -54,22 +56,11 @@ export class Hub {
     this.passing = true;
     this.changed = false;
     let due = performance.now() + IDLE_CHECK;
-    for (const [scope, channels] of this.byScope()) {
-      const context = this.runtime.contextFor(scope);
-      const now = performance.now();
-      for (const channel of channels.filter((followed) => followed.isBehind(context))) {
-        if (channel.restsUntil <= now) channel.update(context);
-        else due = Math.min(due, channel.restsUntil);
-      }
+    for (const audience of [...this.audiences.values()]) {
+      due = Math.min(due, audience.update());
       await yieldToInput();
     }
     this.passing = false;
     this.schedule(this.changed ? BATCH : Math.max(BATCH, due - performance.now()));
-  }
-
-  private *byScope(): Generator<[Scope, Channel[]]> {
-    for (const channels of groupBy(this.channels.values(), (channel) => channel.scope.key).values()) {
-      if (channels[0]) yield [channels[0].scope, channels];
-    }
   }
 }

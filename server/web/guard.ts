@@ -53,8 +53,9 @@ export function guard({ routes, runtime, access, limits, readOnly, stopping }: G
     const isPost = route.method === "POST";
     if (isPost) refuseCrossSite(request.headers);
     const body = isPost ? await jsonBodyOf(request, route.maxBodyBytes ?? DEFAULT_BODY_LIMIT) : undefined;
-    const refreshScope = (): Promise<Scope> => access.scopeOf(identity);
-    const scope = await refreshScope();
+    const scope = await access.scopeOf(identity);
+    // The groups behind a token can change while the token stays the same.
+    const refreshScope = async (): Promise<Scope> => access.scopeOf(await access.identify(request.headers));
     if (stopping.aborted) throw new SluiceError(503, "stopping", "This replica is stopping. Try again.");
 
     const { signal } = lifetime;

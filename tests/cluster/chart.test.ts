@@ -28,9 +28,10 @@ async function rightsGivenBy(values: object) {
 }
 
 describe("the chart's rights", () => {
-  const WATCHING = KNOWN_KINDS.map(({ plural, group }) => `list,watch ${plural}.${group} everywhere`);
+  const ROLES = ["roles", "clusterroles"].map((plural) => ({ plural, group: "rbac.authorization.k8s.io" }));
+  const WATCHING = [...KNOWN_KINDS, ...ROLES].map(({ plural, group }) => `list,watch ${plural}.${group} everywhere`);
 
-  it("are by default to watch the known kinds, and the security page lists each", async () => {
+  it("are by default to watch the known kinds and roles, and the security page lists each", async () => {
     expect((await rightsGivenBy({})).sort()).toEqual(WATCHING.toSorted());
     const page = readFileSync("docs/security.md", "utf8");
     expect(page.match(/\w+/g)).toEqual(expect.arrayContaining(KNOWN_KINDS.map(({ kind }) => kind)));

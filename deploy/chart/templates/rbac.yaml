@@ -58,7 +58,7 @@ rules:
     resources: [customresourcedefinitions]
     verbs: [list, watch]
   - apiGroups: [rbac.authorization.k8s.io]
-    resources: [rolebindings, clusterrolebindings]
+    resources: [rolebindings, clusterrolebindings, roles, clusterroles]
     verbs: [list, watch]
   {{- if or (eq .Values.auth.mode "proxy") .Values.operatorAccess.namespaces }}
   # To ask what a viewer may see, and whether an operator may watch Events.

@@ -1,7 +1,9 @@
 import { createHash } from "node:crypto";
+import { LRUCache } from "lru-cache";
 import { textsAt } from "@/lib/cluster/fields";
 import type { Kind } from "@/lib/cluster/kinds";
 import { FULL_SCOPE, type Grant, type Scope } from "@/lib/cluster/scope";
+import { MINUTE } from "@/lib/cluster/time";
 
 /** A kind, with what RBAC needs to know about it. */
 export interface Resource extends Kind {
@@ -44,6 +46,9 @@ export function ruleAllows(rule: unknown, { verb, resource }: Right): boolean {
 
 const NOWHERE: Grant = new Set();
 
+// Equal rights are one object, since what is derived for a scope is kept for as long as that object lives.
+const scopesInUse = new LRUCache<string, Scope>({ max: 500, ttl: 15 * MINUTE, ttlAutopurge: true });
+
 /** `byNamespace` holds only rights that are not held cluster-wide. */
 export function scopeFrom(
   clusterWide: readonly Right[],
@@ -66,9 +71,12 @@ export function scopeFrom(
     const id = rightId(verb, kind);
     return holdsAll(verb) || everywhere.has(id) ? "all" : (namespaces.get(id) ?? NOWHERE);
   };
-  return {
-    key: createHash("sha256").update(facts.sort().join("\n")).digest("base64url"),
+  const key = createHash("sha256").update(facts.sort().join("\n")).digest("base64url");
+  const scope: Scope = scopesInUse.get(key) ?? {
+    key,
     list: (kind) => grantOf("list", kind),
     patch: (kind) => grantOf("patch", kind),
   };
+  scopesInUse.set(key, scope);
+  return scope;
 }

@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import { setTimeout as delay } from "node:timers/promises";
+import { LRUCache } from "lru-cache";
 import type { Cluster } from "@/lib/cluster/cluster";
 import { messageOf } from "@/lib/cluster/errors";
 import { KINDS, KNOWN_KINDS } from "@/lib/cluster/kinds";
@@ -8,11 +9,12 @@ import { MINUTE, SECOND } from "@/lib/cluster/time";
 import type { Access } from "@/server/access/access";
 import { AccessUnknown, Unauthenticated } from "@/server/access/errors";
 import { OWN_ACCOUNT } from "@/server/access/identity";
-import { DECISION_LIFETIME, rememberFor } from "@/server/access/remember";
+import { DECISION_LIFETIME, MOST_ENTRIES, rememberFor } from "@/server/access/remember";
 import { fingerprintOf, TOKEN_REFUSED } from "@/server/access/token";
 import { type Api, ApiError } from "@/server/kube/api";
 import type { Source } from "@/server/sources/source";
 import { bindingsOf } from "./bindings";
+import { LONGEST_UNCHANGED, RbacChanges, ROLES } from "./changes";
 import type { Viewer } from "./reviews";
 import type { Resource } from "./rights";
 import { surveyRights } from "./survey";
@@ -28,7 +30,7 @@ const KNOWN_IDS = new Set(KNOWN_KINDS.map(({ id }) => id));
 
 function keyOf(viewer: Viewer): string {
   // A token can carry more than a name and groups, and an authorizer may read it.
-  return viewer.via === "token" ? fingerprintOf(viewer.token) : JSON.stringify([viewer.user, viewer.groups]);
+  return JSON.stringify([viewer.user, viewer.groups, viewer.via === "token" && fingerprintOf(viewer.token)]);
 }
 
 function operatorKindsIn(cluster: Cluster): string[] {
@@ -71,6 +73,27 @@ export function rbacScopes(source: Source, api: Api): Access["scopeOf"] {
   const searches = rememberFor<string[]>(SEARCH_LIFETIME);
   const discoveries = rememberFor<Resource[]>(MINUTE);
 
+  const roles = source.watchMetadata?.(ROLES);
+  const changes = roles && new RbacChanges(source.store, roles);
+  const standing = new LRUCache<string, { scope: Scope; askedAt: number }>({
+    max: MOST_ENTRIES,
+    ttl: LONGEST_UNCHANGED,
+  });
+
+  async function unlessUnchanged(
+    key: string,
+    namespaces: readonly string[],
+    ask: () => Promise<Scope>,
+  ): Promise<Scope> {
+    const last = standing.get(key);
+    if (last && changes?.areAbsentSince(last.askedAt, namespaces)) return last.scope;
+    const askedAt = performance.now();
+    const scope = await ask();
+    // Those who came together, as after a restart, should not all be asked about together again.
+    standing.set(key, { scope, askedAt }, { ttl: Math.round((LONGEST_UNCHANGED * (1 + Math.random())) / 2) });
+    return scope;
+  }
+
   async function resourcesIn(cluster: Cluster): Promise<readonly Resource[]> {
     const ids = operatorKindsIn(cluster);
     if (ids.length === 0) return KNOWN_KINDS;
@@ -90,15 +113,19 @@ export function rbacScopes(source: Source, api: Api): Access["scopeOf"] {
     }
     const cluster = source.store.cluster();
     const key = keyOf(viewer);
-    const deciding = scopes(`${key} ${circumstancesOf(cluster, viewer)}`, async () =>
-      surveyRights({
+    const decisionKey = `${key} ${circumstancesOf(cluster, viewer)}`;
+    const deciding = scopes(decisionKey, async () => {
+      const resources = await resourcesIn(cluster);
+      return surveyRights({
         api,
         viewer,
         cluster,
-        resources: await resourcesIn(cluster),
+        resources,
         rememberSearch: (search) => searches(key, search),
-      }),
-    );
+        unlessUnchanged: (namespaces, ask) =>
+          unlessUnchanged(`${decisionKey} ${resources.length}`, namespaces, ask),
+      });
+    });
     return inTime(deciding).catch((error: unknown) => {
       throw explain(error, viewer);
     });

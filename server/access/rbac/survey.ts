@@ -14,6 +14,8 @@ export interface Survey {
   resources: readonly Resource[];
   /** Keeps, for longer than any decision, which namespaces are worth asking about. */
   rememberSearch: (search: () => Promise<string[]>) => Promise<string[]>;
+  /** Under RBAC alone: the last scope if no role or binding has changed in these namespaces, or else a new one. */
+  unlessUnchanged: (namespaces: readonly string[], ask: () => Promise<Scope>) => Promise<Scope>;
 }
 
 const REVIEWS_AT_ONCE = 8;
@@ -115,9 +117,11 @@ export async function surveyRights(survey: Survey): Promise<Scope> {
 
   const missing = wanted.filter((right) => right.resource.namespaced && !clusterWide.includes(right));
   const namespaces = missing.length > 0 ? await namespacesToAsk(survey, missing, rules !== undefined) : [];
-  const byNamespace = await inBatches(namespaces, async (namespace): Promise<[string, Right[]]> => {
+  const rightsIn = async (namespace: string): Promise<[string, Right[]]> => {
     const local = rules && (await reviewRules(survey.api, survey.viewer, namespace));
     return [namespace, local ? allowedBy(local, missing) : await askEach(survey, missing, namespace)];
-  });
-  return scopeFrom(clusterWide, new Map(byNamespace));
+  };
+  const ask = async (): Promise<Scope> =>
+    scopeFrom(clusterWide, new Map(await inBatches(namespaces, rightsIn)));
+  return rules && namespaces.length > 0 ? survey.unlessUnchanged(namespaces, ask) : ask();
 }

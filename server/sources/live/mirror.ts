@@ -2,6 +2,7 @@ import { messageOf } from "@/lib/cluster/errors";
 import { type Fields, textAt } from "@/lib/cluster/fields";
 import { ingest } from "@/lib/cluster/ingest";
 import type { KubeObject } from "@/lib/cluster/object";
+import { shareParts } from "@/lib/cluster/share";
 import { type Collection, EXPIRED, type WatchEvent } from "@/server/kube/collection";
 import { hasStatus } from "@/server/kube/failures";
 import { log } from "@/server/log";
@@ -37,7 +38,7 @@ export class Mirror {
       for await (const page of collection.pages(signal, limit)) {
         for (const item of page.items) {
           const object = admit(item, malformed);
-          if (object) objects.push(object);
+          if (object) objects.push(shareParts(object, objects.at(-1)));
         }
         objects = this.sink.thin?.(objects) ?? objects;
         read += page.items.length;

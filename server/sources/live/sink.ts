@@ -1,6 +1,7 @@
 import type { KindStatus } from "@/lib/cluster/coverage";
 import type { Kind } from "@/lib/cluster/kinds";
 import type { KubeObject } from "@/lib/cluster/object";
+import { shareParts } from "@/lib/cluster/share";
 import type { Store } from "@/lib/cluster/store";
 
 /** Where a reflector writes what it learns. */
@@ -22,6 +23,8 @@ export function withNotes(status: KindStatus, notes: readonly string[]): KindSta
 }
 
 export class StoreSink implements Sink {
+  private latest?: KubeObject;
+
   constructor(
     protected readonly store: Store,
     protected readonly kind: Kind,
@@ -37,6 +40,8 @@ export class StoreSink implements Sink {
   }
 
   put(object: KubeObject): void {
+    const previous = this.store.peek(this.kind, object.metadata.namespace, object.metadata.name);
+    this.latest = shareParts(object, previous ?? this.latest);
     this.store.put(object);
   }
 

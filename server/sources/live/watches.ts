@@ -27,6 +27,7 @@ export class Watches {
   private readonly extra = new Map<string, Watch>();
   private readonly configMaps: ConfigMapSink;
   private configMapsLeftOut = 0;
+  private hasStarted = false;
 
   constructor(
     private readonly upstream: Upstream,
@@ -42,7 +43,14 @@ export class Watches {
     return [...this.fixed, ...[...this.extra.values()].flatMap(({ reflector }) => reflector ?? [])];
   }
 
+  addAside(kind: Kind, store: Store): void {
+    const reflector = new Reflector(this.upstream, kind, new StoreSink(store, kind), { metadataOnly: true });
+    this.fixed.push(reflector);
+    if (this.hasStarted) run(reflector);
+  }
+
   start(): void {
+    this.hasStarted = true;
     for (const reflector of this.fixed) run(reflector);
   }
 
