@@ -2,6 +2,7 @@ import { LRUCache } from "lru-cache";
 import { sameFields } from "@/lib/cluster/collections";
 import { restrict } from "@/lib/cluster/restrict";
 import { FULL_SCOPE, type Scope } from "@/lib/cluster/scope";
+import type { Change } from "@/lib/cluster/store";
 import { MINUTE, SECOND } from "@/lib/cluster/time";
 import type { OperatorSettings } from "@/lib/operators/settings";
 import type { Recent } from "@/lib/triage/scene";
@@ -10,11 +11,12 @@ import { trackOperators } from "@/server/recent/operators";
 import { trackRegistrations } from "@/server/recent/registrations";
 import type { Source } from "@/server/sources/source";
 
-// A quiet cluster still ages: "behind for five minutes" becomes true with no write at all.
+// The clock moves in steps, since each makes the rules look at everything that is waiting. It moves with no write
+// too: "behind for five minutes" becomes true on a quiet cluster.
 const CLOCK_STEP = 5 * SECOND;
 
 /**
- * On a busy cluster the clock and the operators' ledgers move all the time. For a viewer whose own objects have not
+ * On a busy cluster the operators' ledgers move all the time. For a viewer whose own objects have not
  * changed, that is other people's business, and not worth answering every question again.
  */
 function looksTheSame(context: ViewContext, previous: ViewContext): boolean {
@@ -23,13 +25,16 @@ function looksTheSame(context: ViewContext, previous: ViewContext): boolean {
     context.source === previous.source &&
     context.recent.registrations === previous.recent.registrations &&
     context.recent.operators?.reports === previous.recent.operators?.reports &&
-    Math.abs(context.now - previous.now) < CLOCK_STEP
+    context.now === previous.now
   );
 }
 
+/** Without a change, it is the recent history that has moved. */
+type Listener = (change?: Change) => void;
+
 /** Joins a source to the views. It hands out one immutable context per access scope, until something changes. */
 export class Runtime {
-  private readonly listeners = new Set<() => void>();
+  private readonly listeners = new Set<Listener>();
   // A context pins the cluster as it was, so that of a viewer who has left must not linger.
   private readonly contexts = new LRUCache<string, ViewContext>({
     max: 500,
@@ -52,7 +57,7 @@ export class Runtime {
 
   start(signal: AbortSignal): void {
     const { source, settings } = this;
-    const changed = (): void => this.listeners.forEach((listener) => listener());
+    const changed: Listener = (change) => this.listeners.forEach((listener) => listener(change));
     if (source.info.mode !== "snapshot") {
       const operators = trackOperators({ source, settings, signal, changed });
       const registrations = trackRegistrations({ source, settings, signal, changed });
@@ -64,7 +69,7 @@ export class Runtime {
   }
 
   /** Called on every write, so a listener should only note that there is work to do. */
-  subscribe(listener: () => void): () => void {
+  subscribe(listener: Listener): () => void {
     this.listeners.add(listener);
     return () => this.listeners.delete(listener);
   }
@@ -85,13 +90,11 @@ export class Runtime {
     const { source, settings, whole: previous } = this;
     const kept = <Part extends object>(next: Part, last: Part | undefined): Part =>
       last && sameFields(next, last) ? last : next;
-    const cluster = source.store.cluster();
-    // Whole seconds let changes close in time share one clock. Rounding up keeps every age positive.
     const now = source.info.mode === "snapshot" ? source.now() : Math.ceil(source.now() / SECOND) * SECOND;
-    const quiet = previous?.cluster === cluster && Math.abs(now - previous.now) < CLOCK_STEP;
+    const isSameStep = previous && Math.abs(now - previous.now) < CLOCK_STEP;
     this.whole = {
-      cluster,
-      now: quiet ? previous.now : now,
+      cluster: source.store.cluster(),
+      now: isSameStep ? previous.now : now,
       settings,
       recent: kept(this.readRecent(), previous?.recent),
       source: kept({ ...source.info, problem: source.problem() }, previous?.source),

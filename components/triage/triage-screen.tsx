@@ -56,7 +56,11 @@ export function TriageScreen(): ReactNode {
     namespace: namespace || undefined,
     q: words || undefined,
   };
-  const query = useView("findings", { ...filters, cap: 0, offset, limit: PER_PAGE }, { keepPrevious: true });
+  const query = useView(
+    "findings",
+    { ...filters, cap: 0, checked: "if-calm", offset, limit: PER_PAGE },
+    { keepPrevious: true },
+  );
   const { dialog, openPlan } = usePlanDialog();
   const { counts, namespaces = [], total: found = 0 } = query.data ?? {};
   const isFiltered = Object.values(filters).some(Boolean) || offset > 0;
@@ -162,7 +166,7 @@ export function TriageScreen(): ReactNode {
                 {shown ? (
                   <FindingDetail id={shown} onRun={run} onLeave={leave} />
                 ) : (
-                  isCalm && <AllClear checked={checked} coverage={coverage} />
+                  isCalm && checked && <AllClear checked={checked} coverage={coverage} />
                 )}
               </section>
             </div>

@@ -24,8 +24,12 @@ const coverageOf = memo(({ kind, group }: Kind) =>
 export class Cluster {
   constructor(
     private readonly held: ReadonlyMap<string, Table>,
-    readonly scope: Scope = FULL_SCOPE,
+    private readonly rights: Scope = FULL_SCOPE,
   ) {}
+
+  get scope(): Scope {
+    return this.rights;
+  }
 
   get tables(): ReadonlyMap<string, Table> {
     return this.held;

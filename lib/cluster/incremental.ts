@@ -2,26 +2,29 @@
 // a stand-in that notes each question and its answer, and runs again only when one of those answers has changed.
 import { Cluster } from "./cluster";
 import { sameItems } from "./collections";
-import type { KindStatus } from "./coverage";
 import { isList } from "./fields";
 import type { Kind } from "./kinds";
-import { ASK, type Ask, memo, type StandIn } from "./memo";
+import { ASK, type Ask, type StandIn } from "./memo";
 import type { Scope } from "./scope";
 import type { Bucket, Table } from "./table";
 
-const tablesIn = (cluster: Cluster): Cluster["tables"] => cluster.tables;
+const NO_TABLES = new Map<string, Table>();
 
-/** Whatever it does not narrow down goes through `tables`, and so counts as having read everything. */
+/** Whatever it does not narrow down goes through `tables` or `scope`, and so counts as having read all of those. */
 export class ClusterStandIn extends Cluster implements StandIn<Cluster> {
   readonly [ASK]: Ask<Cluster>;
 
-  constructor(ask: Ask<Cluster>, scope: Scope) {
-    super(new Map(), scope);
+  constructor(ask: Ask<Cluster>) {
+    super(NO_TABLES);
     this[ASK] = ask;
   }
 
   override get tables(): Cluster["tables"] {
-    return this[ASK](tablesIn, tablesIn);
+    return this[ASK](({ tables }) => tables, "tables");
+  }
+
+  override get scope(): Scope {
+    return this[ASK](({ scope }) => scope, "scope");
   }
 
   override tableOf(kind: Kind): Table | undefined {
@@ -32,25 +35,22 @@ export class ClusterStandIn extends Cluster implements StandIn<Cluster> {
     return this[ASK]((cluster) => cluster.bucketOf(kind, namespace), `bucket ${kind.id} ${namespace}`);
   }
 
-  override statusOf(kind: Kind): KindStatus {
-    return this[ASK]((cluster) => cluster.statusOf(kind), `status ${kind.id}`);
-  }
-
   override has(kind: Kind): boolean {
     return this[ASK]((cluster) => cluster.has(kind), `has ${kind.id}`);
   }
+
+  override mayList(kind: Kind, namespace?: string): boolean {
+    return this[ASK]((cluster) => cluster.mayList(kind, namespace), `may ${kind.id} ${namespace ?? "*"}`);
+  }
+
+  override isComplete(kind: Kind, namespace?: string): boolean {
+    return this[ASK]((cluster) => cluster.isComplete(kind, namespace), `all ${kind.id} ${namespace ?? "*"}`);
+  }
 }
 
-/** How to note what is read from one sort of source. */
-export interface Observer<Source> {
-  scopeOf(source: Source): Scope;
-  standIn(ask: Ask<Source>, scope: Scope): Source;
-}
+export type MakeStandIn<Source> = (ask: Ask<Source>) => Source;
 
-export const CLUSTERS: Observer<Cluster> = {
-  scopeOf: ({ scope }) => scope,
-  standIn: (ask, scope) => new ClusterStandIn(ask, scope),
-};
+export const CLUSTERS: MakeStandIn<Cluster> = (ask) => new ClusterStandIn(ask);
 
 interface Reading<Source> {
   question: (source: Source) => unknown;
@@ -100,24 +100,24 @@ function isCurrent<Source>({ readings }: Outcome<Source, unknown>, source: Sourc
   }
 }
 
+// Viewers who see a part alike share one result. A few are kept, since its surroundings may be hidden from some.
+const MOST_VARIANTS = 3;
+
 /**
- * `derive` for each part, reusing its last result for that part and scope while all that it read is unchanged.
- * It must be pure, and must read all that it needs before it returns.
+ * `derive` for each part, reusing an earlier result if this source gives the same answer to every question that
+ * led to it. It must be pure, and must read all that it needs before it returns.
  */
 export function incremental<Source, Part extends object, Value>(
-  observer: Observer<Source>,
+  standIn: MakeStandIn<Source>,
   derive: (source: Source, part: Part) => Value,
 ): (source: Source, parts: readonly Part[]) => Value[] {
-  const outcomesIn = memo<Scope, WeakMap<Part, Outcome<Source, Value>>>(() => new WeakMap());
-  return (source, parts) => {
-    const scope = observer.scopeOf(source);
-    const outcomes = outcomesIn(scope);
-    return parts.map((part) => {
-      const last = outcomes.get(part);
-      if (last && isCurrent(last, source)) return last.value;
-      const outcome = observe(source, (ask) => derive(observer.standIn(ask, scope), part));
-      outcomes.set(part, outcome);
-      return outcome.value;
-    });
+  const outcomes = new WeakMap<Part, Outcome<Source, Value>[]>();
+  const valueOf = (source: Source, part: Part): Value => {
+    const earlier = outcomes.get(part) ?? [];
+    for (const outcome of earlier) if (isCurrent(outcome, source)) return outcome.value;
+    const outcome = observe(source, (ask) => derive(standIn(ask), part));
+    outcomes.set(part, [outcome, ...earlier.slice(0, MOST_VARIANTS - 1)]);
+    return outcome.value;
   };
+  return (source, parts) => parts.map((part) => valueOf(source, part));
 }

@@ -53,7 +53,7 @@ export function restrict(cluster: Cluster, scope: Scope, last?: Cluster): Cluste
       tables.set(id, restrictTable(table, grant, previous?.tables.get(id)));
     }
   }
-  // Equal scopes may be different objects, and incremental work is kept under the first.
+  // Equal scopes may be different objects, and what is derived for one is kept under the first.
   return previous && sameEntries(previous.tables, tables)
     ? previous
     : new Cluster(tables, previous?.scope ?? scope);

@@ -1,7 +1,6 @@
 import type { Cluster } from "@/lib/cluster/cluster";
-import { ClusterStandIn, incremental, type Observer } from "@/lib/cluster/incremental";
+import { ClusterStandIn, incremental, type MakeStandIn } from "@/lib/cluster/incremental";
 import { ASK, type Ask, type StandIn } from "@/lib/cluster/memo";
-import type { Scope } from "@/lib/cluster/scope";
 import { joined } from "@/lib/cluster/select";
 import { unsettledParts } from "@/lib/flux/failure";
 import type { FluxObject } from "@/lib/flux/model";
@@ -12,9 +11,9 @@ class SceneStandIn implements Scene, StandIn<Scene> {
   readonly [ASK]: Ask<Scene>;
   readonly cluster: Cluster;
 
-  constructor(ask: Ask<Scene>, scope: Scope) {
+  constructor(ask: Ask<Scene>) {
     this[ASK] = ask;
-    this.cluster = new ClusterStandIn((question, id) => ask(({ cluster }) => question(cluster), id), scope);
+    this.cluster = new ClusterStandIn((question, id) => ask(({ cluster }) => question(cluster), id));
   }
 
   get now(): number {
@@ -30,10 +29,7 @@ class SceneStandIn implements Scene, StandIn<Scene> {
   }
 }
 
-const SCENES: Observer<Scene> = {
-  scopeOf: ({ cluster }) => cluster.scope,
-  standIn: (ask, scope) => new SceneStandIn(ask, scope),
-};
+const SCENES: MakeStandIn<Scene> = (ask) => new SceneStandIn(ask);
 
 /**
  * A rule about each Flux object that is not plainly Ready. It runs again for a namespace only once something that

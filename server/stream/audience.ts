@@ -1,16 +1,18 @@
-import type { Scope } from "@/lib/cluster/scope";
+import { covers, type Scope } from "@/lib/cluster/scope";
+import type { Change } from "@/lib/cluster/store";
 import type { Runtime } from "@/server/runtime";
 import { Channel } from "./channel";
 import { Rest } from "./rest";
 
 // The views of one scope share most of their work, so they rest together: else each in turn would pay for it.
-const REST_RATIO = 2;
+const REST_RATIO = 1;
 const LONGEST_REST = 200;
 
 /** The views that are followed in one access scope. */
 export class Audience {
   readonly channels = new Map<string, Channel>();
   private readonly rest = new Rest(REST_RATIO, LONGEST_REST);
+  private owedFrom = Infinity;
 
   constructor(
     private readonly runtime: Runtime,
@@ -23,15 +25,28 @@ export class Audience {
     return channel;
   }
 
-  /** Brings up to date what is not resting. Returns when to come back for the others, if any may be behind. */
-  update(): number {
-    const now = performance.now();
-    if (now < this.rest.until) return this.rest.until;
+  /** Owes its viewers an update, if they may see this change. */
+  press(change: Change | undefined): void {
+    const isSeen =
+      !change ||
+      change.type === "quiet" ||
+      covers(this.scope.list(change.kind), change.object.metadata.namespace);
+    if (isSeen) this.owedFrom = 0;
+  }
+
+  /** When an update that it owes may run, on the `performance.now()` clock. */
+  dueAt(): number {
+    return Math.max(this.rest.until, this.owedFrom);
+  }
+
+  update(): void {
+    const started = performance.now();
     const context = this.runtime.contextFor(this.scope);
     const behind = [...this.channels.values()].filter((channel) => channel.isBehind(context));
-    const due = behind.filter(({ rest }) => rest.until <= now);
-    const resting = behind.filter(({ rest }) => rest.until > now);
-    if (due.length > 0) this.rest.after(() => due.forEach((channel) => channel.update(context)));
-    return Math.min(...resting.map(({ rest }) => rest.until));
+    const due = behind.filter(({ rest }) => rest.until <= started);
+    const resting = behind.filter(({ rest }) => rest.until > started);
+    this.owedFrom = Math.min(...resting.map(({ rest }) => rest.until));
+    for (const channel of due) channel.update(context);
+    if (due.length > 0) this.rest.begin(started);
   }
 }

@@ -12,8 +12,8 @@ export function encodeEvent<Name extends keyof StreamEvents>(
   return Buffer.from(`event: ${name}\ndata: ${JSON.stringify(data)}\n\n`);
 }
 
-// A view rests this many times as long as it took, so that a costly one cannot delay the cheap ones for long.
-const REST_RATIO = 2;
+// A view rests as long as it took, so that a very costly one leaves the others in its scope their turn.
+const REST_RATIO = 1;
 
 /** One view in one access scope: computed, compared and encoded once for all who follow it. */
 export class Channel {
@@ -46,13 +46,13 @@ export class Channel {
   }
 
   update(context: ViewContext): void {
-    this.rest.after(() => {
-      const before = this.state;
-      this.context = context;
-      this.state = this.compute();
-      const change = this.changeSince(before);
-      if (change) for (const follower of this.followers) follower(change);
-    });
+    const started = performance.now();
+    const before = this.state;
+    this.context = context;
+    this.state = this.compute();
+    const change = this.changeSince(before);
+    if (change) for (const follower of this.followers) follower(change);
+    this.rest.begin(started);
   }
 
   private compute(): Channel["state"] {

@@ -1,31 +1,46 @@
 import { setImmediate as yieldToInput } from "node:timers/promises";
 import type { Scope } from "@/lib/cluster/scope";
 import { SECOND } from "@/lib/cluster/time";
+import { isRoutine } from "@/lib/triage/routine";
 import type { Runtime } from "@/server/runtime";
 import { Audience } from "./audience";
 import type { Channel } from "./channel";
+import { Rest } from "./rest";
 
 // Long enough to gather a burst of writes into one pass, too short to see.
-const BATCH = 20;
-// The clock and the connection's state change without a write.
-const IDLE_CHECK = SECOND;
+const BATCH = 5;
+const ROUTINE_BATCH = 20;
+// Routine changes get a tenth of the time, so that the server is free when trouble comes.
+const ROUND_REST_RATIO = 9;
+// The clock and the connection's state change without a write, so a round comes this often in any case.
+const LONGEST_GAP = SECOND;
 
 export interface Following {
   channel: Channel;
   leave(): void;
 }
 
-/** Keeps every followed view current. Its work grows with scopes and views, never with viewers. */
+/**
+ * Keeps every followed view current. Its work grows with scopes and views, never with viewers. A change that may
+ * begin or end trouble goes at once to the scopes that see it. Routine ones wait for the next round of all scopes.
+ */
 export class Hub {
   private readonly audiences = new Map<string, Audience>();
+  private readonly roundRest = new Rest(ROUND_REST_RATIO, LONGEST_GAP);
+  private nextRound = 0;
   private next?: { at: number; timer: NodeJS.Timeout };
   private passing = false;
-  private changed = false;
 
   constructor(private readonly runtime: Runtime) {
-    runtime.subscribe(() => {
-      this.changed = true;
-      this.schedule(BATCH);
+    runtime.subscribe((change) => {
+      const now = performance.now();
+      if (change && isRoutine(change)) {
+        this.nextRound = Math.min(this.nextRound, now + ROUTINE_BATCH);
+        this.schedule(this.roundAt());
+      } else {
+        for (const audience of this.audiences.values()) audience.press(change);
+        this.schedule(now + BATCH);
+      }
     });
   }
 
@@ -34,7 +49,7 @@ export class Hub {
     this.audiences.set(scope.key, audience);
     const channel = audience.channelFor(view);
     channel.followers.add(follower);
-    this.schedule(IDLE_CHECK);
+    this.schedule(this.roundAt());
     const leave = (): void => {
       if (!channel.followers.delete(follower) || channel.followers.size > 0) return;
       audience.channels.delete(view);
@@ -43,24 +58,30 @@ export class Hub {
     return { channel, leave };
   }
 
-  private schedule(delay: number): void {
-    if (this.passing || this.audiences.size === 0) return;
-    const at = performance.now() + delay;
-    if (this.next && this.next.at <= at) return;
+  private roundAt(): number {
+    return Math.max(this.nextRound, this.roundRest.until);
+  }
+
+  private schedule(at: number): void {
+    if (this.passing || this.audiences.size === 0 || (this.next && this.next.at <= at)) return;
     clearTimeout(this.next?.timer);
-    this.next = { at, timer: setTimeout(() => void this.pass(), delay).unref() };
+    const wait = Math.max(0, Math.ceil(at - performance.now()));
+    this.next = { at, timer: setTimeout(() => void this.pass(), wait).unref() };
   }
 
   private async pass(): Promise<void> {
+    const started = performance.now();
+    const isRound = this.roundAt() <= started;
+    if (isRound) this.nextRound = started + LONGEST_GAP;
     this.next = undefined;
     this.passing = true;
-    this.changed = false;
-    let due = performance.now() + IDLE_CHECK;
     for (const audience of [...this.audiences.values()]) {
-      due = Math.min(due, audience.update());
+      if (!isRound && audience.dueAt() > performance.now()) continue;
+      audience.update();
       await yieldToInput();
     }
+    if (isRound) this.roundRest.begin(started);
     this.passing = false;
-    this.schedule(this.changed ? BATCH : Math.max(BATCH, due - performance.now()));
+    this.schedule(Math.min(this.roundAt(), ...[...this.audiences.values()].map((one) => one.dueAt())));
   }
 }

@@ -9,13 +9,12 @@ export class Rest {
     private readonly longest = Infinity,
   ) {}
 
-  after(work: () => void): void {
-    const started = performance.now();
-    work();
-    const ended = performance.now();
+  /** Call it as the work ends. */
+  begin(workBegan: number): void {
+    const now = performance.now();
     // One slow run is more often a garbage collection or a wait for a core, and resting would add to that delay.
-    const cost = Math.min(ended - started, this.lastCost);
-    this.lastCost = ended - started;
-    this.until = ended + Math.min(this.longest, cost * this.ratio);
+    const cost = Math.min(now - workBegan, this.lastCost);
+    this.lastCost = now - workBegan;
+    this.until = now + Math.min(this.longest, cost * this.ratio);
   }
 }

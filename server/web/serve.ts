@@ -19,12 +19,15 @@ export interface Serving {
   stop(): Promise<void>;
 }
 
-// Left alone, V8 lets the heap grow to four times what is live before it collects.
-const HEAP_GROWTH = "--heap-growing-percent=25";
+const ENGINE_FLAGS = [
+  // Left alone, V8 lets the heap grow to four times what is live before it collects.
+  "--heap-growing-percent=25",
+  ...(process.env.XFLAGS?.split(" ") ?? []),
+];
 
 export async function serve({ source, settings }: Opened, options: ServeOptions): Promise<Serving> {
   const { host, port, metricsHost = host, metricsPort, basePath, readOnly } = options;
-  setFlagsFromString(HEAP_GROWTH);
+  for (const flag of ENGINE_FLAGS) setFlagsFromString(flag);
   const stopping = new AbortController();
   const runtime = new Runtime(source, settings);
   const access = accessFor(source, options);

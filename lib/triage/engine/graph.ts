@@ -37,7 +37,7 @@ export function leadsTo(hold: Hold, fault: Fault): boolean {
 }
 
 /** A routine pass, which matters only if some other signal names its subject. A busy estate has thousands. */
-const isRoutine = ({ onlyIfBlocking, passing, catchUp, shared }: Fault): boolean =>
+const isIdlePass = ({ onlyIfBlocking, passing, catchUp, shared }: Fault): boolean =>
   onlyIfBlocking === true && passing === true && !catchUp && !shared;
 
 function addFault({ faults }: Node, fault: Fault): void {
@@ -66,7 +66,7 @@ export class Graph {
 
   add(signal: Signal): void {
     if ("subject" in signal) {
-      if (isRoutine(signal)) this.routine.push(signal);
+      if (isIdlePass(signal)) this.routine.push(signal);
       else addFault(this.nodeOf(signal.subject), signal);
     } else if ("heldBy" in signal) {
       this.onRequest.push(signal);

@@ -24,7 +24,7 @@ export interface FindingsReply {
   counts: SeverityCounts;
   /** Where any finding has its subject, whatever the filters. */
   namespaces: string[];
-  checked: Checked;
+  checked?: Checked;
 }
 
 export interface FindingReply {
@@ -77,8 +77,10 @@ export const findingsView = defineView(
     namespace: z.string().optional(),
     q: z.string().max(200).optional(),
     cap: z.coerce.number<number>().int().min(0).optional(),
+    /** Its counts change with every Event, which a page that is not showing them need not be sent. */
+    checked: z.enum(["always", "if-calm"]).default("always"),
   }),
-  (context, { severity, namespace, q = "", cap, ...page }): FindingsReply => {
+  (context, { severity, namespace, q = "", cap, checked, ...page }): FindingsReply => {
     const all = triage(context);
     const words = q.toLowerCase().split(/\s+/).filter(Boolean);
     const matching = all.filter(
@@ -87,13 +89,14 @@ export const findingsView = defineView(
     );
     const wanted = severity?.length ? matching.filter((one) => severity.includes(one.severity)) : matching;
     const { items, offset, total } = pageOf(wanted, page);
+    const isCalm = (all[0]?.severity ?? "info") === "info";
     return {
       findings: items.map((finding) => rowOf(finding, cap)),
       offset,
       total,
       counts: countBySeverity(matching),
       namespaces: [...new Set(all.flatMap(({ subject }) => subject.namespace ?? []))].sort(compareText),
-      checked: whatWasChecked(context.cluster),
+      checked: checked === "always" || isCalm ? whatWasChecked(context.cluster) : undefined,
     };
   },
 );

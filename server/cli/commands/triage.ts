@@ -81,7 +81,7 @@ function coverageInWords(checked: Checked): string {
 }
 
 export function findingsAsText(
-  { findings, counts, checked }: FindingsReply,
+  { findings, counts, checked = [] }: FindingsReply,
   now: number,
   all: boolean,
 ): string {

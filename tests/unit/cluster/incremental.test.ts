@@ -62,8 +62,21 @@ test("a memo of the whole cluster is shared, and an equal list from it is no cha
   expect(latest()).toBe(2);
 });
 
-test("one scope never gets the result of another", () => {
-  const { store, answer } = following((cluster) => cluster.mayList(KINDS.Pod, "a"));
+test("scopes that see a part alike share its result", () => {
+  const { store, derive, answer } = following((cluster) =>
+    cluster.presenceOf({ kind: "Pod", namespace: "a", name: "one" }),
+  );
+  const seeing = (namespace: string) => {
+    const grant = new Set([namespace]);
+    return restrict(store.cluster(), { key: namespace, list: () => grant, patch: () => grant });
+  };
+  for (const cluster of [store.cluster(), seeing("a")]) expect(answer(cluster, PARTS)).toEqual(["present"]);
+  expect(derive).toHaveBeenCalledTimes(1);
+  expect(answer(seeing("b"), PARTS)).toEqual(["hidden"]);
+});
+
+test("a scope that was read directly is never taken for another", () => {
+  const { store, answer } = following((cluster) => cluster.scope.list(KINDS.Pod) === "all");
   const nothing = { key: "none", list: () => new Set<string>(), patch: () => new Set<string>() };
   expect(answer(store.cluster(), PARTS)).toEqual([true]);
   expect(answer(restrict(store.cluster(), nothing), PARTS)).toEqual([false]);

@@ -30,7 +30,7 @@ test("a change that a scope cannot see does not make it answer again, though its
 
   const first = afterWriteIn("shop", 0);
   expect(afterWriteIn("other", 2000)).toBe(first);
-  expect(runtime.contextFor().now).toBe(2000);
+  expect(runtime.contextFor().now).toBe(0);
   expect(afterWriteIn("other", 5000).now).toBe(5000);
-  expect(afterWriteIn("shop", 6000).now).toBe(6000);
+  expect(afterWriteIn("shop", 6000).cluster).not.toBe(first.cluster);
 });

@@ -1,0 +1,19 @@
+import { textAt } from "@/lib/cluster/fields";
+import { KINDS } from "@/lib/cluster/kinds";
+import type { KubeObject } from "@/lib/cluster/object";
+import type { Change } from "@/lib/cluster/store";
+import { isFlux } from "@/lib/flux/kinds";
+import { stateOf } from "@/lib/flux/state";
+
+const isWell = (object: KubeObject): boolean => ["ready", "progressing"].includes(stateOf(object));
+
+/** What a healthy cluster writes all day. It seldom begins or ends trouble, so a busy server may show it later. */
+export function isRoutine(change: Change): boolean {
+  if (change.kind.id === KINDS.Event.id)
+    return change.type === "quiet" || change.type === "delete" || textAt(change.object, "type") !== "Warning";
+  if (change.type !== "update") return false;
+  if (change.kind.id === KINDS.Lease.id) return true;
+  const { object, previous } = change;
+  const isSameSpec = object.metadata.generation === previous.metadata.generation;
+  return isFlux(object) && isSameSpec && isWell(object) && isWell(previous);
+}
