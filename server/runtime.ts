@@ -1,5 +1,5 @@
 import { LRUCache } from "lru-cache";
-import { sameFields } from "@/lib/cluster/collections";
+import { extended, sameFields } from "@/lib/cluster/collections";
 import { restrict } from "@/lib/cluster/restrict";
 import { FULL_SCOPE, type Scope } from "@/lib/cluster/scope";
 import type { Change } from "@/lib/cluster/store";
@@ -97,7 +97,7 @@ export class Runtime {
       now: isSameStep ? previous.now : now,
       settings,
       recent: kept(this.readRecent(), previous?.recent),
-      source: kept({ ...source.info, problem: source.problem() }, previous?.source),
+      source: kept(extended(source.info, { problem: source.problem() }), previous?.source),
     };
     return this.whole;
   }

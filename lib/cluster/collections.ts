@@ -36,3 +36,14 @@ export function sameFields<Fields extends object>(left: Fields, right: Fields): 
   for (const name in right) if (left[name] !== right[name]) return false;
   return true;
 }
+
+/**
+ * `{ ...base, ...more }` for hot paths. Node 20 gives each object that starts with a spread and then gains a field a
+ * hidden class of its own, which costs memory and slows down all code that reads it.
+ */
+export function extended<Base extends object, const More extends object>(
+  base: Base,
+  more: More,
+): Omit<Base, keyof More> & More {
+  return Object.assign({}, base, more);
+}

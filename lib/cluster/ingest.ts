@@ -11,6 +11,8 @@ import { keepFields } from "./trim/shape";
 // The most numerous kinds, and nothing asks when they were written.
 const WITHOUT_WRITES = new Set([KINDS.Pod.id, KINDS.ReplicaSet.id, KINDS.Event.id, KINDS.EndpointSlice.id]);
 
+const IDENTITY = ["apiVersion", "kind", "metadata"];
+
 export function isSecret({ apiVersion, kind }: { apiVersion?: string; kind: string }): boolean {
   return kind === "Secret" && (apiVersion ?? "v1") === "v1";
 }
@@ -35,7 +37,7 @@ export function ingest(raw: unknown): KubeObject {
     allAnnotations: !shape,
     writes: !WITHOUT_WRITES.has(type.id),
   });
-  const identity = { apiVersion, kind, metadata };
-  if (shape) return { ...identity, ...keepFields(raw, shape) };
-  return { ...redactFields({ ...identity, ...raw, metadata: undefined }), ...identity };
+  if (shape) return { apiVersion, kind, metadata, ...keepFields(raw, shape) };
+  const rest = Object.entries(raw).filter(([field]) => !IDENTITY.includes(field));
+  return { apiVersion, kind, metadata, ...redactFields(Object.fromEntries(rest)) };
 }

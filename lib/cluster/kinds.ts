@@ -42,8 +42,8 @@ function known(
   ...traits: ("cluster" | "metadata")[]
 ): KnownKind {
   return {
-    ...kindNamed(groupOf(apiVersion), kind),
     plural,
+    ...kindNamed(groupOf(apiVersion), kind),
     version: apiVersion.slice(apiVersion.indexOf("/") + 1),
     namespaced: !traits.includes("cluster"),
     metadataOnly: traits.includes("metadata"),

@@ -1,5 +1,5 @@
 import { Cluster } from "./cluster";
-import { sameFields } from "./collections";
+import { extended, sameFields } from "./collections";
 import type { KindStatus } from "./coverage";
 import { knownKindOf } from "./kinds";
 import type { Scope } from "./scope";
@@ -15,7 +15,7 @@ function sameEntries<Value>(left: ReadonlyMap<string, Value>, right: ReadonlyMap
 
 function visibleStatus({ status }: Table, namespaces: ReadonlySet<string>): KindStatus {
   if (status.state === "not-installed") return status;
-  return namespaces.size > 0 ? { ...status, namespaces: namespaces.size } : DENIED;
+  return namespaces.size > 0 ? extended(status, { namespaces: namespaces.size }) : DENIED;
 }
 
 function holdsTheSame(table: Table, previous: Table, namespaces: ReadonlySet<string>): boolean {

@@ -54,13 +54,13 @@ export class Store {
     const bucket = writableBucket(draft, object);
     const previous = bucket.get(object.metadata.name);
     bucket.set(object.metadata.name, object);
-    const change = { kind: draft.kind, object, origin };
+    const { kind } = draft;
     if (previous && previous.metadata.uid === object.metadata.uid) {
-      this.changed(draft, { ...change, type: "update", previous });
+      this.changed(draft, { type: "update", kind, object, origin, previous });
       return;
     }
-    if (previous) this.changed(draft, { ...change, type: "delete", object: previous });
-    this.changed(draft, { ...change, type: "create" });
+    if (previous) this.changed(draft, { type: "delete", kind, object: previous, origin });
+    this.changed(draft, { type: "create", kind, object, origin });
   }
 
   remove(object: KubeObject, origin: Origin = "watch"): void {

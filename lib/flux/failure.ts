@@ -97,5 +97,5 @@ export interface Failing extends FluxObject {
 
 export const failingObjects = fromUnsettled((cluster, flux): readonly Failing[] => {
   const failure = failureOf(cluster, flux);
-  return failure ? [{ ...flux, failure }] : NOTHING;
+  return failure ? [{ failure, ...flux }] : NOTHING;
 });

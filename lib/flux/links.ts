@@ -34,7 +34,11 @@ export function generatedChartOf(object: KubeObject): Ref | undefined {
 }
 
 export function dependenciesOf(object: KubeObject): Ref[] {
-  return listAt(object, "spec", "dependsOn").flatMap((entry) => resolve(object, entry, object.kind) ?? []);
+  const refs = listAt(object, "spec", "dependsOn").flatMap(
+    (entry) => resolve(object, entry, object.kind) ?? [],
+  );
+  // It is kept for every layer, and `flatMap` leaves room for sixteen more.
+  return refs.slice();
 }
 
 function ownerBy(kind: KnownKind): (object: KubeObject) => Ref | undefined {

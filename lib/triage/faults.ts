@@ -1,5 +1,5 @@
+import { extended } from "@/lib/cluster/collections";
 import { MINUTE } from "@/lib/cluster/time";
-
 import type { Fault } from "./rule";
 
 /** Behind or waiting for longer than this is no longer a rollout. */
@@ -13,5 +13,5 @@ export const isWithin = (span: number, since: number | undefined, now: number): 
 
 /** The same fault as a note, while it may still end by itself. */
 export function passingIf(mayPass: boolean, fault: Fault): Fault {
-  return mayPass ? { ...fault, severity: "info", passing: true } : fault;
+  return mayPass ? extended(fault, { severity: "info", passing: true }) : fault;
 }

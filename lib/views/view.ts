@@ -37,9 +37,7 @@ export function defineView<Schema extends z.ZodType, Reply extends object>(
   return {
     method,
     params,
-    answer: (context, given) => ({
-      ...render(context, parseWith(params, given)),
-      coverage: context.cluster.coverage(),
-    }),
+    answer: (context, given) =>
+      Object.assign({}, render(context, parseWith(params, given)), { coverage: context.cluster.coverage() }),
   };
 }

@@ -27,10 +27,16 @@ export function keepFields(fields: Fields, shapes: FieldShapes): Fields {
 
 /** Keeps every field, giving the named ones their own shape. */
 export function allFields(exceptions: FieldShapes): Shape {
+  const special = new Map(Object.entries(exceptions));
   return (value) => {
     if (!isFields(value)) return undefined;
-    const shapes = Object.fromEntries(Object.keys(value).map((name): [string, Shape] => [name, true]));
-    return keepFields(value, { ...shapes, ...exceptions });
+    const kept: Fields = {};
+    for (const name of Object.keys(value)) {
+      if (name === "__proto__" || value[name] === undefined) continue;
+      const field = keep(value[name], special.get(name) ?? true);
+      if (field !== undefined) kept[name] = field;
+    }
+    return kept;
   };
 }
 

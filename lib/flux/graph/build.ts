@@ -1,9 +1,10 @@
 import type { Cluster } from "@/lib/cluster/cluster";
+import { uniqueBy } from "@/lib/cluster/collections";
 import type { Ref } from "@/lib/cluster/object";
-import { compareText, refId } from "@/lib/cluster/ref";
+import { compareText, refId, sameRef } from "@/lib/cluster/ref";
 import type { FluxObject } from "@/lib/flux/model";
 import { healthChecksOf, settingsOf, sourcesOf, waitsForAll } from "./declared";
-import { type GraphNode, isLayerId, type LinkType, type Mark } from "./node";
+import { type GraphNode, isLayerId, type LinkType, type Mark, type Unresolved } from "./node";
 import { type Link, type Schedule, schedule } from "./waves";
 
 export interface Graph {
@@ -13,24 +14,25 @@ export interface Graph {
   schedule: Schedule;
 }
 
-function readNode(cluster: Cluster, flux: FluxObject, indexOf: Graph["indexOf"]): GraphNode {
-  const node: GraphNode = { id: flux.id, wave: null, dependsOn: [], reads: [], ...settingsOf(cluster, flux) };
+/** Links name a node by the very text that it has as its id, so that a large graph holds each only once. */
+function readNode(cluster: Cluster, flux: FluxObject, nodeIdOf: (ref: Ref) => string | undefined): GraphNode {
+  const unresolved: Unresolved[] = [];
   const resolve = (type: LinkType, refs: Ref[]): string[] =>
-    [...new Map(refs.map((ref) => [refId(ref), ref]))].flatMap(([id, ref]) => {
-      if (indexOf.has(id)) return [id];
-      (node.unresolved ??= []).push({ type, id, presence: cluster.presenceOf(ref) });
-      return [];
+    (refs.length > 1 ? uniqueBy(refs, refId) : refs).flatMap((ref) => {
+      const id = nodeIdOf(ref);
+      if (!id) unresolved.push({ type, id: refId(ref), presence: cluster.presenceOf(ref) });
+      return id ?? [];
     });
 
   // A release makes its HelmChart in order to read it, so there the labels do not mean "applies".
   const isOwnChart = flux.ref.kind === "HelmChart" && flux.parent?.kind === "HelmRelease";
-  if (flux.parent && refId(flux.parent) !== flux.id && !isOwnChart) {
-    node.parent = resolve("applies", [flux.parent])[0];
-  }
-  node.dependsOn = resolve("dependsOn", flux.dependsOn);
-  node.reads = resolve("source", sourcesOf(flux));
-  if (flux.chart && indexOf.has(refId(flux.chart))) node.reads.push(refId(flux.chart));
-  if (node.unresolved?.some(({ presence }) => presence === "absent")) node.marks.push("dangling");
+  const hasParent = flux.parent && !sameRef(flux.parent, flux.ref) && !isOwnChart;
+  const [parent] = resolve("applies", hasParent && flux.parent ? [flux.parent] : []);
+  const dependsOn = resolve("dependsOn", flux.dependsOn).slice();
+  const reads = resolve("source", sourcesOf(flux)).concat((flux.chart && nodeIdOf(flux.chart)) ?? []);
+  const node: GraphNode = { id: flux.id, wave: null, dependsOn, reads, ...settingsOf(cluster, flux), parent };
+  if (unresolved.length > 0) node.unresolved = unresolved;
+  if (unresolved.some(({ presence }) => presence === "absent")) node.marks.push("dangling");
   return node;
 }
 
@@ -56,7 +58,8 @@ function linksAmong(objects: FluxObject[], nodes: GraphNode[], indexOf: Graph["i
 export function buildGraph(cluster: Cluster, members: readonly FluxObject[]): Graph {
   const objects = members.toSorted((left, right) => compareText(left.id, right.id));
   const indexOf = new Map(objects.map(({ id }, index) => [id, index]));
-  const nodes = objects.map((flux) => readNode(cluster, flux, indexOf));
+  const nodeIdOf = (ref: Ref): string | undefined => objects[indexOf.get(refId(ref)) ?? -1]?.id;
+  const nodes = objects.map((flux) => readNode(cluster, flux, nodeIdOf));
   const order = schedule(nodes.length, linksAmong(objects, nodes, indexOf));
 
   const markAll = (loops: number[][], mark: Mark): void => {

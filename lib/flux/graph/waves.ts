@@ -90,7 +90,17 @@ export interface Schedule {
   /** What must precede what, between `startOf` and `readyOf` moments. */
   precedes: Adjacency;
   /** The nodes that decide a node's wave, first to last, ending with it. */
-  chainTo(node: number): number[];
+  chainTo: (node: number) => number[];
+}
+
+function chainsIn({ decidedBy, waves }: Timing): Schedule["chainTo"] {
+  const waveOf = (member: number): number => waves[startOf(member)] ?? 0;
+  return (node) => {
+    const chain = new Set<number>();
+    for (let at: number | undefined = startOf(node); at !== undefined; at = decidedBy[at])
+      chain.add(nodeAt(at));
+    return [...chain].reverse().sort((left, right) => waveOf(left) - waveOf(right));
+  };
 }
 
 /** The wave in which each of `size` nodes can start on an empty cluster. */
@@ -114,14 +124,8 @@ export function schedule(size: number, links: readonly Link[]): Schedule {
     waves: own.map(({ from }) => timing.waves[from] ?? null),
     cycles: findLoops(size, own, declared).loops,
     deadlocks: health.loops,
-    precedes: adjacencyOf(size, all),
-    chainTo(node) {
-      const chain = new Set<number>();
-      for (let at: number | undefined = startOf(node); at !== undefined; at = timing.decidedBy[at]) {
-        chain.add(nodeAt(at));
-      }
-      const waveOf = (member: number): number => timing.waves[startOf(member)] ?? 0;
-      return [...chain].reverse().sort((left, right) => waveOf(left) - waveOf(right));
-    },
+    // A graph is kept for each access scope, and a list that was pushed to holds room for sixteen more.
+    precedes: adjacencyOf(size, all).map((next) => next.slice()),
+    chainTo: chainsIn(timing),
   };
 }

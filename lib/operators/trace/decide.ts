@@ -63,7 +63,7 @@ function settle(trigger: Trigger, route: Route, targets: readonly Target[], { bu
     if (!asRun || !asDocumented) return resultOf("unknown", "unknown");
     return resultOf(outcomeOf(admission, asRun), outcomeOf(admission, asDocumented));
   });
-  return { ...trigger, route, targets, results };
+  return { route, targets, results, ...trigger };
 }
 
 function sentinelsOf(names: readonly string[] = [], { previous, object }: Occurrence): Sentinels | undefined {

@@ -13,7 +13,7 @@ import { progress } from "./order/progress";
 import { suspensions } from "./order/suspended";
 import { pruneRules } from "./prune";
 import { layersBehind, sourcesBehind } from "./stale/behind";
-import { gatedDependants, staleChildren, staleReaders } from "./stale/delivery";
+import { missedChanges } from "./stale/delivery";
 import { unreadInputs } from "./stale/inputs";
 import { drift, skipMarkers } from "./stale/markers";
 import { claims, workloads } from "./workloads";
@@ -34,9 +34,7 @@ export const RULES: readonly Rule[] = [
   owners,
   sourcesBehind,
   layersBehind,
-  gatedDependants,
-  staleReaders,
-  staleChildren,
+  missedChanges,
   unreadInputs,
   skipMarkers,
   drift,

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { extended } from "@/lib/cluster/collections";
 import type { Ref } from "@/lib/cluster/object";
 import { compareText, refId } from "@/lib/cluster/ref";
 import { type Finding, SEVERITIES, type Severity, type Victim } from "@/lib/triage/finding";
@@ -41,13 +42,12 @@ const severitiesParam = z
 /** Evidence ends with the cause, so that is the end to keep. */
 function rowOf(finding: Finding, cap = Infinity): FindingRow {
   const { blocked, evidence } = finding;
-  return {
-    ...finding,
+  return extended(finding, {
     blocked: blocked.length > cap ? blocked.slice(0, cap) : blocked,
     evidence: evidence.slice(Math.max(0, evidence.length - cap)),
     blockedTotal: blocked.length,
     evidenceTotal: evidence.length,
-  };
+  });
 }
 
 function touches({ subject, blocked }: Finding, namespace: string): boolean {

@@ -124,5 +124,5 @@ function explained(incident: Incident): Signal[] {
 export const failures = eachUnsettled((scene, flux) => {
   const isStarved = flux.state === "waiting" && flux.ready?.reason === "SourceNotReady";
   const failure = isStarved ? flux.ready : flux.state !== "deleting" && failureOf(scene.cluster, flux);
-  return failure ? explained(incidentOf(scene, { ...flux, failure })) : NOTHING;
+  return failure ? explained(incidentOf(scene, { failure, ...flux })) : NOTHING;
 });

@@ -15,7 +15,7 @@ import { type Overlap, overlaps, targetClusterOf } from "@/lib/flux/overlaps";
 import { isBehindSource, upstreamOf } from "@/lib/flux/progress";
 import { storedAs } from "@/lib/flux/release";
 import { sameRevision } from "@/lib/flux/revision";
-import { NOTHING, selection } from "@/lib/cluster/select";
+import { joined, NOTHING, partsBy, selection } from "@/lib/cluster/select";
 import { isWithin, passingIf, PATIENCE } from "@/lib/triage/faults";
 import { deliverThrough, named } from "@/lib/triage/fixes";
 import type { Fault, Signal } from "@/lib/triage/rule";
@@ -92,40 +92,46 @@ const storageKeyOf = memo((object: KubeObject) => {
   return `${targetClusterOf(object)} ${namespace}/${name}`;
 });
 
-function alikeAmong(releases: readonly KubeObject[]): KubeObject[][] {
-  const seen = new Set<string>();
-  const repeated = new Set<string>();
-  for (const key of releases.map(storageKeyOf)) (seen.has(key) ? repeated : seen).add(key);
-  const suspects = repeated.size > 0 ? releases.filter((one) => repeated.has(storageKeyOf(one))) : [];
-  return [...groupBy(suspects, storageKeyOf).values()];
+const storageNamespaceOf = (release: KubeObject): string => storedAs(readFlux(release)).namespace;
+
+/** Of two that share a Helm release, one is beside the other, or stores it outside its own namespace. */
+const selectSuspects = partsBy((bucket) =>
+  [...groupBy(bucket.values(), storageKeyOf).values()]
+    .filter(
+      (alike) => alike.length > 1 || alike.some((one) => storageNamespaceOf(one) !== one.metadata.namespace),
+    )
+    .flat(),
+);
+
+function sharedRelease(alike: readonly KubeObject[]): Fault[] {
+  const active = alike.map(readFlux).filter(({ state }) => state !== "suspended" && state !== "deleting");
+  const [intruder, owner] = active.sort(newerFirst);
+  if (!intruder || !owner) return [];
+  const { namespace, name } = storedAs(owner);
+  return [
+    {
+      subject: intruder.ref,
+      code: "two-owners",
+      title: "Two owners of one object",
+      severity: "warning",
+      summary: `${named(intruder.ref)} and ${named(owner.ref)} both own the Helm release ${namespace}/${name}, and overwrite each other.`,
+      evidence: active.map(({ ref }) => ({ ref, text: `It is stored as release ${name} in ${namespace}.` })),
+      fix: [
+        {
+          text: "Keep one. Suspend the other before removing it, or its deletion uninstalls the release that they share.",
+        },
+      ],
+    },
+  ];
 }
 
-const sharedReleases = memo((releases: readonly KubeObject[]): Fault[] =>
-  alikeAmong(releases).flatMap((group): Fault[] => {
-    const active = group.map(readFlux).filter(({ state }) => state !== "suspended" && state !== "deleting");
-    const [intruder, owner] = active.sort(newerFirst);
-    if (!intruder || !owner) return [];
-    const { namespace, name } = storedAs(owner);
-    return [
-      {
-        subject: intruder.ref,
-        code: "two-owners",
-        title: "Two owners of one object",
-        severity: "warning",
-        summary: `${named(intruder.ref)} and ${named(owner.ref)} both own the Helm release ${namespace}/${name}, and overwrite each other.`,
-        evidence: active.map(({ ref }) => ({
-          ref,
-          text: `It is stored as release ${name} in ${namespace}.`,
-        })),
-        fix: [
-          {
-            text: "Keep one. Suspend the other before removing it, or its deletion uninstalls the release that they share.",
-          },
-        ],
-      },
-    ];
-  }),
-);
+function sharedReleases(cluster: Cluster): Fault[] {
+  const suspects = joined(selectSuspects(cluster, [KINDS.HelmRelease]));
+  const namespaces = [...new Set(suspects.map(storageNamespaceOf))];
+  const neighbours = joined(namespaces.map((namespace) => cluster.listIn(KINDS.HelmRelease, namespace)));
+  const groups = groupBy(new Set([...suspects, ...neighbours]), storageKeyOf);
+  return [...groups.values()].filter(({ length }) => length > 1).flatMap(sharedRelease);
+}
 
 const selectTwiceLabelled = selection((object) =>
   owningKustomization(object) && owningRelease(object) ? [object] : NOTHING,
@@ -160,6 +166,6 @@ export function owners(scene: Scene): Signal[] {
   const { cluster } = scene;
   return [
     ...[...overlaps(cluster), ...overlapsByLabel(cluster)].flatMap((overlap) => twoOwners(scene, overlap)),
-    ...sharedReleases(cluster.list(KINDS.HelmRelease)),
+    ...sharedReleases(cluster),
   ];
 }

@@ -1,5 +1,6 @@
 import { kubectl } from "@/lib/cluster/command";
 import { knownKindOf } from "@/lib/cluster/kinds";
+import { memo } from "@/lib/cluster/memo";
 import type { KubeObject } from "@/lib/cluster/object";
 import { refOf } from "@/lib/cluster/ref";
 import { clip } from "@/lib/cluster/words";
@@ -9,7 +10,7 @@ import { decidingChecks, explainGate } from "@/lib/operators/gates/explain";
 import type { Operator } from "@/lib/operators/operator";
 import { gateHolding, progressOf } from "@/lib/operators/primary";
 import { runtimeFor } from "@/lib/operators/runtimes";
-import { cachedTargets } from "@/lib/operators/trace/cache";
+import { exclusionOf } from "@/lib/operators/trace/cache";
 import { describe, named } from "@/lib/triage/fixes";
 import { inspectEach, type Signal } from "@/lib/triage/rule";
 import type { Scene } from "@/lib/triage/scene";
@@ -93,6 +94,10 @@ function* held({ now }: Scene, operator: Operator, object: KubeObject): Generato
   };
 }
 
+const troubledAmong = memo((primaries: readonly KubeObject[]) =>
+  primaries.filter((object) => progressOf(object).lag ?? progressOf(object).failure),
+);
+
 export function stuckPrimaries(scene: Scene): Signal[] {
   const { cluster, settings } = scene;
   // The status of a built-in kind is not the operator's to write, and has rules of its own.
@@ -100,12 +105,10 @@ export function stuckPrimaries(scene: Scene): Signal[] {
     ({ primary }) => primary && !knownKindOf(primary),
   );
   return operators.flatMap((operator) => {
-    const troubled = cachedTargets(cluster, operator).flatMap(({ object }) =>
-      object && (progressOf(object).lag ?? progressOf(object).failure) ? [object] : [],
+    const troubled = operator.primary ? troubledAmong(cluster.list(operator.primary)) : [];
+    return inspectEach(
+      troubled.filter((object) => !exclusionOf(operator, object)),
+      (object) => [...failing(scene, operator, object), ...held(scene, operator, object)],
     );
-    return inspectEach(troubled, (object) => [
-      ...failing(scene, operator, object),
-      ...held(scene, operator, object),
-    ]);
   });
 }

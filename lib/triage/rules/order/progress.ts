@@ -36,8 +36,8 @@ function overran({ cluster }: Scene, flux: FluxObject, doing: string, since: num
   if (status.startsWith("pending-")) {
     const { name, namespace } = storedAs(flux);
     return {
-      ...common,
       code: "helm-release-locked",
+      ...common,
       title: "Release locked",
       summary: `${named(flux.ref)} is locked: its Helm release has been ${status} for longer than its timeout, as after an interrupted operation.`,
       evidence,
@@ -51,8 +51,8 @@ function overran({ cluster }: Scene, flux: FluxObject, doing: string, since: num
     };
   }
   return {
-    ...common,
     code: "reconcile-hung",
+    ...common,
     title: "Stuck in progress",
     summary: `${named(flux.ref)} has been in progress for longer than its timeout allows: ${gist(doing)}.`,
     evidence,

@@ -49,91 +49,82 @@ function dependantsHolds(object: KubeObject): readonly Hold[] {
   return gates.map((by) => ({ victim: layer.ref, by, text: GATED, quiet: true }));
 }
 
+const holdsOn = memo((object: KubeObject): readonly Hold[] =>
+  dependantsHolds(object).concat(readersHolds(object), childsHolds(object)),
+);
+
+const holdsInBucket = memo((bucket: Bucket) => [
+  ...groupBy(objectsInBucket(bucket).flatMap(holdsOn), ({ by }) => by.namespace ?? ""),
+]);
+
+/** By the namespace of the holder, in one list for each bucket of victims. */
+const holdsInTable = memo((table: Table) => {
+  const lists = new Map<string, Hold[][]>();
+  for (const bucket of table.buckets.values())
+    for (const [namespace, holds] of holdsInBucket(bucket)) append(lists, namespace, holds);
+  return lists;
+});
+
 const FEW_BUCKETS = 8;
 const byHolder = memo((holds: readonly Hold[]) => groupBy(holds, ({ by }) => idOf(by)));
-const merged = memo(joined<Hold>);
 
 /** Looks holds up by their holder. Only the namespaces that are asked about get an index. */
-function indexOf(
-  holdsOf: (object: KubeObject) => readonly Hold[],
-): (cluster: Cluster, holder: Ref) => readonly Hold[] {
-  const ofObject = memo(holdsOf);
-  const ofBucket = memo((bucket: Bucket) => [
-    ...groupBy(objectsInBucket(bucket).flatMap(ofObject), ({ by }) => by.namespace ?? ""),
-  ]);
-  const ofTable = memo((table: Table) => {
-    const lists = new Map<string, Hold[][]>();
-    for (const bucket of table.buckets.values())
-      for (const [namespace, holds] of ofBucket(bucket)) append(lists, namespace, holds);
-    return lists;
-  });
-  const ofCluster = memo((cluster: Cluster) =>
-    tablesOf(cluster, FLUX_KINDS)
-      .map(ofTable)
-      .filter(({ size }) => size > 0),
-  );
-  return (cluster, holder) => {
-    const id = idOf(holder);
-    const holds: Hold[] = [];
-    for (const lists of ofCluster(cluster)) {
-      const parts = lists.get(holder.namespace ?? "") ?? NOTHING;
-      // Most namespaces are referred to only from within, and their buckets' own indexes outlast this table.
-      for (const part of parts.length <= FEW_BUCKETS ? parts : [merged(parts)])
-        for (const hold of byHolder(part).get(id) ?? NOTHING) holds.push(hold);
-    }
-    return holds;
+function holdsIn(cluster: Cluster): QuietHolds["heldBy"] {
+  const indexes = new Map<string, Map<string, Hold[]>[]>();
+  const indexesOf = (namespace: string): Map<string, Hold[]>[] => {
+    const parts = tablesOf(cluster, FLUX_KINDS).flatMap((table) => holdsInTable(table).get(namespace) ?? []);
+    // Most namespaces are referred to only from within, and their buckets' own indexes outlast this cluster.
+    return (parts.length <= FEW_BUCKETS ? parts : [joined(parts)]).map(byHolder);
   };
-}
-
-const readersOf = indexOf(readersHolds);
-const childrenOf = indexOf(childsHolds);
-const dependantsOf = indexOf(dependantsHolds);
-
-export function staleReaders({ cluster }: Scene): QuietHolds[] {
-  return [{ heldBy: (holder) => readersOf(cluster, holder) }];
+  return (holder) => {
+    const { namespace = "" } = holder;
+    const known = indexes.get(namespace) ?? indexesOf(namespace);
+    indexes.set(namespace, known);
+    const id = idOf(holder);
+    return joined(known.map((index) => index.get(id) ?? NOTHING));
+  };
 }
 
 const deliveringLayers = fromUnsettled((cluster, layer) =>
   isLayer(layer.ref) && hasApplied(cluster, layer) ? [layer] : NOTHING,
 );
 
-/** A layer that fails only after it has applied does deliver its children's specs, as far as its source allows. */
-export function staleChildren({ cluster }: Scene): Signal[] {
-  const delivering = deliveringLayers(cluster);
-  const ids = new Set(delivering.map(({ id }) => id));
-  const bySource = delivering.flatMap(({ ref, chart, source }) => {
-    const by = chart ?? source;
-    return by ? childrenOf(cluster, ref).map((hold) => ({ ...hold, by })) : [];
-  });
-  return [
-    { heldBy: (holder) => (ids.has(idOf(holder)) ? NOTHING : childrenOf(cluster, holder)) },
-    ...bySource,
-  ];
-}
-
 const isUnready = (flux: FluxObject): boolean =>
   flux.state !== "ready" && isLayer(flux.ref) && !countsAsReady(flux);
 
 /** `dependsOn` gates every pass, so a dependant that is still green can take no change either. Nor can its own. */
-export function gatedDependants({ cluster }: Scene): QuietHolds[] {
+function gatesIn(cluster: Cluster): (holder: Ref) => boolean {
   const shut = new Map<FluxObject, boolean>();
   const gatesOf = (layer: FluxObject): FluxObject[] =>
     isUnready(layer) ? [] : dependantsHolds(layer.object).flatMap(({ by }) => findFlux(cluster, by) ?? []);
   const undecided = (layers: FluxObject[]): FluxObject[] => layers.filter((layer) => !shut.has(layer));
 
-  function isShut(layer: FluxObject): boolean {
+  return (holder) => {
+    const layer = findFlux(cluster, holder);
+    if (!layer) return false;
     if (isUnready(layer)) return true;
     for (const members of componentsFrom(undecided([layer]), (member) => undecided(gatesOf(member)))) {
       const verdict = members.some((one) => isUnready(one) || gatesOf(one).some((gate) => shut.get(gate)));
       for (const member of members) shut.set(member, verdict);
     }
     return shut.get(layer) === true;
-  }
-
-  const heldBy: QuietHolds["heldBy"] = (holder) => {
-    const holds = dependantsOf(cluster, holder);
-    const layer = holds.length > 0 ? findFlux(cluster, holder) : undefined;
-    return layer && isShut(layer) ? holds : NOTHING;
   };
-  return [{ heldBy }];
+}
+
+/** The readers of a source, the children of a layer and the dependants of one, while it gives them nothing new. */
+export function missedChanges({ cluster }: Scene): Signal[] {
+  const holdsBy = holdsIn(cluster);
+  const isShut = gatesIn(cluster);
+  // A layer that fails only after it has applied does deliver its children's specs, as far as its source allows.
+  const delivering = deliveringLayers(cluster);
+  const ids = new Set(delivering.map(({ id }) => id));
+  const bySource = delivering.flatMap(({ ref, chart, source }) => {
+    const by = chart ?? source;
+    return by ? holdsBy(ref).flatMap((hold) => (hold.text === APPLIED_BY ? { ...hold, by } : [])) : [];
+  });
+  const heldBy: QuietHolds["heldBy"] = (holder) =>
+    holdsBy(holder).filter(({ text }) =>
+      text === GATED ? isShut(holder) : text !== APPLIED_BY || !ids.has(idOf(holder)),
+    );
+  return [{ heldBy }, ...bySource];
 }
