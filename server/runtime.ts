@@ -5,6 +5,7 @@ import { FULL_SCOPE, type Scope } from "@/lib/cluster/scope";
 import type { Change } from "@/lib/cluster/store";
 import { MINUTE, SECOND } from "@/lib/cluster/time";
 import type { OperatorSettings } from "@/lib/operators/settings";
+import { isRoutine } from "@/lib/triage/routine";
 import type { Recent } from "@/lib/triage/scene";
 import type { ViewContext } from "@/lib/views/view";
 import { trackOperators } from "@/server/recent/operators";
@@ -14,6 +15,7 @@ import type { Source } from "@/server/sources/source";
 // The clock moves in steps, since each makes the rules look at everything that is waiting. It moves with no write
 // too: "behind for five minutes" becomes true on a quiet cluster.
 const CLOCK_STEP = 5 * SECOND;
+const A_MOMENT = SECOND / 4;
 
 /**
  * On a busy cluster the operators' ledgers move all the time. For a viewer whose own objects have not
@@ -29,8 +31,8 @@ function looksTheSame(context: ViewContext, previous: ViewContext): boolean {
   );
 }
 
-/** Without a change, it is the recent history that has moved. */
-type Listener = (change?: Change) => void;
+/** Without a change, it is the recent history that has moved. All that is not routine is news. */
+type Listener = (change: Change | undefined, isNews: boolean) => void;
 
 /** Joins a source to the views. It hands out one immutable context per access scope, until something changes. */
 export class Runtime {
@@ -41,6 +43,8 @@ export class Runtime {
     ttl: MINUTE,
     ttlAutopurge: true,
   });
+  private readonly currentAt = new WeakMap<ViewContext, number>();
+  private lastNewsAt = -Infinity;
   private readRecent: () => Recent = () => ({});
   private whole?: ViewContext;
   private hasSynced = false;
@@ -57,7 +61,11 @@ export class Runtime {
 
   start(signal: AbortSignal): void {
     const { source, settings } = this;
-    const changed: Listener = (change) => this.listeners.forEach((listener) => listener(change));
+    const changed = (change?: Change): void => {
+      const isNews = !change || !isRoutine(change);
+      if (isNews) this.lastNewsAt = performance.now();
+      for (const listener of this.listeners) listener(change, isNews);
+    };
     if (source.info.mode !== "snapshot") {
       const operators = trackOperators({ source, settings, signal, changed });
       const registrations = trackRegistrations({ source, settings, signal, changed });
@@ -83,7 +91,16 @@ export class Runtime {
     if (previous && (isPart ? looksTheSame(context, previous) : sameFields(context, previous)))
       return previous;
     this.contexts.set(scope.key, context);
+    this.currentAt.set(context, performance.now());
     return context;
+  }
+
+  /** As `contextFor`, but it may lack the routine changes of the last moment. The requests of one page then share it. */
+  recentContextFor(viewer: Scope): ViewContext {
+    const last = this.contexts.get((this.source.scope ?? viewer).key);
+    const madeAt = (last && this.currentAt.get(last)) ?? -Infinity;
+    const isRecent = madeAt > this.lastNewsAt && performance.now() - madeAt < A_MOMENT;
+    return last && isRecent ? last : this.contextFor(viewer);
   }
 
   private current(): ViewContext {

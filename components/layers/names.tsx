@@ -3,6 +3,7 @@ import { type ReactNode, useState } from "react";
 import { Button } from "@/components/ui/button";
 import { RefName } from "@/components/ui/ref";
 import { TONES } from "@/components/ui/tone";
+import { figure } from "@/lib/cluster/words";
 import { partsOf } from "@/lib/flux/graph/node";
 import { nodesById } from "@/lib/flux/graph/picture/select";
 import { useEstate } from "./estate";
@@ -63,7 +64,7 @@ export function ShortList<Item>({
 }: ShortListProps<Item>): ReactNode {
   const [limit, setLimit] = useState(first);
   const shown = items.length <= limit + 1 ? items : items.slice(0, limit);
-  const rest = (total - shown.length).toLocaleString("en");
+  const rest = figure(total - shown.length);
   return (
     <>
       <ul className={clsx("flex flex-col", className)}>

@@ -1,25 +1,29 @@
 "use client";
 
 import { Layers, SearchX } from "lucide-react";
-import { type ReactNode, useCallback, useMemo } from "react";
+import { type ReactNode, useCallback, useDeferredValue, useMemo } from "react";
 import { useView } from "@/components/live/hooks";
 import { Button } from "@/components/ui/button";
 import { CoverageList, CoverageNote } from "@/components/ui/coverage";
+import { later } from "@/components/ui/later";
 import { Page } from "@/components/ui/page";
 import { Contained, Empty, Loaded, Skeleton } from "@/components/ui/states";
 import type { Coverage } from "@/lib/cluster/coverage";
-import { count } from "@/lib/cluster/words";
+import { count, figure } from "@/lib/cluster/words";
 import { isLayerId } from "@/lib/flux/graph/node";
 import { matching } from "@/lib/flux/graph/picture/select";
 import type { GraphReply } from "@/lib/views/layers";
 import { useAddress } from "./address";
 import { EstateContext, useEstate } from "./estate";
 import { Graph } from "./graph/graph";
-import { SidePanel } from "./panels/side-panel";
-import { LayersTable } from "./table";
 import { NO_FILTERS, Toolbar } from "./toolbar";
 
+const SidePanel = later(async () => (await import("./panels/side-panel")).SidePanel);
+const LayersTable = later(async () => (await import("./table")).LayersTable);
+
 const LAYER_KINDS = ["Kustomization", "HelmRelease"];
+
+type Reply = GraphReply & { coverage: Coverage };
 
 function NoLayers({ coverage }: { coverage: Coverage }): ReactNode {
   const layers = coverage.filter(({ kind }) => LAYER_KINDS.includes(kind));
@@ -45,7 +49,7 @@ function Lead({ matches }: { matches: ReadonlySet<string> | undefined }): ReactN
   }, [nodes]);
   return (
     <p role="status">
-      {matches ? `${matches.size.toLocaleString("en")} of ${count(nodes.length, "object")} match` : whole}
+      {matches ? `${figure(matches.size)} of ${count(nodes.length, "object")} match` : whole}
     </p>
   );
 }
@@ -62,21 +66,21 @@ function NoMatches(): ReactNode {
   );
 }
 
-function Workspace({ nodes, statuses: list, coverage }: GraphReply & { coverage: Coverage }): ReactNode {
+function Workspace({ nodes, statuses: list, coverage }: Reply): ReactNode {
   const [address, go] = useAddress();
-  const { q, namespace, state, broken, panel, view } = address;
+  const { q, namespace, state, broken, focus, drop, panel, view } = address;
   const statuses = useMemo(() => new Map(list.map((status) => [status.id, status])), [list]);
   const matches = useMemo(
     () => matching(nodes, statuses, { text: q, namespace, state, broken }),
     [nodes, statuses, q, namespace, state, broken],
   );
   const select = useCallback(
-    (focus: string) => {
+    (id: string) => {
       const onPrune = panel === "prune" || panel === "inventory";
       go({
-        focus,
+        focus: id,
         drop: null,
-        panel: !isLayerId(focus) ? null : onPrune ? "inventory" : panel === "impact" ? panel : null,
+        panel: !isLayerId(id) ? null : onPrune ? "inventory" : panel === "impact" ? panel : null,
       });
     },
     [go, panel],
@@ -102,25 +106,34 @@ function Workspace({ nodes, statuses: list, coverage }: GraphReply & { coverage:
               )}
             </Contained>
           </div>
-          <SidePanel />
+          {(focus ?? drop ?? panel) && <SidePanel />}
         </div>
       </Page>
     </EstateContext>
   );
 }
 
+const bare = (content: ReactNode): ReactNode => (
+  <Page fill title="Layers">
+    {content}
+  </Page>
+);
+
+const SKELETON = bare(<Skeleton rows={1} className="h-[calc(100dvh-9rem)]" />);
+
+/** A large estate is drawn in the background, in slices that leave the page responsive. */
+function Drawn({ reply }: { reply: Reply }): ReactNode {
+  const shown = useDeferredValue<Reply | null>(reply, null);
+  return useMemo(() => {
+    if (!shown) return SKELETON;
+    return shown.nodes.length > 0 ? <Workspace {...shown} /> : bare(<NoLayers coverage={shown.coverage} />);
+  }, [shown]);
+}
+
 export function LayersScreen(): ReactNode {
-  const query = useView("layers/graph", {});
-  const bare = (content: ReactNode): ReactNode => (
-    <Page fill title="Layers">
-      {content}
-    </Page>
-  );
   return (
-    <Loaded query={query} skeleton={bare(<Skeleton rows={1} className="h-[calc(100dvh-9rem)]" />)}>
-      {(reply) =>
-        reply.nodes.length > 0 ? <Workspace {...reply} /> : bare(<NoLayers coverage={reply.coverage} />)
-      }
+    <Loaded query={useView("layers/graph", {})} skeleton={SKELETON}>
+      {(reply) => <Drawn reply={reply} />}
     </Loaded>
   );
 }

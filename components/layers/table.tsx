@@ -1,7 +1,7 @@
 import { clsx } from "clsx";
 import { type ReactNode, useMemo } from "react";
 import { Badge } from "@/components/ui/badge";
-import { Pager } from "@/components/ui/list";
+import { Pager } from "@/components/ui/pager";
 import { Scroller } from "@/components/ui/panel";
 import { TONES } from "@/components/ui/tone";
 import { type GraphNode, isLayerId, type LinkType, partsOf } from "@/lib/flux/graph/node";

@@ -4,6 +4,7 @@ import { STATE_LOOKS } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
 import { SearchInput, Segmented, Select } from "@/components/ui/inputs";
 import { compareText } from "@/lib/cluster/ref";
+import { figure } from "@/lib/cluster/words";
 import { partsOf } from "@/lib/flux/graph/node";
 import { troubleOf } from "@/lib/flux/graph/status";
 import { FLUX_STATES } from "@/lib/flux/state";
@@ -64,7 +65,7 @@ export function Toolbar(): ReactNode {
       />
       <Button aria-pressed={address.broken} onClick={() => go({ broken: !address.broken, from: null })}>
         <OctagonX aria-hidden className={broken > 0 ? "text-critical" : undefined} />
-        Only broken <span className="font-normal tabular-nums">{broken.toLocaleString("en")}</span>
+        Only broken <span className="font-normal tabular-nums">{figure(broken)}</span>
       </Button>
       <Segmented label="View" value={address.view} choices={VIEWS} onChange={(view) => go({ view })} />
       <div className="flex gap-0.5 sm:border-l sm:pl-2">

@@ -18,6 +18,8 @@ export interface StreamSink {
 
 // One navigation mounts and unmounts several views, which should cost one reconnection.
 const SETTLE = 30;
+// A page that has just opened has its data, and draws that first.
+const SETTLE_AT_FIRST = 300;
 const SILENCE = 2.5 * HEARTBEAT;
 // Sluice was reached, and said why it will not stream.
 const REFUSALS: (number | undefined)[] = [403, 429, 503];
@@ -31,6 +33,7 @@ export class LiveStream {
   private current: Link = { state: "connecting" };
   private connection?: { address: string; stop: AbortController };
   private timer?: ReturnType<typeof setTimeout>;
+  private hasConnected = false;
   private failures = 0;
   private lastHeard = Date.now();
 
@@ -59,7 +62,7 @@ export class LiveStream {
   }
 
   /** Reconnects if what should be followed has changed. */
-  refresh(delay = SETTLE): void {
+  refresh(delay = this.hasConnected ? SETTLE : SETTLE_AT_FIRST): void {
     clearTimeout(this.timer);
     this.timer = setTimeout(() => this.connect(), delay);
   }
@@ -72,6 +75,7 @@ export class LiveStream {
     this.disconnect();
     if (views.length === 0) return;
     const stop = new AbortController();
+    this.hasConnected = true;
     this.connection = { address, stop };
     this.listen(address, stop).then(
       () => this.lost(stop),

@@ -3,6 +3,7 @@ import { Age } from "@/components/ui/age";
 import { Badge } from "@/components/ui/badge";
 import { Panel } from "@/components/ui/panel";
 import { Empty } from "@/components/ui/states";
+import { figure } from "@/lib/cluster/words";
 import type { ObjectReply } from "@/lib/views/objects";
 import { Message } from "./message";
 
@@ -29,7 +30,7 @@ export function Events({ events: { items, total, complete } }: { events: ObjectR
             <div className="flex flex-wrap items-center gap-x-2.5">
               {type === "Warning" && <Badge tone="warning">Warning</Badge>}
               <span className="font-medium wrap-anywhere">{reason}</span>
-              {count > 1 && <span className="text-xs text-muted">{count.toLocaleString("en")} times</span>}
+              {count > 1 && <span className="text-xs text-muted">{figure(count)} times</span>}
               <Age time={lastSeen} className="ml-auto text-xs text-muted" />
             </div>
             <Message text={message} className="text-muted" />
@@ -38,7 +39,7 @@ export function Events({ events: { items, total, complete } }: { events: ObjectR
       </ul>
       {total > items.length && (
         <p className="border-t px-4 py-2 text-xs text-muted">
-          Showing the newest {items.length} of {total.toLocaleString("en")}.
+          Showing the newest {items.length} of {figure(total)}.
         </p>
       )}
     </Panel>

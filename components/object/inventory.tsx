@@ -4,7 +4,7 @@ import { parseAsInteger, parseAsString, useQueryStates } from "nuqs";
 import type { ReactNode } from "react";
 import { useView } from "@/components/live/hooks";
 import { SearchInput, useSettled } from "@/components/ui/inputs";
-import { Pager } from "@/components/ui/list";
+import { Pager } from "@/components/ui/pager";
 import { Panel } from "@/components/ui/panel";
 import { Empty, Loaded } from "@/components/ui/states";
 import { count } from "@/lib/cluster/words";

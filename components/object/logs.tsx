@@ -10,6 +10,7 @@ import { CodeBlock, CommandLine } from "@/components/ui/copy";
 import { Checkbox, Select } from "@/components/ui/inputs";
 import { Empty, Loaded } from "@/components/ui/states";
 import { commandLine } from "@/lib/cluster/command";
+import { figure } from "@/lib/cluster/words";
 import type { Logs as LogsReply, PodChoice } from "@/lib/views/objects";
 
 const LINES = ["500", "5000"] as const;
@@ -119,8 +120,8 @@ export function Logs({ id }: { id: string }): ReactNode {
             <PodLogs pods={items} first={first} />
             {total > items.length && (
               <p className="text-xs text-muted">
-                Offering {items.length} of {total.toLocaleString("en")} Pods, the unhealthy first. A
-                workload&apos;s page has the rest.
+                Offering {items.length} of {figure(total)} Pods, the unhealthy first. A workload&apos;s page
+                has the rest.
               </p>
             )}
           </>

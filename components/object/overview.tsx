@@ -1,6 +1,7 @@
 import type { ReactNode } from "react";
 import { Button } from "@/components/ui/button";
 import { Panel } from "@/components/ui/panel";
+import { figure } from "@/lib/cluster/words";
 import type { ObjectReply, Relation, Tie } from "@/lib/views/objects";
 import { Conditions } from "./conditions";
 import { History } from "./history";
@@ -62,7 +63,7 @@ export function Overview({
         <Panel
           flush
           title="Waited for by"
-          hint={more && `Showing ${items.length} of ${total.toLocaleString("en")}`}
+          hint={more && `Showing ${items.length} of ${figure(total)}`}
           actions={more}
         >
           <Relations relations={items} side="after" />

@@ -8,12 +8,12 @@ import { STATE_LOOKS } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
 import { CoverageList, CoverageNote } from "@/components/ui/coverage";
 import { type Choice, SearchInput, Segmented, Select, useSettled } from "@/components/ui/inputs";
-import { Pager } from "@/components/ui/list";
+import { Pager } from "@/components/ui/pager";
 import { Page } from "@/components/ui/page";
 import { Empty, Loaded, Skeleton } from "@/components/ui/states";
 import { MOST_SELECTED } from "@/lib/actions/limits";
 import type { Coverage } from "@/lib/cluster/coverage";
-import { count } from "@/lib/cluster/words";
+import { count, figure } from "@/lib/cluster/words";
 import { isFlux } from "@/lib/flux/kinds";
 import { FLUX_STATES } from "@/lib/flux/state";
 import type { Facet, ObjectsReply } from "@/lib/views/objects";
@@ -76,8 +76,7 @@ export function ObjectsScreen(): ReactNode {
   const change = (params: Parameters<typeof setParams>[0] & object): void =>
     void setParams({ ...params, offset: null });
   const lead =
-    data &&
-    `${data.total < data.all ? `${data.total.toLocaleString("en")} of ` : ""}${count(data.all, "Flux object")}`;
+    data && `${data.total < data.all ? `${figure(data.total)} of ` : ""}${count(data.all, "Flux object")}`;
 
   return (
     <Page fill title="Objects" lead={lead}>

@@ -3,6 +3,7 @@ import { ActionButtons } from "@/components/actions/action-buttons";
 import { Button } from "@/components/ui/button";
 import { MOST_SELECTED } from "@/lib/actions/limits";
 import { tryParseRef } from "@/lib/cluster/ref";
+import { figure } from "@/lib/cluster/words";
 import type { ObjectRow } from "@/lib/views/objects";
 import type { Selection } from "./use-selection";
 
@@ -23,7 +24,7 @@ export function SelectionBar({
       className="flex shrink-0 flex-wrap items-center gap-2 rounded-lg border border-accent/35 bg-accent-tint px-3 py-2"
     >
       <p className="font-medium">
-        {ids.size.toLocaleString("en")} selected
+        {figure(ids.size)} selected
         {elsewhere > 0 && (
           <span className="font-normal text-muted">, {elsewhere} of them not in this list</span>
         )}

@@ -8,6 +8,7 @@ import { Code } from "@/components/ui/copy";
 import { Panel, Scroller } from "@/components/ui/panel";
 import { KindChip } from "@/components/ui/ref";
 import { Empty } from "@/components/ui/states";
+import { figure } from "@/lib/cluster/words";
 import type { PlacedFlaw } from "@/lib/operators/flaws";
 import type { Show } from "@/lib/operators/record/shows";
 import type { DeclarationSummary, OperatorSummary } from "@/lib/views/operators/overview";
@@ -41,7 +42,7 @@ function Row({
           onClick={() => go({ ...NO_FILTERS, tab: null, source, show, declaration: id })}
           className="link min-w-6 text-right"
         >
-          {amount.toLocaleString("en")}
+          {figure(amount)}
         </button>
       )}
     </td>

@@ -3,7 +3,7 @@ import { type ReactNode, useState } from "react";
 import { useView } from "@/components/live/hooks";
 import { Button } from "@/components/ui/button";
 import { SearchInput, Select, useSettled } from "@/components/ui/inputs";
-import { Pager } from "@/components/ui/list";
+import { Pager } from "@/components/ui/pager";
 import { Panel } from "@/components/ui/panel";
 import { Empty, Loaded, Skeleton } from "@/components/ui/states";
 import { type Show, SHOWS } from "@/lib/operators/record/shows";

@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { Pager } from "@/components/ui/list";
+import { Pager } from "@/components/ui/pager";
 import type { Semantics } from "@/lib/operators/settings";
 import type { KeyRow } from "@/lib/views/operators/rows";
 import type { Page } from "@/lib/views/params";

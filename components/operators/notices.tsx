@@ -6,7 +6,7 @@ import { Callout } from "@/components/ui/callout";
 import { Code } from "@/components/ui/copy";
 import { RefLink } from "@/components/ui/ref";
 import { refName } from "@/lib/cluster/ref";
-import { count } from "@/lib/cluster/words";
+import { count, figure } from "@/lib/cluster/words";
 import type { PlacedFlaw } from "@/lib/operators/flaws";
 import type { OperatorSummary } from "@/lib/views/operators/overview";
 import type { ReplyOf } from "@/lib/views/registry";
@@ -118,10 +118,9 @@ export function HistoryNote({
   const { since, observations, unmatched, keysPerObservation } = history;
   return (
     <p className="text-xs text-muted">
-      This replica began watching <Age time={since} relative />. It keeps the newest{" "}
-      {observations.toLocaleString("en")} triggers over all operators, counting every {keysPerObservation}{" "}
-      keys of a broadcast as one more. Of those, at most {unmatched} per operator are near misses and{" "}
-      {unmatched} matched nothing.
+      This replica began watching <Age time={since} relative />. It keeps the newest {figure(observations)}{" "}
+      triggers over all operators, counting every {keysPerObservation} keys of a broadcast as one more. Of
+      those, at most {unmatched} per operator are near misses and {unmatched} matched nothing.
       {operator.forgotten > 0 &&
         ` It has had to forget at least ${count(operator.forgotten, "trigger")} of this operator.`}
       {operator.counted === "held" && " Counts cover what is kept, in the namespaces that you may list."}

@@ -2,6 +2,7 @@ import { Ban, CirclePause, GitCompareArrows, type LucideIcon, SearchX } from "lu
 import type { ReactNode } from "react";
 import { Badge } from "@/components/ui/badge";
 import { type Tone, TONES } from "@/components/ui/tone";
+import { figure } from "@/lib/cluster/words";
 import type { Verdict } from "@/lib/operators/gates/verdict";
 import type { Semantics } from "@/lib/operators/settings";
 import { type Outcome, OUTCOMES, type Outcomes } from "@/lib/operators/trace/outcome";
@@ -38,7 +39,7 @@ export function OutcomeBadge({ outcome, amount }: { outcome: Outcome; amount?: n
   const { word, short, tone, icon } = OUTCOME_LOOKS[outcome];
   return (
     <Badge tone={tone} icon={icon} quiet={outcome === "reconcile"} title={word}>
-      {amount === undefined ? word : `${amount.toLocaleString("en")} ${short}`}
+      {amount === undefined ? word : `${figure(amount)} ${short}`}
     </Badge>
   );
 }
@@ -67,7 +68,7 @@ export function SpreadBadges({ spread: { keys, outcomes, differing } }: { spread
       ))}
       {differing > 0 && (
         <Badge tone="info" icon={GitCompareArrows}>
-          readings differ on {differing.toLocaleString("en")}
+          readings differ on {figure(differing)}
         </Badge>
       )}
     </span>

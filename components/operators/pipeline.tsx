@@ -4,6 +4,7 @@ import type { ReactNode } from "react";
 import { Segmented } from "@/components/ui/inputs";
 import { Panel } from "@/components/ui/panel";
 import { type Tone, TONES } from "@/components/ui/tone";
+import { figure } from "@/lib/cluster/words";
 import type { TriggerSource } from "@/lib/operators/record/observation";
 import type { Outcome } from "@/lib/operators/trace/outcome";
 import type { Show } from "@/lib/operators/record/shows";
@@ -48,7 +49,7 @@ function stagesOf({ seen, matched, nearMisses, keys, outcomes, differing, merged
     {
       name: "Match",
       amount: matched,
-      unit: `of ${seen.toLocaleString("en")} seen`,
+      unit: `of ${figure(seen)} seen`,
       outOf: seen,
       exits: [
         { show: "near-miss", amount: nearMisses, word: "nearly matched", tone: "info", icon: Target },
@@ -111,7 +112,7 @@ function ExitButton({ show, amount, word, tone, icon: Icon }: Exit): ReactNode {
       )}
     >
       <Icon aria-hidden className="size-3.5 shrink-0" />
-      {amount.toLocaleString("en")} {word}
+      {figure(amount)} {word}
     </button>
   );
 }
@@ -126,7 +127,7 @@ function StageCell({ name, amount, unit, outOf, exits }: Stage): ReactNode {
         <p className="eyebrow">{name}</p>
         <p className="flex flex-wrap items-baseline gap-x-1.5">
           <span className="text-lg font-semibold tracking-tight tabular-nums md:text-2xl">
-            {amount.toLocaleString("en")}
+            {figure(amount)}
           </span>{" "}
           <span className="text-xs text-muted tabular-nums">{unit}</span>
         </p>

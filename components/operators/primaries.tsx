@@ -3,7 +3,7 @@ import type { ReactNode } from "react";
 import { useView } from "@/components/live/hooks";
 import { Badge } from "@/components/ui/badge";
 import { SearchInput, useSettled } from "@/components/ui/inputs";
-import { Pager } from "@/components/ui/list";
+import { Pager } from "@/components/ui/pager";
 import { Panel } from "@/components/ui/panel";
 import { Empty, Loaded } from "@/components/ui/states";
 import type { OperatorSummary } from "@/lib/views/operators/overview";

@@ -1,4 +1,5 @@
 import type { ReactNode } from "react";
+import { figure } from "@/lib/cluster/words";
 import type { QueuePoint, QueueSummary } from "@/lib/views/operators/queues";
 import { Sparkline } from "./sparkline";
 
@@ -12,8 +13,7 @@ export interface Measure {
 export const DEPTH: Measure = {
   name: "Depth",
   valueOf: ({ depth }) => depth,
-  textOf: ({ depth }, { limit }) =>
-    `${depth.toLocaleString("en")}${limit ? ` of ${limit.toLocaleString("en")}` : ", no limit"}`,
+  textOf: ({ depth }, { limit }) => `${figure(depth)}${limit ? ` of ${figure(limit)}` : ", no limit"}`,
   limitOf: (_, { limit }) => limit,
 };
 export const WORKERS: Measure = {

@@ -15,6 +15,7 @@ function Wordmark(): ReactNode {
   return (
     <Link
       href="/"
+      prefetch={false}
       className="mr-3 flex shrink-0 items-center gap-2 rounded text-base font-semibold tracking-tight"
     >
       <svg

@@ -6,7 +6,7 @@ import { parseAsBoolean, parseAsInteger, parseAsString, useQueryStates } from "n
 import type { ReactNode } from "react";
 import { useView } from "@/components/live/hooks";
 import { Checkbox, SearchInput, useSettled } from "@/components/ui/inputs";
-import { Pager } from "@/components/ui/list";
+import { Pager } from "@/components/ui/pager";
 import { Panel, Scroller } from "@/components/ui/panel";
 import { Empty, Loaded } from "@/components/ui/states";
 import { count } from "@/lib/cluster/words";

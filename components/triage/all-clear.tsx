@@ -8,6 +8,7 @@ import { Empty } from "@/components/ui/states";
 import type { Tone } from "@/components/ui/tone";
 import { groupBy } from "@/lib/cluster/collections";
 import type { Coverage } from "@/lib/cluster/coverage";
+import { figure } from "@/lib/cluster/words";
 import type { Checked, CheckedArea } from "@/lib/views/triage";
 
 const GAP_WORDS: Record<CheckedArea["gaps"][number]["state"], string> = {
@@ -59,7 +60,7 @@ function Area({ area: { area, objects, gaps } }: { area: CheckedArea }): ReactNo
           </p>
         ))}
       </td>
-      <td className="text-right tabular-nums">{objects.toLocaleString("en")}</td>
+      <td className="text-right tabular-nums">{figure(objects)}</td>
       <td>
         {gaps.length > 0 ? (
           <Badge tone="unknown">{objects > 0 ? "In part" : "Not checked"}</Badge>

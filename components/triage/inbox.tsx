@@ -1,10 +1,11 @@
 "use client";
 
 import { clsx } from "clsx";
-import type { KeyboardEvent, ReactNode } from "react";
+import { type KeyboardEvent, memo, type ReactNode, useDeferredValue } from "react";
 import { Age } from "@/components/ui/age";
 import { RefName } from "@/components/ui/ref";
 import { TONES } from "@/components/ui/tone";
+import { figure } from "@/lib/cluster/words";
 import type { FindingRow } from "@/lib/views/triage";
 
 const MOVES = new Map([
@@ -14,19 +15,24 @@ const MOVES = new Map([
   ["k", -1],
 ]);
 
+const A_SCREENFUL = 12;
+
+export type OnSelect = (id: string, how: "click" | "key") => void;
+
 interface RowProps {
   finding: FindingRow;
   isShown: boolean;
   isTabStop: boolean;
-  onSelect: () => void;
+  onSelect: OnSelect;
 }
 
 /** A pasted link may name a finding far down the list. */
 function reveal(row: HTMLElement | null): void {
-  row?.scrollIntoView({ block: "nearest" });
+  // Scrolling needs a layout, which the next frame makes anyway.
+  if (row) requestAnimationFrame(() => row.scrollIntoView({ block: "nearest" }));
 }
 
-function Row({ finding, isShown, isTabStop, onSelect }: RowProps): ReactNode {
+const Row = memo(function Row({ finding, isShown, isTabStop, onSelect }: RowProps): ReactNode {
   const { severity, title, subject, summary, since, blockedTotal } = finding;
   const { icon: Icon, text, tint } = TONES[severity];
   return (
@@ -35,7 +41,7 @@ function Row({ finding, isShown, isTabStop, onSelect }: RowProps): ReactNode {
       ref={isShown ? reveal : undefined}
       aria-current={isShown}
       tabIndex={isTabStop ? 0 : -1}
-      onClick={onSelect}
+      onClick={() => onSelect(finding.id, "click")}
       className={clsx(
         "relative flex w-full gap-2.5 px-3 py-2.5 text-left -outline-offset-2 hover:bg-sunken",
         isShown && "lg:bg-accent-tint lg:shadow-[inset_3px_0_var(--color-accent)] lg:hover:bg-accent-tint",
@@ -48,7 +54,7 @@ function Row({ finding, isShown, isTabStop, onSelect }: RowProps): ReactNode {
           <span className="mr-auto min-w-0 font-semibold wrap-anywhere">{title}</span>
           {blockedTotal > 0 && (
             <span className={clsx("rounded px-1.5 text-xs leading-5 font-medium whitespace-nowrap", tint)}>
-              blocks {blockedTotal.toLocaleString("en")}
+              blocks {figure(blockedTotal)}
             </span>
           )}
           {since && <Age time={since} className="text-xs text-muted" />}
@@ -60,12 +66,12 @@ function Row({ finding, isShown, isTabStop, onSelect }: RowProps): ReactNode {
       </span>
     </button>
   );
-}
+});
 
 interface InboxProps {
   findings: readonly FindingRow[];
   shown?: string;
-  onSelect: (id: string, how: "click" | "key") => void;
+  onSelect: OnSelect;
 }
 
 /** One tab stop, so that Tab leads on to the finding. The arrows, or j and k, move within it. */
@@ -74,6 +80,8 @@ export function Inbox({ findings, shown, onSelect }: InboxProps): ReactNode {
     0,
     findings.findIndex(({ id }) => id === shown),
   );
+  // The rows out of sight follow in the background, so that the first ones are painted sooner.
+  const isWhole = useDeferredValue(true, false);
   const onKeyDown = (event: KeyboardEvent<HTMLUListElement>): void => {
     const move = event.ctrlKey || event.metaKey || event.altKey ? undefined : MOVES.get(event.key);
     if (!move) return;
@@ -87,13 +95,13 @@ export function Inbox({ findings, shown, onSelect }: InboxProps): ReactNode {
   };
   return (
     <ul aria-label="Root causes" onKeyDown={onKeyDown} className="divide-y border-b">
-      {findings.map((finding, index) => (
+      {(isWhole ? findings : findings.slice(0, Math.max(A_SCREENFUL, position + 1))).map((finding, index) => (
         <li key={finding.id}>
           <Row
             finding={finding}
             isShown={finding.id === shown}
             isTabStop={index === position}
-            onSelect={() => onSelect(finding.id, "click")}
+            onSelect={onSelect}
           />
         </li>
       ))}

@@ -3,22 +3,21 @@
 import { clsx } from "clsx";
 import { ChevronLeft, SearchX } from "lucide-react";
 import { parseAsInteger, parseAsString, parseAsStringLiteral, useQueryStates } from "nuqs";
-import type { ReactNode } from "react";
+import { type ReactNode, useCallback } from "react";
 import { usePlanDialog } from "@/components/actions/plan-dialog";
+import { INBOX } from "@/components/live/first-views";
 import { useView } from "@/components/live/hooks";
 import { Button } from "@/components/ui/button";
 import { SearchInput, Segmented, Select, useSettled } from "@/components/ui/inputs";
-import { Pager } from "@/components/ui/list";
+import { Pager } from "@/components/ui/pager";
 import { Page } from "@/components/ui/page";
 import { Empty, Loaded, Skeleton } from "@/components/ui/states";
-import { count } from "@/lib/cluster/words";
+import { count, figure } from "@/lib/cluster/words";
 import { type Finding, SEVERITIES } from "@/lib/triage/finding";
 import type { SeverityCounts } from "@/lib/views/triage";
 import { AllClear } from "./all-clear";
 import { FindingDetail } from "./finding-detail";
-import { Inbox } from "./inbox";
-
-const PER_PAGE = 100;
+import { Inbox, type OnSelect } from "./inbox";
 
 const PARAMS = {
   finding: parseAsString,
@@ -45,7 +44,7 @@ const SKELETON = (
 
 function leadOf({ critical, warning }: SeverityCounts): string | undefined {
   if (critical + warning === 0) return undefined;
-  return `${count(critical + warning, "root cause")}${critical > 0 ? `, ${critical.toLocaleString("en")} critical` : ""}`;
+  return `${count(critical + warning, "root cause")}${critical > 0 ? `, ${figure(critical)} critical` : ""}`;
 }
 
 export function TriageScreen(): ReactNode {
@@ -56,17 +55,17 @@ export function TriageScreen(): ReactNode {
     namespace: namespace || undefined,
     q: words || undefined,
   };
-  const query = useView(
-    "findings",
-    { ...filters, cap: 0, checked: "if-calm", offset, limit: PER_PAGE },
-    { keepPrevious: true },
-  );
+  const query = useView("findings", { ...INBOX, ...filters, offset }, { keepPrevious: true });
   const { dialog, openPlan } = usePlanDialog();
   const { counts, namespaces = [], total: found = 0 } = query.data ?? {};
   const isFiltered = Object.values(filters).some(Boolean) || offset > 0;
 
   const filter = (change: Parameters<typeof setParams>[0] & object): void =>
     void setParams({ ...change, offset: null, finding: null });
+  const select = useCallback<OnSelect>(
+    (id, how) => void setParams({ finding: id }, { history: how === "click" ? "push" : "replace" }),
+    [setParams],
+  );
   const leave = (): void => void setParams({ finding: null });
   const run = (finding: Finding): void => {
     // Otherwise the next finding would take its place as soon as the fix works.
@@ -125,13 +124,7 @@ export function TriageScreen(): ReactNode {
               {hasList && (
                 <section aria-label="Inbox" className={clsx(PANE, chosen && "max-lg:hidden")}>
                   {first ? (
-                    <Inbox
-                      findings={findings}
-                      shown={shown}
-                      onSelect={(id, how) =>
-                        void setParams({ finding: id }, { history: how === "click" ? "push" : "replace" })
-                      }
-                    />
+                    <Inbox findings={findings} shown={shown} onSelect={select} />
                   ) : (
                     <Empty
                       icon={SearchX}
@@ -141,7 +134,7 @@ export function TriageScreen(): ReactNode {
                   )}
                   <Pager
                     offset={offset}
-                    limit={PER_PAGE}
+                    limit={INBOX.limit}
                     total={total}
                     onChange={(to) => void setParams({ offset: to })}
                   />

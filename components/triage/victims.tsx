@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import { Badge } from "@/components/ui/badge";
-import { Pager } from "@/components/ui/list";
+import { Pager } from "@/components/ui/pager";
 import { Section } from "@/components/ui/panel";
 import { RefLink } from "@/components/ui/ref";
 import { refId } from "@/lib/cluster/ref";

@@ -3,6 +3,7 @@
 import { clsx } from "clsx";
 import { Search } from "lucide-react";
 import { type ComponentProps, type ReactNode, useEffect, useState } from "react";
+import { figure } from "@/lib/cluster/words";
 
 const CONTROL = "rounded-md border border-line-strong bg-surface placeholder:text-faint -outline-offset-1";
 
@@ -133,7 +134,7 @@ export function Segmented<Value extends string>({
         >
           {choice.label}
           {choice.count !== undefined && (
-            <span className="ml-1.5 font-normal tabular-nums">{choice.count.toLocaleString("en")}</span>
+            <span className="ml-1.5 font-normal tabular-nums">{figure(choice.count)}</span>
           )}
         </button>
       ))}

@@ -2,9 +2,7 @@
 
 import { useVirtualizer } from "@tanstack/react-virtual";
 import { clsx } from "clsx";
-import { ChevronLeft, ChevronRight } from "lucide-react";
 import { type ReactNode, useRef } from "react";
-import { IconButton } from "./button";
 
 interface VirtualListProps<Item> {
   label: string;
@@ -59,40 +57,6 @@ export function VirtualList<Item>({
           );
         })}
       </ul>
-    </div>
-  );
-}
-
-interface PagerProps {
-  offset: number;
-  limit: number;
-  total: number;
-  onChange: (offset: number) => void;
-}
-
-/** Says how much of a paged list is shown. It is absent when that is all of it. */
-export function Pager({ offset, limit, total, onChange }: PagerProps): ReactNode {
-  if (offset === 0 && total <= limit) return null;
-  const [first, last, all] = [Math.min(offset + 1, total), Math.min(offset + limit, total), total].map(
-    (figure) => figure.toLocaleString("en"),
-  );
-  return (
-    <div className="flex shrink-0 items-center justify-end gap-1 px-3 py-1.5 text-xs text-muted tabular-nums">
-      <span className="mr-1">
-        Showing {first}–{last} of {all}
-      </span>
-      <IconButton
-        icon={ChevronLeft}
-        label="Previous page"
-        disabled={offset === 0}
-        onClick={() => onChange(Math.max(0, offset - limit))}
-      />
-      <IconButton
-        icon={ChevronRight}
-        label="Next page"
-        disabled={offset + limit >= total}
-        onClick={() => onChange(offset + limit)}
-      />
     </div>
   );
 }

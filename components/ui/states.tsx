@@ -57,7 +57,10 @@ export function Skeleton({ rows = 5, className = "h-12" }: { rows?: number; clas
   return (
     <div role="status" aria-label="Loading" className="flex flex-col gap-2">
       {Array.from({ length: rows }, (_, row) => (
-        <div key={row} className={clsx("animate-pulse rounded-lg bg-line/50", className)} />
+        <div
+          key={row}
+          className={clsx("animate-pulse rounded-lg bg-line/50 [animation-delay:1s]", className)}
+        />
       ))}
     </div>
   );

@@ -3,6 +3,7 @@
 import { clsx } from "clsx";
 import { Tabs as Radix } from "radix-ui";
 import type { ReactNode } from "react";
+import { figure } from "@/lib/cluster/words";
 import type { Choice } from "./inputs";
 
 interface TabsProps<Value extends string> {
@@ -41,9 +42,7 @@ export function Tabs<Value extends string>({
           >
             {choice.label}
             {choice.count !== undefined && (
-              <span className="ml-1.5 font-normal text-muted tabular-nums">
-                {choice.count.toLocaleString("en")}
-              </span>
+              <span className="ml-1.5 font-normal text-muted tabular-nums">{figure(choice.count)}</span>
             )}
           </Radix.Trigger>
         ))}

@@ -1,6 +1,13 @@
+/** `12,345`, for whole numbers. The first `toLocaleString` of a page would spend 20 ms on loading its locale. */
+export function figure(amount: number): string {
+  return Number.isSafeInteger(amount)
+    ? String(amount).replace(/\B(?=(?:\d{3})+$)/g, ",")
+    : amount.toLocaleString("en");
+}
+
 /** `1 layer`, `3 layers`. */
 export function count(amount: number, singular: string, plural = `${singular}s`): string {
-  return `${amount.toLocaleString("en")} ${amount === 1 ? singular : plural}`;
+  return `${figure(amount)} ${amount === 1 ? singular : plural}`;
 }
 
 /** `a, b and c`, or `a, b, c and 4 more`. */

@@ -20,7 +20,7 @@ export class Audience {
   ) {}
 
   channelFor(view: string): Channel {
-    const channel = this.channels.get(view) ?? new Channel(view, this.runtime.contextFor(this.scope));
+    const channel = this.channels.get(view) ?? new Channel(view, this.runtime.recentContextFor(this.scope));
     this.channels.set(view, channel);
     return channel;
   }

@@ -1,7 +1,6 @@
 import { setImmediate as yieldToInput } from "node:timers/promises";
 import type { Scope } from "@/lib/cluster/scope";
 import { SECOND } from "@/lib/cluster/time";
-import { isRoutine } from "@/lib/triage/routine";
 import type { Runtime } from "@/server/runtime";
 import { Audience } from "./audience";
 import type { Channel } from "./channel";
@@ -32,9 +31,9 @@ export class Hub {
   private passing = false;
 
   constructor(private readonly runtime: Runtime) {
-    runtime.subscribe((change) => {
+    runtime.subscribe((change, isNews) => {
       const now = performance.now();
-      if (change && isRoutine(change)) {
+      if (!isNews) {
         this.nextRound = Math.min(this.nextRound, now + ROUTINE_BATCH);
         this.schedule(this.roundAt());
       } else {

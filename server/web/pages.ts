@@ -9,6 +9,7 @@ import { BadInput, messageOf } from "@/lib/cluster/errors";
 import { valueAt } from "@/lib/cluster/fields";
 import { redactText } from "@/lib/cluster/redact";
 import { log } from "@/server/log";
+import { assetsIn } from "./assets";
 import { copyWithBasePath, TEMPLATE_FOLDER } from "./base-path";
 
 export type Pages = (request: IncomingMessage, response: ServerResponse) => Promise<void>;
@@ -53,7 +54,12 @@ function sendConsoleToLog(): void {
   Object.assign(console, { log: to("debug"), info: to("debug"), warn: to("warn"), error: to("error") });
 }
 
-function productionApp(basePath: string): ReturnType<typeof next> {
+async function handlerOf(app: ReturnType<typeof next>): Promise<Pages> {
+  await app.prepare();
+  return app.getRequestHandler();
+}
+
+async function productionPages(basePath: string): Promise<Pages> {
   sendConsoleToLog();
   const built = builtPages();
   const dir = basePath ? relocated(built, basePath) : built;
@@ -64,18 +70,19 @@ function productionApp(basePath: string): ReturnType<typeof next> {
     NODE_ENV: "production",
     __NEXT_PRIVATE_STANDALONE_CONFIG: JSON.stringify(valueAt(manifest, "config")),
   });
+  const serveAsset = assetsIn(join(dir, ".next", "static"), `${basePath}/_next/static`);
   // Next.js takes WebSocket upgrades straight from the server that it is given, past the front door.
-  return nextIn(built)({ dir, httpServer: new Server() });
+  const pages = await handlerOf(nextIn(built)({ dir, httpServer: new Server() }));
+  return (request, response) =>
+    serveAsset(request, response) ? Promise.resolve() : pages(request, response);
 }
 
-function developmentApp(basePath: string): ReturnType<typeof next> {
+function developmentPages(basePath: string): Promise<Pages> {
   process.env.SLUICE_BASE_PATH = basePath;
-  return nextIn(ROOT)({ dir: ROOT, dev: true });
+  return handlerOf(nextIn(ROOT)({ dir: ROOT, dev: true }));
 }
 
-export async function startPages(basePath: string): Promise<Pages> {
+export function startPages(basePath: string): Promise<Pages> {
   process.env.NEXT_TELEMETRY_DISABLED = "1";
-  const app = DEVELOPMENT ? developmentApp(basePath) : productionApp(basePath);
-  await app.prepare();
-  return app.getRequestHandler();
+  return DEVELOPMENT ? developmentPages(basePath) : productionPages(basePath);
 }

@@ -4,6 +4,7 @@ import type { Opened } from "@/server/cli/source";
 import { ROUTES } from "@/server/http/routes";
 import { metricsFor } from "@/server/metrics/metrics";
 import { Runtime } from "@/server/runtime";
+import { keepWarm } from "@/server/warm";
 import { frontDoor, sideDoor } from "./front-door";
 import { guard } from "./guard";
 import { offerApi } from "./handoff";
@@ -22,6 +23,8 @@ export interface Serving {
 const ENGINE_FLAGS = [
   // Left alone, V8 lets the heap grow to four times what is live before it collects.
   "--heap-growing-percent=25",
+  // What the first sync keeps would teach it to put every later answer straight into the old generation.
+  "--no-allocation-site-pretenuring",
   ...(process.env.XFLAGS?.split(" ") ?? []),
 ];
 
@@ -50,6 +53,7 @@ export async function serve({ source, settings }: Opened, options: ServeOptions)
     front = await listen(frontDoor({ options, access, limits, probes, pages }), host, port);
     if (metricsPort !== undefined) side = await listen(sideDoor(probes), metricsHost, metricsPort);
     runtime.start(stopping.signal);
+    keepWarm(runtime, stopping.signal);
     await started();
     return { url: front.origin + basePath, metricsUrl: side && `${side.origin}/metrics`, stop };
   } catch (error) {

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { type Browser, chromium, type Page } from "@playwright/test";
 import { CHROMIUM_FLAGS, findChromium } from "@/tests/support/chromium";
 
@@ -28,11 +29,15 @@ const INSTRUMENTS = `
     }
   });`;
 
+// A new profile opens a new window, and Chromium spends about a second of CPU on drawing that window's own controls.
+const WINDOW_SETTLES = 3000;
+
 /** A new profile, so nothing is cached. */
 export async function openTab(browser: Browser, headers: Record<string, string>) {
   const page = await browser.newPage({ viewport: { width: 1440, height: 900 }, extraHTTPHeaders: headers });
   page.setDefaultTimeout(120_000);
   await page.addInitScript(INSTRUMENTS);
+  await sleep(WINDOW_SETTLES);
   return page;
 }
 

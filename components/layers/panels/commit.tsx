@@ -10,7 +10,7 @@ import { SearchInput } from "@/components/ui/inputs";
 import { Section } from "@/components/ui/panel";
 import { Loaded } from "@/components/ui/states";
 import { TONES } from "@/components/ui/tone";
-import { count, listInWords } from "@/lib/cluster/words";
+import { count, figure, listInWords } from "@/lib/cluster/words";
 import type { Progress } from "@/lib/flux/graph/commit";
 import { parseRevision, shortRevision } from "@/lib/flux/revision";
 import type { CommitReply, Spread } from "@/lib/views/layers";
@@ -61,7 +61,7 @@ function Group({
   const { tone } = PROGRESS_LOOKS[progress];
   return (
     total > 0 && (
-      <Section title={<span className={TONES[tone].text}>{`${title} · ${total.toLocaleString("en")}`}</span>}>
+      <Section title={<span className={TONES[tone].text}>{`${title} · ${figure(total)}`}</span>}>
         <ShortList
           items={spread.items.filter((item) => item.progress === progress)}
           keyOf={({ id }) => id}
@@ -107,9 +107,9 @@ function Trace({ matched, sources, layers }: CommitReply): ReactNode {
         title={names}
       >
         {isAmbiguous && "Several revisions match; paste more of the hash. "}
-        Applied by {here.toLocaleString("en")} of {count(layers.total, "layer")}
-        {later > 0 && `, ${later.toLocaleString("en")} past it`}
-        {behind > 0 && `, ${behind.toLocaleString("en")} behind`}.
+        Applied by {figure(here)} of {count(layers.total, "layer")}
+        {later > 0 && `, ${figure(later)} past it`}
+        {behind > 0 && `, ${figure(behind)} behind`}.
       </Callout>
       <Group title="Sources behind" spread={sources} progress="behind" />
       <Group title="Layers behind" spread={layers} progress="behind" />

@@ -13,7 +13,7 @@ import { type Tone, TONES } from "@/components/ui/tone";
 import { groupBy } from "@/lib/cluster/collections";
 import { commandLine } from "@/lib/cluster/command";
 import { refId, refName } from "@/lib/cluster/ref";
-import { count } from "@/lib/cluster/words";
+import { count, figure } from "@/lib/cluster/words";
 import type { ImpactEntry } from "@/lib/flux/impact/impact";
 import type { ImpactReply } from "@/lib/views/layers";
 
@@ -28,7 +28,7 @@ interface FateProps {
 function Fate({ title, tone, entries, total }: FateProps): ReactNode {
   if (total === 0) return null;
   return (
-    <Section title={<span className={TONES[tone].text}>{`${title} · ${total.toLocaleString("en")}`}</span>}>
+    <Section title={<span className={TONES[tone].text}>{`${title} · ${figure(total)}`}</span>}>
       <ShortList
         items={[...groupBy(entries, ({ reason }) => reason)]}
         keyOf={([reason]) => reason}
@@ -45,7 +45,7 @@ function Fate({ title, tone, entries, total }: FateProps): ReactNode {
       </ShortList>
       {total > entries.length && (
         <p className="mt-1 text-xs text-muted">
-          {(total - entries.length).toLocaleString("en")} more are listed by the command below.
+          {figure(total - entries.length)} more are listed by the command below.
         </p>
       )}
     </Section>

@@ -11,6 +11,7 @@ import { RefLink } from "@/components/ui/ref";
 import { Loaded } from "@/components/ui/states";
 import type { Ref } from "@/lib/cluster/object";
 import { refId } from "@/lib/cluster/ref";
+import { figure } from "@/lib/cluster/words";
 import { nodesById } from "@/lib/flux/graph/picture/select";
 import type { Protection } from "@/lib/flux/impact/inventory";
 import type { InventoryReply } from "@/lib/views/layers";
@@ -66,7 +67,7 @@ export function Inventory({ id }: { id: string }): ReactNode {
             </p>
           )}
           {GROUPS.filter(([protection]) => counts[protection] > 0).map(([protection, title]) => (
-            <Section key={protection} title={`${title} · ${counts[protection].toLocaleString("en")}`}>
+            <Section key={protection} title={`${title} · ${figure(counts[protection])}`}>
               <ShortList
                 items={items.filter((item) => item.protection === protection)}
                 keyOf={(item) => item.id}

@@ -7,7 +7,7 @@ import { Callout } from "@/components/ui/callout";
 import { Facts, Section } from "@/components/ui/panel";
 import { RefLink } from "@/components/ui/ref";
 import { Loaded } from "@/components/ui/states";
-import { count, listInWords } from "@/lib/cluster/words";
+import { count, figure, listInWords } from "@/lib/cluster/words";
 import { nodesById } from "@/lib/flux/graph/picture/select";
 import type { UndeclaredOrder } from "@/lib/flux/graph/undeclared";
 import type { OrderReply } from "@/lib/views/layers";
@@ -108,7 +108,7 @@ export function OrderPanel(): ReactNode {
               )}
             </ShortList>
           </Section>
-          <Section title={`Needed but not declared · ${undeclared.total.toLocaleString("en")}`}>
+          <Section title={`Needed but not declared · ${figure(undeclared.total)}`}>
             <ShortList
               items={undeclared.items}
               keyOf={({ id }) => id}

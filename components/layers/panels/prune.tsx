@@ -8,7 +8,7 @@ import { Section } from "@/components/ui/panel";
 import { RefLink } from "@/components/ui/ref";
 import { Loaded } from "@/components/ui/states";
 import { refId, refName } from "@/lib/cluster/ref";
-import { count } from "@/lib/cluster/words";
+import { count, figure } from "@/lib/cluster/words";
 import { DropButton } from "./inventory";
 
 const COSTLY_KINDS = ["Namespace", "CustomResourceDefinition", "PersistentVolumeClaim", "HelmRelease"];
@@ -25,14 +25,14 @@ export function PrunePanel(): ReactNode {
         to see which of its objects are guarded.
       </p>
       {keeping.length > 0 && (
-        <Section title={`Does not prune · ${keeping.length.toLocaleString("en")}`}>
+        <Section title={`Does not prune · ${figure(keeping.length)}`}>
           <NodeList ids={keeping} first={5} />
         </Section>
       )}
       <Loaded query={query}>
         {({ unguarded, orphans, coverage }) => (
           <>
-            <Section title={`Unguarded · ${unguarded.total.toLocaleString("en")}`}>
+            <Section title={`Unguarded · ${figure(unguarded.total)}`}>
               <p className="mb-1 text-xs text-muted">
                 Namespaces, CRDs, claims and HelmReleases that one commit could delete. The guard is{" "}
                 <Code>kustomize.toolkit.fluxcd.io/prune: disabled</Code>.
@@ -46,7 +46,7 @@ export function PrunePanel(): ReactNode {
                 )}
               </ShortList>
             </Section>
-            <Section title={`Orphans · ${orphans.total.toLocaleString("en")}`}>
+            <Section title={`Orphans · ${figure(orphans.total)}`}>
               <p className="mb-1 text-xs text-muted">
                 Objects with a layer’s labels that are not in its inventory, among the kinds that Sluice
                 watches. Nothing updates or prunes them.

@@ -22,6 +22,7 @@ import { surveyRights } from "./survey";
 /** A search only finds namespaces to ask about, so keeping it long delays a new right but never a revocation. */
 const SEARCH_LIFETIME = 5 * MINUTE;
 const WAIT_FOR_BINDINGS = 5 * SECOND;
+const BINDINGS_POLL = 50;
 
 /** An open stream goes on under the old decision until the new one is in, so that must not take long. */
 export const LONGEST_WAIT = 9 * SECOND;
@@ -45,6 +46,13 @@ function circumstancesOf(cluster: Cluster, viewer: Viewer): string {
   return createHash("sha256")
     .update([...bindings, ...operatorKindsIn(cluster)].join("\n"))
     .digest("base64url");
+}
+
+/** Without them every namespace would be asked about. The larger kinds are not waited for: their progress is shown. */
+async function bindingsListed({ store }: Source): Promise<void> {
+  const isListing = (): boolean => store.cluster().statusOf(KINDS.RoleBinding).state === "syncing";
+  for (let waited = 0; isListing() && waited < WAIT_FOR_BINDINGS; waited += BINDINGS_POLL)
+    await delay(BINDINGS_POLL, undefined, { ref: false });
 }
 
 /** The work goes on, so that a later request finds its result. */
@@ -108,9 +116,7 @@ export function rbacScopes(source: Source, api: Api): Access["scopeOf"] {
 
   return async (viewer) => {
     if (viewer.via === "own-account") throw new Unauthenticated("You are not signed in.");
-    if (source.store.cluster().statusOf(KINDS.RoleBinding).state === "syncing") {
-      await Promise.race([source.synced, delay(WAIT_FOR_BINDINGS, undefined, { ref: false })]);
-    }
+    await bindingsListed(source);
     const cluster = source.store.cluster();
     const key = keyOf(viewer);
     const decisionKey = `${key} ${circumstancesOf(cluster, viewer)}`;

@@ -21,7 +21,7 @@ function routeFor([path, view]: [string, View]): Route {
     method: "GET",
     path,
     handle({ runtime, scope, query }) {
-      const answer = answerAt(runtime.contextFor(scope), addressOf(path, Object.fromEntries(query)));
+      const answer = answerAt(runtime.recentContextFor(scope), addressOf(path, Object.fromEntries(query)));
       return new Response(jsonOf(answer), { headers: { "Content-Type": "application/json" } });
     },
   };

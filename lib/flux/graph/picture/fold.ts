@@ -62,7 +62,10 @@ function rangeOf(chunk: GraphNode[]): string {
 /** Decides which layers are drawn, and which fold stands for each of the others. */
 export function foldLayers(layers: readonly GraphNode[], { revealed, opened }: Choices): Folding {
   const parentOf = parentsAmong(layers);
-  const sorted = layers.toSorted((left, right) => compareText(placeOf(left), placeOf(right)));
+  const sorted = layers
+    .map((layer) => ({ layer, place: placeOf(layer) }))
+    .sort((left, right) => compareText(left.place, right.place))
+    .map(({ layer }) => layer);
   const children = groupBy(sorted, ({ id }) => parentOf.get(id) ?? ROOT);
   const childrenOf = ({ id }: GraphNode): GraphNode[] => children.get(id) ?? [];
   const isLeafRelease = ({ id }: GraphNode): boolean => id.startsWith("HelmRelease/") && !children.has(id);

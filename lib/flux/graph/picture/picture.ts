@@ -66,8 +66,9 @@ function wiresBetween(
   for (const node of nodes) {
     for (const first of type === "source" ? node.reads : node.dependsOn) {
       const [from, to] = [itemOf.get(first), itemOf.get(node.id)];
+      if (!from || !to || (from === to && first !== node.id)) continue;
       const id = `${type} ${from} ${to}`;
-      if (from && to && (from !== to || first === node.id)) wires.set(id, { id, type, from, to });
+      wires.set(id, { id, type, from, to });
     }
   }
   return [...wires.values()];
