@@ -1,8 +1,8 @@
 import { covers, type Scope } from "@/lib/cluster/scope";
 import type { Change } from "@/lib/cluster/store";
+import { Rest } from "@/server/rest";
 import type { Runtime } from "@/server/runtime";
 import { Channel } from "./channel";
-import { Rest } from "./rest";
 
 // The views of one scope share most of their work, so they rest together: else each in turn would pay for it.
 const REST_RATIO = 1;

@@ -3,7 +3,7 @@ import type { Failure, StreamEvents } from "@/lib/stream/protocol";
 import { answerAt } from "@/lib/views/answer";
 import type { ViewContext } from "@/lib/views/view";
 import { failureOf } from "@/server/failure";
-import { Rest } from "./rest";
+import { Rest } from "@/server/rest";
 
 export function encodeEvent<Name extends keyof StreamEvents>(
   name: Name,

@@ -1,10 +1,10 @@
 import { setImmediate as yieldToInput } from "node:timers/promises";
 import type { Scope } from "@/lib/cluster/scope";
 import { SECOND } from "@/lib/cluster/time";
+import { Rest } from "@/server/rest";
 import type { Runtime } from "@/server/runtime";
 import { Audience } from "./audience";
 import type { Channel } from "./channel";
-import { Rest } from "./rest";
 
 // Long enough to gather a burst of writes into one pass, too short to see.
 const BATCH = 5;

@@ -73,6 +73,9 @@ export const viewerHeaders = (group: string, user = group) => ({
   "x-forwarded-email": `${user}@example.com`,
   "x-forwarded-groups": group,
 });
+/** For figures of a running Sluice: by then the API server has recovered from the first lists. */
+export const RUNNING_AFTER = 30_000;
+
 export const EVERYTHING = viewerHeaders("scope-0");
 
 export async function startLab(teams: number): Promise<Lab> {

@@ -31,6 +31,8 @@ export interface Exposure {
   orphans: Orphan[];
 }
 
+const NOT_EXPOSED: Exposure = { unguarded: [], orphans: [] };
+
 const COSTLY = [
   KINDS.Namespace,
   KINDS.CustomResourceDefinition,
@@ -80,7 +82,7 @@ function assess({ layer: ref, objects, isCostly }: Holding, layer: KubeObject | 
   const owned = (object: KubeObject): Owned => ({ id: refId(refOf(object)), ref: refOf(object), layer: ref });
   if (!layer)
     return { unguarded: [], orphans: objects.map((object) => ({ ...owned(object), layerExists: false })) };
-  if (isRemote(layer)) return { unguarded: [], orphans: [] };
+  if (isRemote(layer)) return NOT_EXPOSED;
   const ids = hasInventory(layer) ? inventoriedIds(layer, objects[0]?.kind ?? "") : undefined;
   const isHeld = (object: KubeObject): boolean => ids?.has(refId(refOf(object))) ?? true;
   const deletes =
@@ -96,6 +98,18 @@ function assess({ layer: ref, objects, isCostly }: Holding, layer: KubeObject | 
   };
 }
 
+const assessed = new WeakMap<Holding, { layer: KubeObject | undefined; exposure: Exposure }>();
+
+/** A change to one layer leaves what the others in its namespace hold as it was. */
+function assessAgain(holding: Holding, layer: KubeObject | undefined): Exposure {
+  const last = assessed.get(holding);
+  if (last && last.layer === layer) return last.exposure;
+  const exposure = assess(holding, layer);
+  const isEmpty = exposure.unguarded.length + exposure.orphans.length === 0;
+  assessed.set(holding, { layer, exposure: isEmpty ? NOT_EXPOSED : exposure });
+  return exposure;
+}
+
 const byId = (left: Owned, right: Owned): number => compareText(left.id, right.id);
 
 const assessParts = incremental(CLUSTERS, (cluster, holdings: readonly Holding[]): Exposure => {
@@ -103,7 +117,7 @@ const assessParts = incremental(CLUSTERS, (cluster, holdings: readonly Holding[]
     const { kind, namespace, name } = holding.layer;
     const layerKind = kind === "HelmRelease" ? KINDS.HelmRelease : KINDS.Kustomization;
     const layer = cluster.get(layerKind, namespace, name);
-    return layer || cluster.isComplete(layerKind, namespace) ? assess(holding, layer) : [];
+    return layer || cluster.isComplete(layerKind, namespace) ? assessAgain(holding, layer) : [];
   });
   return {
     unguarded: exposures.flatMap(({ unguarded }) => unguarded).sort(byId),

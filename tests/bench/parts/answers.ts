@@ -3,7 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
 import { isFailing, times } from "@/tests/bench/estate";
 import { duration, median, number, percentile, repeat, type Row, say, timed } from "@/tests/bench/figures";
-import { EVERYTHING, type Lab } from "@/tests/bench/lab";
+import { EVERYTHING, type Lab, RUNNING_AFTER } from "@/tests/bench/lab";
 import { isolatedEnv, type Sluice } from "@/tests/support/sluice";
 import { findTool } from "@/tests/support/tools";
 
@@ -56,6 +56,7 @@ export async function answers(lab: Lab): Promise<Row[]> {
   const progress = runs.flatMap((run) => run.progress ?? []);
 
   const sluice = await lab.startSluice();
+  await sleep(RUNNING_AFTER);
   // The cluster changes between requests, so each is computed anew.
   const requests = await repeat(40, () =>
     sleep(300).then(() => timed(() => wholeFindings(sluice, lab))),

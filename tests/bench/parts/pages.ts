@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Browser } from "@playwright/test";
 import { FLUX_PER_TEAM } from "@/tests/bench/estate";
 import { duration, median, number, repeat, type Row } from "@/tests/bench/figures";
-import { EVERYTHING, type Lab, LAYERS_SIZE, viewerHeaders } from "@/tests/bench/lab";
+import { EVERYTHING, type Lab, LAYERS_SIZE, RUNNING_AFTER, viewerHeaders } from "@/tests/bench/lab";
 import { INBOX_ROW, longTasksOf, openTab, whenPainted, withBrowser } from "@/tests/bench/tab";
 
 const WATCHED_FOR = 4000;
@@ -36,6 +36,7 @@ async function firstView(
 
 export async function pages(lab: Lab): Promise<Row[]> {
   const sluice = await lab.startSluice();
+  await sleep(RUNNING_AFTER);
   const all = lab.teams * FLUX_PER_TEAM;
   const layers = (browser: Browser, size: number, headers: Record<string, string>) =>
     firstView(
