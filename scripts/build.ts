@@ -14,6 +14,10 @@ async function buildCommand(): Promise<void> {
     // A report on a snapshot then never loads the Kubernetes client or the web server.
     splitting: true,
     chunkNames: "chunks/[name]-[hash]",
+    // The source stays in memory, at twice its size if one comment has a wide character. Names stay, for stack traces.
+    minifyWhitespace: true,
+    lineLimit: 200,
+    legalComments: "linked",
     format: "esm",
     platform: "node",
     target: "node20",

@@ -78,7 +78,7 @@ export const RUNNING_AFTER = 30_000;
 
 export const EVERYTHING = viewerHeaders("scope-0");
 
-export async function startLab(teams: number): Promise<Lab> {
+export async function startLab(teams: number, yields = false): Promise<Lab> {
   const folder = mkdtempSync(join(tmpdir(), "sluice-bench-"));
   process.once("exit", () => rmSync(folder, { recursive: true, force: true }));
   const [data, policy, log] = ["etcd", "policy.json", "audit.log"].map((name) => join(folder, name));
@@ -90,6 +90,7 @@ export async function startLab(teams: number): Promise<Lab> {
   writeFileSync(policy!, JSON.stringify({ apiVersion: "audit.k8s.io/v1", kind: "Policy", rules }));
   const plane = await startControlPlane({
     data,
+    yields,
     flux: false,
     users: { sluice: ["system:masters"] },
     flags: [`--audit-policy-file=${policy}`, `--audit-log-path=${log}`, "--audit-log-maxsize=4000"],

@@ -27,6 +27,21 @@ async function drop(page: Page, name: string, text: string) {
   await page.getByRole("main").dispatchEvent("drop", { dataTransfer });
 }
 
+for (const [path, own] of [
+  ["/", ["finding", "findings"]],
+  ["/?severity=critical", ["finding", "findings"]],
+  ["/layers", ["layers/graph"]],
+] as const) {
+  test(`${path} asks for each of its views once, and for no other`, async ({ page }) => {
+    const asked: string[] = [];
+    page.on("request", (request) =>
+      asked.push(...(/\/api\/v1\/([^?]+)/.exec(request.url())?.slice(1) ?? [])),
+    );
+    await visit(page, path);
+    expect(asked.filter((view) => view !== "stream").sort()).toEqual([...own, "session", "summary"]);
+  });
+}
+
 for (const [device, width] of [
   ["laptop", 1440],
   ["phone", 390],

@@ -29,7 +29,9 @@ async function rightsGivenBy(values: object) {
 
 describe("the chart's rights", () => {
   const ROLES = ["roles", "clusterroles"].map((plural) => ({ plural, group: "rbac.authorization.k8s.io" }));
-  const WATCHING = [...KNOWN_KINDS, ...ROLES].map(({ plural, group }) => `list,watch ${plural}.${group} everywhere`);
+  const WATCHING = [...KNOWN_KINDS, ...ROLES].map(
+    ({ plural, group }) => `list,watch ${plural}.${group} everywhere`,
+  );
 
   it("are by default to watch the known kinds and roles, and the security page lists each", async () => {
     expect((await rightsGivenBy({})).sort()).toEqual(WATCHING.toSorted());

@@ -6,10 +6,12 @@ import type { AddressInfo } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { json } from "node:stream/consumers";
+import { setTimeout as sleep } from "node:timers/promises";
 import { afterAll, afterEach, beforeAll, describe, expect, it, vi } from "vitest";
 import { apiVersionOf, kindNamed, KINDS, KNOWN_KINDS } from "@/lib/cluster/kinds";
 import { covers, FULL_SCOPE, type Scope } from "@/lib/cluster/scope";
 import type { Identity } from "@/server/access/identity";
+import { LONGEST_UNCHANGED } from "@/server/access/rbac/changes";
 import { LONGEST_WAIT, rbacScopes } from "@/server/access/rbac/scopes";
 import { DECISION_LIFETIME } from "@/server/access/remember";
 import { tokenIdentifier } from "@/server/access/token";
@@ -26,6 +28,7 @@ const USERS = {
   maintainer: [],
   auditor: [],
   reader: [],
+  watcher: [],
 };
 const NAMESPACES = ["a", "b", "c", "d"];
 const WEBSITE = kindNamed("demo.example.com", "Website");
@@ -91,12 +94,20 @@ async function expectAgreement(scope: Scope, user: string) {
   expect(wrong).toEqual([]);
 }
 
-function letDecisionsExpire() {
-  const now = performance.now.bind(performance);
-  vi.spyOn(performance, "now").mockImplementation(() => now() + DECISION_LIFETIME + 1);
+const realNow = performance.now.bind(performance);
+let skipped = 0;
+
+function letPass(span: number) {
+  skipped += span + 1;
+  vi.spyOn(performance, "now").mockImplementation(() => realNow() + skipped);
 }
 
-afterEach(() => void vi.restoreAllMocks());
+const letDecisionsExpire = () => letPass(DECISION_LIFETIME);
+
+afterEach(() => {
+  vi.restoreAllMocks();
+  skipped = 0;
+});
 
 describe("under RBAC alone", () => {
   let certificate: Awaited<ReturnType<typeof makeCertificate>>;
@@ -184,6 +195,58 @@ describe("under RBAC alone", () => {
       .toBe("refused");
     letDecisionsExpire();
     expect(await jobs()).toEqual([]);
+  });
+
+  /** Each call lets the viewer's decision expire, and gives the next one with what it cost. */
+  async function renewing(viewer: Identity, kubeconfig?: string) {
+    const { scopeOf, reviews } = await watching(kubeconfig);
+    return async (wait = DECISION_LIFETIME) => {
+      const before = reviews();
+      letPass(wait);
+      return { scope: await scopeOf(viewer), reviews: reviews() - before };
+    };
+  }
+
+  it("asks about a viewer's namespaces again only when a role there has changed, or long after", async () => {
+    const role = (...resources: string[]) => ({
+      ...clusterRole("local", { apiGroups: ["batch"], resources, verbs: ["list"] }),
+      kind: "Role",
+      metadata: { namespace: "b", name: "local" },
+    });
+    const bound = binding("local", "User/maintainer", "b");
+    await plane.apply(role("jobs"), { ...bound, roleRef: { ...bound.roleRef!, kind: "Role" } });
+    const renew = await renewing(named("maintainer"));
+    const everywhere = 1 + ["a", "b", "d"].length;
+    await expect.poll(async () => (await renew()).reviews).toBe(1);
+    expect(grantOf((await renew()).scope.list(KINDS.Job))).toEqual(["a", "b"]);
+    expect((await renew(LONGEST_UNCHANGED)).reviews).toBe(everywhere);
+    expect((await renew()).reviews).toBe(1);
+
+    await plane.apply(role("cronjobs"));
+    const maintainer = new KubeClient(plane.url, plane.ca, plane.tokenOf("maintainer"));
+    await expect
+      .poll(() => maintainer.list({ apiVersion: "batch/v1", kind: "Job" }, "b").catch(() => "refused"))
+      .toBe("refused");
+    // Few enough renewals that it cannot be the age of the answer that ends it.
+    const seen = [];
+    for (let renewal = 0; renewal < 10; renewal++) {
+      await sleep(100);
+      seen.push(grantOf((await renew()).scope.list(KINDS.Job)));
+    }
+    expect(seen.at(-1)).toEqual(["a"]);
+    await plane.delete(bound);
+  });
+
+  it("asks about every namespace each time if Sluice may not watch roles", async () => {
+    await plane.grant("watcher", [
+      {
+        apiGroups: ["rbac.authorization.k8s.io"],
+        resources: ["rolebindings", "clusterrolebindings"],
+        verbs: ["list", "watch"],
+      },
+    ]);
+    const renew = await renewing(holding("developer"), plane.kubeconfigFor("watcher"));
+    for (let renewal = 0; renewal < 4; renewal++) expect((await renew()).reviews).toBe(1 + NAMESPACES.length);
   });
 
   it("learns a token's holder from the API server, even when Sluice has a client certificate", async () => {

@@ -20,6 +20,8 @@ export interface ControlPlaneOptions {
   crds?: Manifest[];
   /** A folder for etcd's data that outlives this control plane. */
   data?: string;
+  /** Whether it gives way to other processes when cores are short. */
+  yields?: boolean;
 }
 
 interface Parts {
@@ -110,21 +112,28 @@ export class ControlPlane extends KubeClient {
   }
 }
 
-async function startEtcd(data: string) {
+const launch = (file: string, args: string[], yields?: boolean) =>
+  yields ? new Program("nice", ["-n", "15", file, ...args]) : new Program(file, args);
+
+async function startEtcd(data: string, yields?: boolean) {
   const file = await findTool("etcd");
   const [etcdUrl, peerUrl] = [`http://127.0.0.1:${await freePort()}`, `http://127.0.0.1:${await freePort()}`];
   const isOld = /Version: 3\.[0-5]\./.test(execFileSync(file, ["--version"]).toString());
-  const etcd = new Program(file, [
-    `--data-dir=${data}`,
-    `--listen-client-urls=${etcdUrl}`,
-    `--advertise-client-urls=${etcdUrl}`,
-    `--listen-peer-urls=${peerUrl}`,
-    `--initial-advertise-peer-urls=${peerUrl}`,
-    `--initial-cluster=default=${peerUrl}`,
-    "--unsafe-no-fsync",
-    // Without it a quiet kind gets no bookmarks.
-    `--${isOld ? "experimental-" : ""}watch-progress-notify-interval=1s`,
-  ]);
+  const etcd = launch(
+    file,
+    [
+      `--data-dir=${data}`,
+      `--listen-client-urls=${etcdUrl}`,
+      `--advertise-client-urls=${etcdUrl}`,
+      `--listen-peer-urls=${peerUrl}`,
+      `--initial-advertise-peer-urls=${peerUrl}`,
+      `--initial-cluster=default=${peerUrl}`,
+      "--unsafe-no-fsync",
+      // Without it a quiet kind gets no bookmarks.
+      `--${isOld ? "experimental-" : ""}watch-progress-notify-interval=1s`,
+    ],
+    yields,
+  );
   await etcd.until(async () => (await fetch(`${etcdUrl}/health`)).ok);
   return { etcd, etcdUrl };
 }
@@ -135,6 +144,7 @@ export async function startControlPlane({
   flux = true,
   crds = [],
   data,
+  yields,
 }: ControlPlaneOptions = {}) {
   const apiServerFile = await findTool("kube-apiserver");
   const folder = mkdtempSync(join(tmpdir(), "sluice-control-plane-"));
@@ -146,28 +156,32 @@ export async function startControlPlane({
   );
   writeFileSync(join(folder, "tokens.csv"), rows.join("\n"));
 
-  const { etcd, etcdUrl } = await startEtcd(data ?? join(folder, "etcd"));
+  const { etcd, etcdUrl } = await startEtcd(data ?? join(folder, "etcd"), yields);
   const port = await freePort();
   const startApiServer = () =>
-    new Program(apiServerFile, [
-      `--etcd-servers=${etcdUrl}`,
-      `--secure-port=${port}`,
-      "--bind-address=127.0.0.1",
-      "--advertise-address=127.0.0.1",
-      "--endpoint-reconciler-type=none",
-      `--tls-cert-file=${certFile}`,
-      `--tls-private-key-file=${keyFile}`,
-      "--authorization-mode=RBAC",
-      `--token-auth-file=${join(folder, "tokens.csv")}`,
-      "--service-account-issuer=https://kubernetes.default.svc",
-      `--service-account-key-file=${keyFile}`,
-      `--service-account-signing-key-file=${keyFile}`,
-      "--service-cluster-ip-range=10.96.0.0/16",
-      "--disable-admission-plugins=ServiceAccount",
-      // Streaming lists need a newer etcd than conda-forge has.
-      "--feature-gates=WatchList=false",
-      ...flags,
-    ]);
+    launch(
+      apiServerFile,
+      [
+        `--etcd-servers=${etcdUrl}`,
+        `--secure-port=${port}`,
+        "--bind-address=127.0.0.1",
+        "--advertise-address=127.0.0.1",
+        "--endpoint-reconciler-type=none",
+        `--tls-cert-file=${certFile}`,
+        `--tls-private-key-file=${keyFile}`,
+        "--authorization-mode=RBAC",
+        `--token-auth-file=${join(folder, "tokens.csv")}`,
+        "--service-account-issuer=https://kubernetes.default.svc",
+        `--service-account-key-file=${keyFile}`,
+        `--service-account-signing-key-file=${keyFile}`,
+        "--service-cluster-ip-range=10.96.0.0/16",
+        "--disable-admission-plugins=ServiceAccount",
+        // Streaming lists need a newer etcd than conda-forge has.
+        "--feature-gates=WatchList=false",
+        ...flags,
+      ],
+      yields,
+    );
   const url = `https://127.0.0.1:${port}`;
   const plane = new ControlPlane({
     folder,

@@ -55,6 +55,9 @@ export function observe(
   return { id, operator, source, occurrence: informed, time: at, earlier: false, decisions, misses };
 }
 
+export const observesEvents = ({ declarations }: Operator): boolean =>
+  declarations.some(({ observes: { kind } }) => kind === "Event");
+
 /** The Events that a cluster holds, newest first, each observed once as a creation. */
 export function* observeHeld(
   cluster: Cluster,
@@ -62,7 +65,7 @@ export function* observeHeld(
   now: number,
   load: Load,
 ): Generator<Observation> {
-  if (!operator.declarations.some(({ observes: { kind } }) => kind === "Event")) return;
+  if (!observesEvents(operator)) return;
   const events = cluster
     .list(KINDS.Event)
     .map((object) => ({ object, time: readEvent(object).lastSeen ?? now }));

@@ -1,13 +1,15 @@
 // History is kept once for everyone. Whatever a view shows of it comes through here, cut to the viewer's scope.
 import type { Cluster } from "@/lib/cluster/cluster";
-import { NotFound } from "@/lib/cluster/errors";
+import { BadInput, NotFound } from "@/lib/cluster/errors";
+import { KINDS } from "@/lib/cluster/kinds";
 import { memo, memoAt } from "@/lib/cluster/memo";
 import type { Scope } from "@/lib/cluster/scope";
+import { count, figure } from "@/lib/cluster/words";
 import { discover } from "@/lib/operators/discover";
 import type { Ledger } from "@/lib/operators/history";
 import type { Operator } from "@/lib/operators/operator";
 import { countInto, eachSource, noCounts } from "@/lib/operators/record/counts";
-import type { Observation } from "@/lib/operators/record/observation";
+import { type Observation, observesEvents } from "@/lib/operators/record/observation";
 import { Recorder, UNBOUNDED } from "@/lib/operators/record/recorder";
 import type { OperatorSettings } from "@/lib/operators/settings";
 import type { Decision } from "@/lib/operators/trace/decide";
@@ -15,11 +17,24 @@ import type { Scene } from "@/lib/triage/scene";
 
 const EMPTY: Ledger = { observations: [], counts: eachSource(noCounts), forgotten: 0, kinds: [] };
 
+export const MOST_REPLAYED = 1_000_000;
+
+function checkReplaySize(cluster: Cluster, operators: readonly Operator[]): void {
+  const events = cluster.list(KINDS.Event).length;
+  const observers = operators.filter(observesEvents).length;
+  if (events * observers <= MOST_REPLAYED) return;
+  throw new BadInput(
+    `${count(observers, "operator")} each observe ${count(events, "Event")}, which is over the limit of ${figure(MOST_REPLAYED)} in all. Leave some Events or Katalogs out.`,
+  );
+}
+
 /** Without a history, each Event that the cluster holds counts as observed once. */
 const replay = memo((settings: OperatorSettings) =>
   memoAt((cluster: Cluster, now) => {
+    const { operators } = discover(cluster, settings);
+    checkReplaySize(cluster, operators);
     const recorder = new Recorder(settings.semantics, UNBOUNDED);
-    for (const operator of discover(cluster, settings).operators) recorder.follow(cluster, operator, now);
+    for (const operator of operators) recorder.follow(cluster, operator, now);
     return recorder.ledgers();
   }),
 );

@@ -1,5 +1,6 @@
 import { z } from "zod";
-import type { Cluster } from "@/lib/cluster/cluster";
+import { memo } from "@/lib/cluster/memo";
+import type { Scope } from "@/lib/cluster/scope";
 import { formatTime } from "@/lib/cluster/time";
 import { FLUX_KINDS } from "@/lib/flux/kinds";
 import { layersTally } from "@/lib/views/layers";
@@ -18,14 +19,14 @@ export interface Summary {
   patchable: Record<string, "all" | string[]>;
 }
 
-function patchableIn({ scope }: Cluster): Summary["patchable"] {
-  return Object.fromEntries(
+const patchableIn = memo((scope: Scope): Summary["patchable"] =>
+  Object.fromEntries(
     FLUX_KINDS.map((kind) => {
       const grant = scope.patch(kind);
       return [kind.kind, grant === "all" ? grant : [...grant].sort()];
     }),
-  );
-}
+  ),
+);
 
 /** What the frame around every screen shows. */
 export const summaryView = defineView(z.object({}), (context): Summary => ({
@@ -37,5 +38,5 @@ export const summaryView = defineView(z.object({}), (context): Summary => ({
     tenants: tenantsTally(context),
     operators: operatorsTally(context),
   },
-  patchable: patchableIn(context.cluster),
+  patchable: patchableIn(context.cluster.scope),
 }));

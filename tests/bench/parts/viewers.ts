@@ -1,14 +1,17 @@
 // The three rows that need a crowd: latency, load on the API server, and memory.
 import { execFile } from "node:child_process";
+import { existsSync, readFileSync } from "node:fs";
 import { get, type IncomingMessage } from "node:http";
 import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
 import type { Page } from "@playwright/test";
+import { refId } from "@/lib/cluster/ref";
 import { buildFailure, PROBE, times } from "@/tests/bench/estate";
 import { duration, inParallel, median, number, percentile, type Row, say } from "@/tests/bench/figures";
 import { EVERYTHING, type Lab, SCOPES, viewerHeaders } from "@/tests/bench/lab";
 import { Listener } from "@/tests/bench/listener";
 import { INBOX_ROW, openTab, whenPainted, withBrowser } from "@/tests/bench/tab";
+import { condition } from "@/tests/support/flux-manifests";
 import type { Sluice } from "@/tests/support/sluice";
 
 const VIEWERS = 200;
@@ -33,15 +36,19 @@ function loadSince(lab: Lab, start: number) {
   };
 }
 
+function listenTo(url: string, headers: Record<string, string>) {
+  const open = () =>
+    new Promise<IncomingMessage>((resolve, reject) => get(url, { headers }, resolve).on("error", reject));
+  return new Listener(open).connect();
+}
+
 /** The other viewers are each a different user, and follow exactly the stream that the real tab does. */
 function crowdOn(url: string) {
   return inParallel(
     times(VIEWERS - 1, (index) => index + 1),
     (index) => {
       const headers = viewerHeaders(`scope-${index % SCOPES}`, `viewer-${index}`);
-      const open = () =>
-        new Promise<IncomingMessage>((resolve, reject) => get(url, { headers }, resolve).on("error", reject));
-      return new Listener(open).connect();
+      return listenTo(url, headers);
     },
   );
 }
@@ -69,9 +76,41 @@ async function probe(lab: Lab, page: Page, bare: Listener, crowd: Listener[], te
   return { pixel: pixel!, watch: watch!, streams };
 }
 
+const REPOSITORY = {
+  apiVersion: "source.toolkit.fluxcd.io/v1",
+  kind: "GitRepository",
+  namespace: "shared",
+  name: "repo",
+};
+
+/** Ready stays True and only its message changes, which Sluice takes for routine. */
+async function routineWrites(lab: Lab, follower: Listener, until: number) {
+  const delays = [];
+  for (; Date.now() < until; await sleep(4000 + Math.random() * 1000)) {
+    const text = `routine-${delays.length}-end`;
+    const heard = Promise.race([follower.hears(text), sleep(LOST_AFTER, Infinity, { ref: false })]);
+    const written = Date.now();
+    await lab.plane.patchStatus(REPOSITORY, { conditions: [condition("Ready", "True", "Succeeded", text)] });
+    delays.push((await heard) - written);
+  }
+  return delays;
+}
+
+/** Seconds that the main thread has run, and has waited for a core. Linux alone keeps these. */
+function schedulingOf({ program }: Sluice) {
+  const file = `/proc/${program.child.pid}/schedstat`;
+  return existsSync(file)
+    ? readFileSync(file, "utf8")
+        .split(" ")
+        .slice(0, 2)
+        .map((time) => Number(time) / 1e9)
+    : [];
+}
+
+const spread = (values: number[]) =>
+  `p50 ${duration(median(values))}, p95 ${duration(percentile(values, 0.95))}`;
+
 function latencyRow(probes: Awaited<ReturnType<typeof probe>>[]): Row {
-  const spread = (values: number[]) =>
-    `p50 ${duration(median(values))}, p95 ${duration(percentile(values, 0.95))}`;
   const [pixels, watches] = [probes.map(({ pixel }) => pixel), probes.map(({ watch }) => watch)];
   const streams = probes.flatMap((one) => one.streams);
   const lost = probes.filter((one) => [one.pixel, ...one.streams].includes(Infinity)).length;
@@ -120,26 +159,38 @@ export async function viewers(lab: Lab, seconds: number): Promise<Row[]> {
 
       const crowd = await crowdOn(streamUrl);
       const bare = await bareWatch(lab);
-      listeners.push(bare, ...crowd);
+      const view = encodeURIComponent(`object?ref=${refId(REPOSITORY)}`);
+      const follower = await listenTo(`${sluice.url}/api/v1/stream?view=${view}`, viewerHeaders("scope-10"));
+      listeners.push(bare, follower, ...crowd);
       await sleep(3000);
       const joined = loadSince(lab, auditStart);
       const received = () => crowd.reduce((sum, { bytes }) => sum + bytes, 0);
       const receivedBefore = received();
       say(`${VIEWERS} viewers are connected; soaking for ${seconds} s`);
       sampler = setInterval(() => void residentMegabytes(sluice).then((size) => memory.push(size)), 1000);
+      const scheduledBefore = schedulingOf(sluice);
+      const end = Date.now() + seconds * 1000;
+      const routine = routineWrites(lab, follower, end);
       const probes = [];
-      for (
-        const end = Date.now() + seconds * 1000;
-        Date.now() < end;
-        await sleep(250 + Math.random() * 500)
-      ) {
+      for (; Date.now() < end; await sleep(250 + Math.random() * 500)) {
         probes.push(await probe(lab, page, bare, crowd, `probe-${probes.length}-end`));
       }
 
+      const [running, waiting] = schedulingOf(sluice).map(
+        (time, index) => `${number((100 * (time - scheduledBefore[index]!)) / seconds)}%`,
+      );
       const crowded = loadSince(lab, auditStart);
       const perSecond = (amount: number) => (amount / seconds).toFixed(1);
       return [
         latencyRow(probes),
+        { measure: "A routine write to a stream, meanwhile", target: "", measured: spread(await routine) },
+        {
+          measure: "Sluice's main thread, meanwhile",
+          target: "",
+          measured: running
+            ? `ran ${running} of the time, and waited for a core ${waiting}`
+            : "known only on Linux",
+        },
         {
           measure: `Requests to the API server, ${VIEWERS} viewers`,
           target: "the same lists and watches as with one",

@@ -174,3 +174,31 @@ describe("limits", () => {
     expect(await reading).toBe(true);
   });
 });
+
+it("an open stream is checked with the groups that its sign-in has now", async () => {
+  let groups = ["admins"];
+  const check: Route = {
+    method: "GET",
+    path: "check",
+    async handle({ scope, refreshScope }) {
+      groups = ["readers"];
+      return Response.json([scope.key, (await refreshScope()).key]);
+    },
+  };
+  const handler = guard({
+    routes: [check],
+    runtime: new Runtime(snapshotSource(readSnapshot([NAMESPACE])), DEFAULT_SETTINGS),
+    access: {
+      identify: async () => ({ via: "token", user: "developer", groups, token: "the same" }),
+      scopeOf: async (identity) => ({
+        ...FULL_SCOPE,
+        key: "groups" in identity ? identity.groups.join() : "",
+      }),
+    },
+    limits: new Limits({ requestBurst: 1, requestRate: 1, maxStreams: 1 }),
+    readOnly: false,
+    stopping: new AbortController().signal,
+  });
+  const reply = await handler(new Request("http://sluice.example.com/api/v1/check"), "check");
+  expect(await reply.json()).toEqual(["admins", "readers"]);
+});

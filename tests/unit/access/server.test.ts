@@ -103,6 +103,24 @@ describe("behind a proxy, under a base path", () => {
     }
   });
 
+  it("serves scripts and styles compressed and unchanged, and only to a signed-in viewer", async () => {
+    const { body } = await ask(sluice.url, "/layers", { headers: SIGNED_IN });
+    const addresses = [...body.matchAll(/ (?:src|href)="([^"]+\.(?:js|css))"/g)].map(
+      ([, address]) => address!,
+    );
+    expect(addresses.map((address) => address.split(".").at(-1))).toEqual(
+      expect.arrayContaining(["js", "css"]),
+    );
+    for (const address of addresses) {
+      const plain = await ask(origin, address, { headers: SIGNED_IN });
+      const packed = await fetch(origin + address, { headers: SIGNED_IN });
+      expect(packed.headers.get("content-encoding")).toBe("gzip");
+      expect(packed.headers.get("content-type")).toBe(plain.headers["content-type"]?.toLowerCase());
+      expect((await packed.text()) === plain.body).toBe(true);
+      expect((await fetch(origin + address)).status).toBe(401);
+    }
+  });
+
   it("shows a browser that is not signed in a page, and leads from the root to the base path", async () => {
     const page = await ask(sluice.url, "/layers", { headers: { accept: "text/html" } });
     expect([page.status, page.body]).toEqual([401, expect.stringContaining("<h1>Sign in to Sluice</h1>")]);

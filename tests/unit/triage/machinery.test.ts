@@ -195,6 +195,17 @@ test("two HelmReleases of one Helm release", () => {
 });
 
 test.each([
+  ["one stores its release beside the other", release("shop/api"), "shop"],
+  ["both store theirs in a third", release("shop/api", spec({ storageNamespace: "helm" })), "helm"],
+])("HelmReleases in two namespaces share one when %s", (_, first, storageNamespace) => {
+  expectRoot(
+    [first, release("ops/api", spec({ storageNamespace }), newer)],
+    "two-owners HelmRelease/ops/api",
+  );
+  expectCalm([first, release("ops/api", newer)]);
+});
+
+test.each([
   [
     "is moving between them",
     [git("ops/fleet", holding(NEW, 0.2)), layer("ops/a", API, behind), layer("ops/b", API)],

@@ -57,10 +57,17 @@ test("the findings about an object, and the tally", () => {
 });
 
 test("says what was checked, and what could not be", () => {
-  expect(ask({}).checked[0]).toMatchObject({
+  expect(ask({}).checked?.[0]).toMatchObject({
     objects: 4,
     gaps: [{ kind: "HelmRelease", state: "not-included" }],
   });
+});
+
+test("on request, what was checked is sent only with a calm inbox", () => {
+  expect(ask({ checked: "if-calm" }).checked).toBeUndefined();
+  expect(triageViews.findings.answer(sceneWith([git()]), { checked: "if-calm" }).checked).toContainEqual(
+    expect.objectContaining({ area: "Sources", objects: 1 }),
+  );
 });
 
 const shopOnly: Scope = { key: "shop", list: () => new Set(["shop"]), patch: () => new Set() };

@@ -1,9 +1,10 @@
+import { groupBy } from "@/lib/cluster/collections";
 import { kubectl } from "@/lib/cluster/command";
 import { knownKindOf } from "@/lib/cluster/kinds";
 import { memo } from "@/lib/cluster/memo";
 import type { KubeObject } from "@/lib/cluster/object";
 import { refOf } from "@/lib/cluster/ref";
-import { clip } from "@/lib/cluster/words";
+import { clip, count } from "@/lib/cluster/words";
 import { discover } from "@/lib/operators/discover";
 import { flawsOf } from "@/lib/operators/flaws";
 import { decidingChecks, explainGate } from "@/lib/operators/gates/explain";
@@ -12,7 +13,7 @@ import { gateHolding, progressOf } from "@/lib/operators/primary";
 import { runtimeFor } from "@/lib/operators/runtimes";
 import { exclusionOf } from "@/lib/operators/trace/cache";
 import { describe, named } from "@/lib/triage/fixes";
-import { inspectEach, type Signal } from "@/lib/triage/rule";
+import { checkFailed, type Fault, inspectEach, type Signal } from "@/lib/triage/rule";
 import type { Scene } from "@/lib/triage/scene";
 import { readLogs } from "./fixes";
 import { flawAspect } from "./katalogs";
@@ -98,17 +99,38 @@ const troubledAmong = memo((primaries: readonly KubeObject[]) =>
   primaries.filter((object) => progressOf(object).lag ?? progressOf(object).failure),
 );
 
-export function stuckPrimaries(scene: Scene): Signal[] {
-  const { cluster, settings } = scene;
-  // The status of a built-in kind is not the operator's to write, and has rules of its own.
-  const operators = discover(cluster, settings).operators.filter(
-    ({ primary }) => primary && !knownKindOf(primary),
-  );
-  return operators.flatMap((operator) => {
-    const troubled = operator.primary ? troubledAmong(cluster.list(operator.primary)) : [];
-    return inspectEach(
+/** Each operator of a kind has gates of its own for each CR, so the work grows with their product. */
+export const MOST_GATE_CHECKS = 100_000;
+
+function tooManyToCheck(operators: readonly Operator[], checked: number, first: Operator): Fault {
+  const { ref } = first.origin;
+  const kind = first.primary?.kind ?? "";
+  return {
+    ...checkFailed(ref, `${count(operators.length, "operator")} manage ${kind}.`),
+    aspect: kind,
+    summary: `So many operators manage ${kind}, and so many of those CRs are behind or failing, that only the first ${count(checked, "operator")} were checked against them.`,
+    fix: [{ text: "Remove the Katalogs that are not in use, or leave them out of the snapshot." }],
+  };
+}
+
+function stuckAmong(scene: Scene, operators: readonly Operator[]): Signal[] {
+  const primary = operators[0]?.primary;
+  const troubled = primary ? troubledAmong(scene.cluster.list(primary)) : [];
+  const checked = Math.max(1, Math.floor(MOST_GATE_CHECKS / troubled.length));
+  const signals = operators.slice(0, checked).flatMap((operator) =>
+    inspectEach(
       troubled.filter((object) => !exclusionOf(operator, object)),
       (object) => [...failing(scene, operator, object), ...held(scene, operator, object)],
-    );
-  });
+    ),
+  );
+  const firstLeftOut = operators[checked];
+  return firstLeftOut ? [...signals, tooManyToCheck(operators, checked, firstLeftOut)] : signals;
+}
+
+export function stuckPrimaries(scene: Scene): Signal[] {
+  // The status of a built-in kind is not the operator's to write, and has rules of its own.
+  const byKind = groupBy(discover(scene.cluster, scene.settings).operators, ({ primary }) =>
+    primary && !knownKindOf(primary) ? primary.id : undefined,
+  );
+  return [...byKind.values()].flatMap((operators) => stuckAmong(scene, operators));
 }

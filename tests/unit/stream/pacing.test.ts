@@ -1,0 +1,107 @@
+// When work runs, on a clock that only the test moves.
+import { afterEach, beforeEach, expect, onTestFinished, test, vi } from "vitest";
+import { ingest } from "@/lib/cluster/ingest";
+import { FULL_SCOPE, type Scope } from "@/lib/cluster/scope";
+import { Store } from "@/lib/cluster/store";
+import { DEFAULT_SETTINGS } from "@/lib/operators/settings";
+import { isRoutine } from "@/lib/triage/routine";
+import { Rest } from "@/server/rest";
+import { Runtime } from "@/server/runtime";
+import { Hub } from "@/server/stream/hub";
+import { buildFailed, event, kustomization, readyStatus } from "@/tests/support/manifests";
+
+const READY = readyStatus("True", "ReconciliationSucceeded", "Applied");
+const BUSY = readyStatus("Unknown", "Progressing", "In progress");
+const layer = (status: object, generation = 1, namespace = "shop") => {
+  const manifest = kustomization(namespace, "web");
+  return ingest({ ...manifest, metadata: { ...manifest.metadata, generation }, status });
+};
+
+beforeEach(() => void vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout", "performance"] }));
+afterEach(() => void vi.useRealTimers());
+
+test.each([
+  ["a pass that begins", layer(READY), layer(BUSY), true],
+  ["a pass that ends well", layer(BUSY), layer(READY), true],
+  ["a Normal Event", undefined, ingest(event("shop", "pulled")), true],
+  ["a failure", layer(BUSY), layer(buildFailed()), false],
+  ["a recovery", layer(buildFailed()), layer(READY), false],
+  ["an edit", layer(READY), layer(READY, 2), false],
+  ["a new layer", undefined, layer(READY), false],
+  ["a Warning", undefined, ingest(event("shop", "failed", { type: "Warning" })), false],
+])("whether %s is routine", (_, before, after, expected) => {
+  const store = new Store();
+  if (before) store.put(before);
+  const verdicts: boolean[] = [];
+  store.subscribe((change) => verdicts.push(isRoutine(change)));
+  store.put(after);
+  expect(verdicts).toEqual([expected]);
+});
+
+test("work rests for what it usually costs, and not for one slow run", () => {
+  const rest = new Rest(2, 500);
+  const restAfter = (cost: number) => {
+    rest.begin(performance.now() - cost);
+    return rest.until - performance.now();
+  };
+  expect([10, 10, 300, 10, 300, 300].map(restAfter)).toEqual([0, 20, 20, 20, 20, 500]);
+});
+
+function running() {
+  const store = new Store();
+  const info = { mode: "live", name: "test" } as const;
+  const synced = new Promise<void>(() => {});
+  const runtime = new Runtime(
+    { info, store, now: () => 0, start() {}, synced, problem: () => undefined },
+    DEFAULT_SETTINGS,
+  );
+  const stop = new AbortController();
+  onTestFinished(() => stop.abort());
+  runtime.start(stop.signal);
+  store.put(layer(READY));
+  return { store, runtime };
+}
+
+test("requests close in time share an answer across routine changes, but never across news", () => {
+  const { store, runtime } = running();
+  const after = (wait: number, status: object) => {
+    store.put(layer(status));
+    vi.advanceTimersByTime(wait);
+    return runtime.recentContextFor(FULL_SCOPE);
+  };
+  const first = after(1, READY);
+  expect(after(100, BUSY)).toBe(first);
+  const second = after(200, READY);
+  expect(second).not.toBe(first);
+  expect(after(1, buildFailed())).not.toBe(second);
+});
+
+test("on a busy server a failure overtakes routine changes, which follow within a second", async () => {
+  const { store, runtime } = running();
+  const hub = new Hub(runtime);
+  const heard: string[] = [];
+  const only = (namespace: string): Scope => {
+    const grant = new Set([namespace]);
+    return { key: namespace, list: () => grant, patch: () => grant };
+  };
+  for (const namespace of ["shop", "wiki"]) {
+    store.put(layer(READY, 1, namespace));
+    hub.follow(only(namespace), "layers", () => {
+      heard.push(namespace);
+      vi.advanceTimersByTime(150);
+    });
+  }
+  const heardWithin = async (span: number) => {
+    for (let waited = 0; waited < span; waited += 10) await vi.advanceTimersByTimeAsync(10);
+    return heard.splice(0);
+  };
+  // Two costly rounds make it rest for as long as it may.
+  for (const status of [BUSY, READY]) {
+    store.put(layer(status));
+    expect(await heardWithin(50)).toEqual(["shop"]);
+  }
+  store.put(layer(BUSY));
+  store.put(layer(buildFailed(), 1, "wiki"));
+  expect(await heardWithin(300)).toEqual(["wiki"]);
+  expect(await heardWithin(700)).toEqual(["shop"]);
+});
