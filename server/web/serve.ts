@@ -1,4 +1,3 @@
-import { setFlagsFromString } from "node:v8";
 import { accessFor } from "@/server/access/modes";
 import type { Opened } from "@/server/cli/source";
 import { ROUTES } from "@/server/http/routes";
@@ -10,6 +9,7 @@ import { guard } from "./guard";
 import { offerApi } from "./handoff";
 import { Limits } from "./limits";
 import { listen, type Listening } from "./listen";
+import { keepHeapSmall } from "./memory";
 import type { ServeOptions } from "./options";
 import { type Pages, startPages } from "./pages";
 import { probesFor } from "./probes";
@@ -20,17 +20,9 @@ export interface Serving {
   stop(): Promise<void>;
 }
 
-const ENGINE_FLAGS = [
-  // Left alone, V8 lets the heap grow to four times what is live before it collects.
-  "--heap-growing-percent=25",
-  // What the first sync keeps would teach it to put every later answer straight into the old generation.
-  "--no-allocation-site-pretenuring",
-  ...(process.env.XFLAGS?.split(" ") ?? []),
-];
-
 export async function serve({ source, settings }: Opened, options: ServeOptions): Promise<Serving> {
   const { host, port, metricsHost = host, metricsPort, basePath, readOnly } = options;
-  for (const flag of ENGINE_FLAGS) setFlagsFromString(flag);
+  keepHeapSmall(source.synced);
   const stopping = new AbortController();
   const runtime = new Runtime(source, settings);
   const access = accessFor(source, options);
