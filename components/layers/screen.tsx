@@ -1,7 +1,7 @@
 "use client";
 
 import { Layers, SearchX } from "lucide-react";
-import { type ReactNode, useCallback, useDeferredValue, useMemo } from "react";
+import { type ReactNode, useCallback, useMemo } from "react";
 import { useView } from "@/components/live/hooks";
 import { Button } from "@/components/ui/button";
 import { CoverageList, CoverageNote } from "@/components/ui/coverage";
@@ -22,8 +22,6 @@ const SidePanel = later(async () => (await import("./panels/side-panel")).SidePa
 const LayersTable = later(async () => (await import("./table")).LayersTable);
 
 const LAYER_KINDS = ["Kustomization", "HelmRelease"];
-
-type Reply = GraphReply & { coverage: Coverage };
 
 function NoLayers({ coverage }: { coverage: Coverage }): ReactNode {
   const layers = coverage.filter(({ kind }) => LAYER_KINDS.includes(kind));
@@ -66,7 +64,7 @@ function NoMatches(): ReactNode {
   );
 }
 
-function Workspace({ nodes, statuses: list, coverage }: Reply): ReactNode {
+function Workspace({ nodes, statuses: list, coverage }: GraphReply & { coverage: Coverage }): ReactNode {
   const [address, go] = useAddress();
   const { q, namespace, state, broken, focus, drop, panel, view } = address;
   const statuses = useMemo(() => new Map(list.map((status) => [status.id, status])), [list]);
@@ -121,19 +119,12 @@ const bare = (content: ReactNode): ReactNode => (
 
 const SKELETON = bare(<Skeleton rows={1} className="h-[calc(100dvh-9rem)]" />);
 
-/** A large estate is drawn in the background, in slices that leave the page responsive. */
-function Drawn({ reply }: { reply: Reply }): ReactNode {
-  const shown = useDeferredValue<Reply | null>(reply, null);
-  return useMemo(() => {
-    if (!shown) return SKELETON;
-    return shown.nodes.length > 0 ? <Workspace {...shown} /> : bare(<NoLayers coverage={shown.coverage} />);
-  }, [shown]);
-}
-
 export function LayersScreen(): ReactNode {
   return (
     <Loaded query={useView("layers/graph", {})} skeleton={SKELETON}>
-      {(reply) => <Drawn reply={reply} />}
+      {(reply) =>
+        reply.nodes.length > 0 ? <Workspace {...reply} /> : bare(<NoLayers coverage={reply.coverage} />)
+      }
     </Loaded>
   );
 }

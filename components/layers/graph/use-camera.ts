@@ -1,12 +1,4 @@
-import {
-  type RefObject,
-  startTransition,
-  useCallback,
-  useEffect,
-  useEffectEvent,
-  useRef,
-  useState,
-} from "react";
+import { type RefObject, useCallback, useEffect, useEffectEvent, useRef, useState } from "react";
 import { type OnMoveStart, useReactFlow, type Viewport } from "reactflow";
 import type { Picture } from "@/lib/flux/graph/picture/picture";
 
@@ -25,9 +17,8 @@ export function useSize(element: RefObject<HTMLElement | null>): Size | undefine
   useEffect(() => {
     const target = element.current;
     if (!target) return;
-    // The first size brings every card with it, and as a transition they are rendered in slices.
-    const measure = (): void =>
-      startTransition(() => setSize({ width: target.clientWidth, height: target.clientHeight }));
+    // The first size arrives in a later task than the layout, so the two never add up to one long one.
+    const measure = (): void => setSize({ width: target.clientWidth, height: target.clientHeight });
     const observer = new ResizeObserver(measure);
     observer.observe(target);
     return () => observer.disconnect();

@@ -57,10 +57,13 @@ export async function answers(lab: Lab): Promise<Row[]> {
 
   const sluice = await lab.startSluice();
   await sleep(RUNNING_AFTER);
-  // The cluster changes between requests, so each is computed anew.
-  const requests = await repeat(40, () =>
-    sleep(300).then(() => timed(() => wholeFindings(sluice, lab))),
-  ).finally(() => sluice.stop());
+  // The cluster changes between requests, so each is computed anew. One that follows at once mostly shares its answer.
+  const pairs = await repeat(40, async () => {
+    await sleep(300);
+    return repeat(2, () => timed(() => wholeFindings(sluice, lab)));
+  }).finally(() => sluice.stop());
+  const requests = pairs.map(([first]) => first!);
+  const again = median(pairs.map(([, second]) => second!));
   const findings = median(requests);
   const baseline = `\`flux get all -A\` ${duration(flux)}`;
   return [
@@ -70,6 +73,12 @@ export async function answers(lab: Lab): Promise<Row[]> {
       measured: `${duration(findings)} (p95 ${duration(percentile(requests, 0.95))}): ${number(flux / findings)} times faster`,
       baseline,
       met: flux / findings >= 100,
+    },
+    {
+      measure: "The same, asked again at once",
+      target: "",
+      measured: `${duration(again)}: ${number(flux / again)} times faster`,
+      baseline,
     },
     {
       measure: "Start to first complete answer",
