@@ -1,9 +1,18 @@
 import type { Metadata } from "next";
 import type { ReactNode } from "react";
+import { preloadView } from "@/components/live/preload";
+import { INBOX } from "@/components/triage/params";
 import { TriageScreen } from "@/components/triage/triage-screen";
+import { addressOf } from "@/lib/views/address";
 
 export const metadata: Metadata = { title: "Triage · Sluice" };
 
-export default function TriagePage(): ReactNode {
+export default async function TriagePage({
+  searchParams,
+}: {
+  searchParams: Promise<object>;
+}): Promise<ReactNode> {
+  const isFiltered = Object.keys(await searchParams).some((name) => name !== "finding");
+  if (!isFiltered) preloadView(addressOf("findings", INBOX));
   return <TriageScreen />;
 }

@@ -1,6 +1,6 @@
 import { FULL_SCOPE } from "@/lib/cluster/scope";
 import { SECOND } from "@/lib/cluster/time";
-import { triage } from "@/lib/triage/triage";
+import { answerAt } from "@/lib/views/answer";
 import { log } from "@/server/log";
 import { Rest } from "./rest";
 import type { Runtime } from "./runtime";
@@ -9,8 +9,8 @@ const SHORTEST_GAP = SECOND;
 const REST_RATIO = 9;
 
 /**
- * Triage costs what has changed since it last ran, in any scope. So it runs now and then while nobody is looking,
- * and the first viewer of an incident need not wait for it to catch up.
+ * An answer costs what has changed since the last one, in any scope. So the summary, which needs triage and the graph,
+ * is worked out now and then while nobody is looking, and the first viewer of an incident need not wait for those.
  */
 export function keepWarm(runtime: Runtime, signal: AbortSignal): void {
   const rest = new Rest(REST_RATIO);
@@ -18,9 +18,9 @@ export function keepWarm(runtime: Runtime, signal: AbortSignal): void {
     if (signal.aborted) return;
     const started = performance.now();
     try {
-      triage(runtime.recentContextFor(FULL_SCOPE));
+      answerAt(runtime.recentContextFor(FULL_SCOPE), "summary");
     } catch (error) {
-      log.error({ err: error }, "Triage failed");
+      log.error({ err: error }, "The summary could not be worked out");
     }
     rest.begin(started);
     setTimeout(warm, Math.max(SHORTEST_GAP, rest.until - performance.now())).unref();

@@ -1,5 +1,4 @@
 import { QueryClient, type QueryKey } from "@tanstack/react-query";
-import { firstViewsOf } from "./first-views";
 import { request, statusOf, UNREACHABLE } from "./request";
 import { LiveStream } from "./stream";
 
@@ -9,7 +8,7 @@ export interface Backend {
   stream?: LiveStream;
 }
 
-export type Ask = (address: string, body: unknown, signal?: AbortSignal) => Promise<unknown>;
+export type Ask = (address: string, body: unknown, signal: AbortSignal) => Promise<unknown>;
 
 export function queryKeyOf(address: string, body?: unknown): QueryKey {
   return body === undefined ? [address] : [address, body];
@@ -31,22 +30,9 @@ export function queriesFor(ask: Ask): QueryClient {
   });
 }
 
-const fetchJson: Ask = async (address, body, signal) => (await request(address, { body, signal })).json();
-
-// Asked as this script loads, so that the server works while React starts.
-const askedEarly = new Map<string, Promise<unknown>>();
-for (const address of typeof location === "undefined" ? [] : firstViewsOf(location)) {
-  const reply = fetchJson(address, undefined);
-  askedEarly.set(address, reply);
-  // Whoever takes it is told of a failure. One that nobody takes soon would be out of date.
-  void reply.catch(() => undefined).then(() => setTimeout(() => askedEarly.delete(address), 2000));
-}
-
 export function serverBackend(): Backend {
   const queries = queriesFor(async (address, body, signal) => {
-    const early = askedEarly.get(address);
-    askedEarly.delete(address);
-    const fetched = await (early ?? fetchJson(address, body, signal));
+    const fetched: unknown = await (await request(address, { body, signal })).json();
     // The stream may have overtaken this request, and its patches build on its own copy.
     return (body === undefined ? stream.latest(address) : undefined) ?? fetched;
   });

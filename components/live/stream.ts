@@ -19,7 +19,7 @@ export interface StreamSink {
 // One navigation mounts and unmounts several views, which should cost one reconnection.
 const SETTLE = 30;
 // A page that has just opened has its data, and draws that first.
-const SETTLE_AT_FIRST = 500;
+const SETTLE_AT_FIRST = 400;
 const SILENCE = 2.5 * HEARTBEAT;
 // Sluice was reached, and said why it will not stream.
 const REFUSALS: (number | undefined)[] = [403, 429, 503];

@@ -3,12 +3,8 @@ import { refId } from "@/lib/cluster/ref";
 import { addressOf, type Params } from "@/lib/views/address";
 
 /** The base path is a placeholder until Sluice starts, so it may be concatenated but never inspected. */
-export function withBasePath(path: string): string {
-  return `${process.env.BASE_PATH ?? ""}${path}`;
-}
-
 export function apiUrl(address: string): string {
-  return withBasePath(`/api/v1/${address}`);
+  return `${process.env.BASE_PATH ?? ""}/api/v1/${address}`;
 }
 
 /** For `next/link` and the router, which add the base path themselves. Slashes stay readable in a pasted link. */

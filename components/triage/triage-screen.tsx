@@ -5,7 +5,6 @@ import { ChevronLeft, SearchX } from "lucide-react";
 import { parseAsInteger, parseAsString, parseAsStringLiteral, useQueryStates } from "nuqs";
 import { type ReactNode, useCallback } from "react";
 import { usePlanDialog } from "@/components/actions/plan-dialog";
-import { INBOX } from "@/components/live/first-views";
 import { useView } from "@/components/live/hooks";
 import { Button } from "@/components/ui/button";
 import { SearchInput, Segmented, Select, useSettled } from "@/components/ui/inputs";
@@ -18,6 +17,7 @@ import type { SeverityCounts } from "@/lib/views/triage";
 import { AllClear } from "./all-clear";
 import { FindingDetail } from "./finding-detail";
 import { Inbox, type OnSelect } from "./inbox";
+import { INBOX } from "./params";
 
 const PARAMS = {
   finding: parseAsString,

@@ -22,10 +22,16 @@ const command = new Command("npm run bench --")
   .addArgument(new Argument("[parts...]", "what to measure").choices(PARTS).default(PARTS, "all"))
   .option("--size <number>", "Flux objects; everything else scales with them", multipleOf(1000), 10_000)
   .option("--soak <seconds>", "how long the viewers stay", multipleOf(10), 600)
+  .option("--quiet", "leave out the write load")
   .option("--yield", "let the control plane give way, as if it had cores of its own")
   .parse();
 const chosen: string[] = command.processedArgs[0];
-const { size, soak, yield: yields } = command.opts<{ size: number; soak: number; yield?: boolean }>();
+const {
+  size,
+  soak,
+  quiet,
+  yield: yields,
+} = command.opts<{ size: number; soak: number; quiet?: boolean; yield?: boolean }>();
 
 const onCluster = Object.entries({
   answers,
@@ -53,11 +59,11 @@ async function measure(name: string, part: () => Promise<Row[]>) {
 // Each part has a fresh API server, so none meets the Events that another has left.
 for (const [name, part] of onCluster) {
   const lab = await startLab(size / FLUX_PER_TEAM, yields);
-  const churn = startChurn(lab.plane, lab.teams);
+  const churn = quiet ? undefined : startChurn(lab.plane, lab.teams);
   try {
     await measure(name, () => part(lab));
   } finally {
-    conditions.push(`During ${name}: ${number(size)} Flux objects, ${churn.stop()}.`);
+    conditions.push(`During ${name}: ${number(size)} Flux objects, ${churn?.stop() ?? "no writes"}.`);
     await lab.stop();
   }
 }

@@ -29,7 +29,7 @@ async function firstView(
   return {
     measure,
     target: "usable in 1 s; no task over 200 ms",
-    measured: `${duration(usable)}; longest task ${longest > 0 ? duration(longest) : "under 50 ms"}`,
+    measured: `${duration(usable)} (slowest ${duration(Math.max(...runs.map((run) => run.sinceStart)))}); longest task ${longest > 0 ? duration(longest) : "under 50 ms"}`,
     met: usable <= 1000 && longest <= 200,
   };
 }
