@@ -7,7 +7,7 @@ import { ThemeProvider } from "next-themes";
 import { NuqsAdapter } from "nuqs/adapters/next/app";
 import type { ReactNode } from "react";
 import { ClockProvider } from "@/components/live/clock";
-import { preloadView } from "@/components/live/preload";
+import { preloadViews } from "@/components/live/preload";
 import { LiveProvider } from "@/components/live/provider";
 import { Shell } from "@/components/shell/shell";
 
@@ -15,7 +15,7 @@ export const metadata: Metadata = { title: { template: "%s · Sluice", default: 
 
 export default async function RootLayout({ children }: { children: ReactNode }): Promise<ReactNode> {
   const nonce = (await headers()).get("x-nonce") ?? undefined;
-  for (const view of ["summary", "session"]) preloadView(view);
+  await preloadViews("summary", "session");
   return (
     <html lang="en" suppressHydrationWarning>
       <body>

@@ -1,6 +1,6 @@
 import type { Metadata } from "next";
 import type { ReactNode } from "react";
-import { preloadView } from "@/components/live/preload";
+import { preloadViews } from "@/components/live/preload";
 import { INBOX } from "@/components/triage/params";
 import { TriageScreen } from "@/components/triage/triage-screen";
 import { addressOf } from "@/lib/views/address";
@@ -13,6 +13,6 @@ export default async function TriagePage({
   searchParams: Promise<object>;
 }): Promise<ReactNode> {
   const isFiltered = Object.keys(await searchParams).some((name) => name !== "finding");
-  if (!isFiltered) preloadView(addressOf("findings", INBOX));
+  if (!isFiltered) await preloadViews(addressOf("findings", INBOX));
   return <TriageScreen />;
 }

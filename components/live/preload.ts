@@ -1,7 +1,11 @@
+import { headers } from "next/headers";
 import { preload } from "react-dom";
 import { apiUrl } from "./urls";
 
-/** Has the browser ask for a view just after the page's scripts, so that the answer is there when React starts. */
-export function preloadView(address: string): void {
-  preload(apiUrl(address), { as: "fetch", crossOrigin: "anonymous", fetchPriority: "low" });
+/** For server components: has the browser ask for views just after its scripts, so they are there when React starts. */
+export async function preloadViews(...addresses: string[]): Promise<void> {
+  // A page that is already open asks for itself, and may be showing a dropped snapshot.
+  if (!(await headers()).get("accept")?.includes("text/html")) return;
+  for (const address of addresses)
+    preload(apiUrl(address), { as: "fetch", crossOrigin: "anonymous", fetchPriority: "low" });
 }

@@ -38,6 +38,7 @@ for (const [path, own] of [
       asked.push(...(/\/api\/v1\/([^?]+)/.exec(request.url())?.slice(1) ?? [])),
     );
     await visit(page, path);
+    await expect(page.locator('link[rel="preload"][as="fetch"]')).toHaveCount(path.includes("?") ? 2 : 3);
     expect(asked.filter((view) => view !== "stream").sort()).toEqual([...own, "session", "summary"]);
   });
 }

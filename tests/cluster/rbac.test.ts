@@ -282,7 +282,8 @@ describe("under RBAC alone", () => {
     plane.freeze();
     vi.useFakeTimers({ toFake: ["setTimeout"] });
     const outcome = scopeOf(named("developer")).catch((error: unknown) => error);
-    vi.advanceTimersByTime(LONGEST_WAIT).useRealTimers();
+    await vi.advanceTimersByTimeAsync(LONGEST_WAIT);
+    vi.useRealTimers();
     plane.thaw();
     expect(await outcome).toMatchObject({ status: 503, message: expect.stringContaining("slow to answer") });
   });

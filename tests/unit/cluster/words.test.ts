@@ -8,5 +8,5 @@ test("a figure is written as the English locale writes it", () => {
     fc.maxSafeInteger(),
     fc.double({ min: 0.5 }),
   );
-  fc.assert(fc.property(amounts, (amount) => figure(amount) === amount.toLocaleString("en")));
+  fc.assert(fc.property(amounts, (amount) => void expect(figure(amount)).toBe(amount.toLocaleString("en"))));
 });
