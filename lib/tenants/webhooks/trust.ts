@@ -1,5 +1,5 @@
 import { memo } from "@/lib/cluster/memo";
-import { DAY, formatTime } from "@/lib/cluster/time";
+import { DAY, formatTime, MINUTE } from "@/lib/cluster/time";
 import { readBundle } from "./certificate";
 import type { Check } from "./check";
 import type { Webhook } from "./registered";
@@ -7,6 +7,8 @@ import type { Webhook } from "./registered";
 const LONGEST_NOTICE = 30 * DAY;
 // cert-manager renews with a third of the lifetime left, so a fifth means that renewal is overdue.
 const NOTICE_SHARE = 1 / 5;
+// A CA that was just issued begins by its issuer's clock, and ours may be a little behind.
+const CLOCK_SKEW = MINUTE;
 
 export interface Trust {
   check: Check;
@@ -36,7 +38,9 @@ export function trustOf(webhook: Webhook, now: number): Trust {
 
   const last = bundle.certificates.reduce((best, next) => (next.notAfter > best.notAfter ? next : best));
   const expiresAt = last.notAfter;
-  if (!bundle.certificates.some(({ notBefore, notAfter }) => notBefore <= now && now <= notAfter)) {
+  if (
+    !bundle.certificates.some(({ notBefore, notAfter }) => notBefore <= now + CLOCK_SKEW && now <= notAfter)
+  ) {
     const text =
       expiresAt < now
         ? `The CA certificate in caBundle expired on ${dayOf(expiresAt)}.`

@@ -148,6 +148,8 @@ describe("a backend", () => {
     [EXPIRED_CA, "2026-12-01", "warning"],
     [EXPIRED_CA, "2026-12-21", "failed"],
     [CURRENT_CA, "2025-06-01", "failed"],
+    [CURRENT_CA, "2025-12-31T23:58:00Z", "failed"],
+    [CURRENT_CA, "2025-12-31T23:59:55Z", "ok"],
     [btoa(atob(EXPIRED_CA) + atob(CURRENT_CA)), "2026-12-21", "ok"],
   ])("has its CA checked (%#)", (caBundle, now, result) => {
     expect(check(estate([operator({ caBundle })], { now }), "CA bundle")?.result).toBe(result);
