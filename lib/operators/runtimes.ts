@@ -1,4 +1,5 @@
 import type { Cluster } from "@/lib/cluster/cluster";
+import { groupBy } from "@/lib/cluster/collections";
 import { listAt, numberAt, textAt, textsAt, valueAt } from "@/lib/cluster/fields";
 import { KINDS } from "@/lib/cluster/kinds";
 import { memo } from "@/lib/cluster/memo";
@@ -83,13 +84,14 @@ export function runtimesOf(cluster: Cluster): readonly Runtime[] {
   return runtimesAmong(cluster.list(KINDS.Deployment));
 }
 
+const byNamespace = memo((runtimes: readonly Runtime[]) => groupBy(runtimes, ({ ref }) => ref.namespace));
+
 /** A runtime whose volume cannot be seen is taken to run the Katalog in its own namespace. */
 export function runtimeFor(cluster: Cluster, configMap: Ref | undefined): Runtime | undefined {
-  const neighbours = runtimesOf(cluster).filter(
-    ({ ref }) => configMap && ref.namespace === configMap.namespace,
-  );
+  if (!configMap?.namespace) return undefined;
+  const neighbours = byNamespace(runtimesOf(cluster)).get(configMap.namespace) ?? [];
   return (
-    neighbours.find((runtime) => configMap && runtime.configMap && sameRef(runtime.configMap, configMap)) ??
+    neighbours.find((runtime) => runtime.configMap && sameRef(runtime.configMap, configMap)) ??
     neighbours.find((runtime) => !runtime.configMap)
   );
 }

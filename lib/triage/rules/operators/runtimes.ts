@@ -1,4 +1,5 @@
 import type { Cluster } from "@/lib/cluster/cluster";
+import { groupBy } from "@/lib/cluster/collections";
 import { commandLine, kubectl } from "@/lib/cluster/command";
 import { numberAt } from "@/lib/cluster/fields";
 import { KINDS } from "@/lib/cluster/kinds";
@@ -20,16 +21,15 @@ import { readLogs, restart } from "./fixes";
 /** Longer than an election takes, and than clocks are likely to differ. */
 const ELECTION_PATIENCE = 2 * MINUTE;
 
-function operatorsOf({ cluster, settings }: Scene, runtime: Runtime): Operator[] {
-  return discover(cluster, settings).operators.filter(
-    ({ deployedIn }) => runtimeFor(cluster, deployedIn) === runtime,
-  );
+function operatorsByRuntime({ cluster, settings }: Scene): Map<Runtime, Operator[]> {
+  return groupBy(discover(cluster, settings).operators, ({ deployedIn }) => runtimeFor(cluster, deployedIn));
 }
 
 export function* blindRuntimes(scene: Scene): Generator<Fault> {
   const { cluster, recent } = scene;
+  const byRuntime = operatorsByRuntime(scene);
   for (const runtime of runtimesOf(cluster)) {
-    const operators = operatorsOf(scene, runtime);
+    const operators = byRuntime.get(runtime) ?? [];
     const names = operators.flatMap(({ declarations }) =>
       declarations.filter(({ type }) => type === "event").map(({ name }) => name),
     );
@@ -111,11 +111,12 @@ function vacancyOf(
 
 export function* leaderlessRuntimes(scene: Scene): Generator<Signal> {
   const { cluster, now } = scene;
+  const byRuntime = operatorsByRuntime(scene);
   for (const runtime of runtimesOf(cluster)) {
     const vacancy = vacancyOf(cluster, runtime, now);
     if (!vacancy) continue;
     const { ref } = runtime;
-    const operators = operatorsOf(scene, runtime);
+    const operators = byRuntime.get(runtime) ?? [];
     const kinds = listInWords(operators.map(({ primary, name }) => primary?.kind ?? name)) || "CR";
     const isOff = numberAt(runtime.deployment, "spec", "replicas") === 0;
     yield {
