@@ -47,7 +47,9 @@ test("follows an Event as it is created, repeated and deleted", async ({ page })
   await on.plane.patch(event, {
     series: { count: 2, lastObservedTime: new Date().toISOString().replace("Z", "000Z") },
   });
-  await expect(page.getByRole("listitem", { name: "Match", exact: true })).toContainText("3 of 3 seen");
+  // Now and then the API server writes an Event of its own as it starts, about its Service's address.
+  const seen = 3 + (await on.plane.list(EVENT, "default")).length;
+  await expect(page.getByRole("listitem", { name: "Match", exact: true })).toContainText(`3 of ${seen} seen`);
   await expect(rows).toHaveCount(1);
   await page.getByRole("button", { name: "Resume" }).click();
   await expect(rows).toHaveText([/repeated/, /created/]);
