@@ -1,6 +1,7 @@
-// The benchmark's cluster. Each team has one namespace, 50 Flux objects, 50 Pods, a Tenant and 5 primary CRs.
+// The benchmark's cluster. Each team has a namespace, 50 Flux objects, 50 Pods, a Tenant and 5 primary CRs.
 import { minimalCrd, TENANCY_CRDS } from "@/tests/support/crds";
 import type { Manifest } from "@/tests/support/kube-client";
+import { type Cause, CAUSES, waitingFor } from "./causes";
 import { workload } from "./workloads";
 import * as flux from "@/tests/support/manifests";
 
@@ -22,6 +23,22 @@ export const teamName = (team: number) => `team-${String(team).padStart(3, "0")}
 /** One team in four has a failing chain of ten, which makes 5% of the Flux objects. */
 export const isFailing = (team: number) => team % 4 === 0;
 
+export interface Team {
+  name: string;
+  namespace: string;
+  /** Begins each name, where teams share a namespace. */
+  prefix: string;
+  /** Why its first chain fails. */
+  cause?: Cause;
+}
+
+/** In its own namespace. The failing teams take the causes in turn. */
+export function teamOf(index: number): Team {
+  const name = teamName(index);
+  const cause = isFailing(index) ? CAUSES[(index / 4) % CAUSES.length] : undefined;
+  return { name, namespace: name, prefix: "", cause };
+}
+
 const OTHER_KINDS = [
   "networking.k8s.io_Ingress",
   "autoscaling_HorizontalPodAutoscaler",
@@ -31,7 +48,7 @@ const OTHER_KINDS = [
   "rbac.authorization.k8s.io_Role",
 ];
 
-function inventory(namespace: string, name: string, members: Manifest[]) {
+export function inventory(namespace: string, name: string, members: Manifest[]) {
   const real = members.map(({ apiVersion, kind, metadata }) => {
     const [group, v] = apiVersion.split("/");
     return { id: `${metadata.namespace}_${metadata.name}_${group}_${kind}`, v };
@@ -45,66 +62,84 @@ function inventory(namespace: string, name: string, members: Manifest[]) {
 
 export const buildFailure = (detail: string) =>
   flux.failing("BuildFailed", `kustomize build failed: ${detail}`);
-const waitingFor = (place: string) =>
-  flux.failing("DependencyNotReady", `dependency '${place}' is not ready`);
 
-function app(namespace: string, index: number, isBroken: boolean, deployment: Manifest[]) {
-  const name = `app-${index}`;
-  const before = index === 0 || index === CHAIN ? undefined : `app-${index < CHAIN ? index - 1 : CHAIN}`;
-  const trouble = before ? waitingFor(`${namespace}/${before}`) : buildFailure("missing ingress.yaml");
+function app({ namespace, prefix, cause }: Team, index: number, deployment: Manifest[]) {
+  const name = `${prefix}app-${index}`;
+  const before =
+    index === 0 || index === CHAIN ? undefined : `${prefix}app-${index < CHAIN ? index - 1 : CHAIN}`;
+  const isWaiting = cause && before && index < CHAIN;
   return flux.kustomization(`${namespace}/${name}`, {
-    parent: `${namespace}/root`,
-    spec: { dependsOn: before && [{ name: before }] },
-    status: { inventory: inventory(namespace, name, deployment), ...(isBroken && index < CHAIN && trouble) },
+    parent: `${namespace}/${prefix}root`,
+    spec: { dependsOn: before && [{ name: before }], sourceRef: repositoryOf(prefix) },
+    status: {
+      inventory: inventory(namespace, name, deployment),
+      ...(isWaiting && waitingFor(`${namespace}/${before}`)),
+    },
   });
 }
 
-function release(namespace: string, index: number) {
-  const name = `release-${index}`;
-  const status = {
-    helmChart: `${namespace}/${namespace}-${name}`,
-    inventory: inventory(namespace, name, []),
-  };
-  return flux.helmRelease(`${namespace}/${name}`, { parent: `${namespace}/root`, status });
+const repositoryOf = (prefix: string) => ({ kind: "GitRepository", name: `${prefix}repo` });
+const chartOf = (prefix: string) => ({
+  chart: "app",
+  sourceRef: { kind: "HelmRepository", name: `${prefix}charts` },
+});
+
+function release({ namespace, prefix }: Team, index: number) {
+  const name = `${prefix}release-${index}`;
+  return flux.helmRelease(`${namespace}/${name}`, {
+    parent: `${namespace}/${prefix}root`,
+    spec: { chart: { spec: chartOf(prefix) } },
+    status: { helmChart: `${namespace}/${namespace}-${name}`, inventory: inventory(namespace, name, []) },
+  });
 }
 
-export function teamObjects(team: number): Manifest[] {
-  const namespace = teamName(team);
-  const workloads = times(DEPLOYED, (index) => workload(namespace, `app-${index}`, PODS_EACH));
+export function teamObjects(given: number | Team): Manifest[] {
+  const team = typeof given === "number" ? teamOf(given) : given;
+  const objects = healthyObjects(team);
+  return team.cause ? team.cause(team, objects) : objects;
+}
+
+function healthyObjects(team: Team): Manifest[] {
+  const { namespace, prefix } = team;
+  const here = `${namespace}/${prefix}`;
+  const workloads = times(DEPLOYED, (index) => workload(namespace, `${prefix}app-${index}`, PODS_EACH));
   const children = [
-    flux.helmRepository(`${namespace}/charts`, { parent: `${namespace}/root` }),
-    ...times(APPS, (index) => app(namespace, index, isFailing(team), workloads[index]?.slice(0, 1) ?? [])),
-    ...times(RELEASES, (index) => release(namespace, index)),
+    flux.helmRepository(`${here}charts`, { parent: `${here}root` }),
+    ...times(APPS, (index) => app(team, index, workloads[index]?.slice(0, 1) ?? [])),
+    ...times(RELEASES, (index) => release(team, index)),
   ];
   return [
     {
       apiVersion: "v1",
       kind: "Namespace",
-      metadata: { name: namespace, labels: { "stakater.com/tenant": namespace } },
+      metadata: { name: team.name, labels: { "stakater.com/tenant": team.name } },
     },
-    flux.gitRepository(`${namespace}/repo`),
-    flux.kustomization(`${namespace}/root`, {
-      status: { inventory: inventory(namespace, "root", children) },
+    flux.gitRepository(`${here}repo`),
+    flux.kustomization(`${here}root`, {
+      spec: { sourceRef: repositoryOf(prefix) },
+      status: { inventory: inventory(namespace, `${prefix}root`, children) },
     }),
     ...children,
-    ...times(RELEASES, (index) => flux.helmChart(`${namespace}/${namespace}-release-${index}`)),
+    ...times(RELEASES, (index) =>
+      flux.helmChart(`${namespace}/${namespace}-${prefix}release-${index}`, { spec: chartOf(prefix) }),
+    ),
     ...workloads.flat(),
     {
       apiVersion: `${TENANCY}/v1beta3`,
       kind: "Tenant",
-      metadata: { name: namespace },
+      metadata: { name: team.name },
       spec: {
         quota: "standard",
-        accessControl: { owners: { groups: [`${namespace}-leads`] } },
+        accessControl: { owners: { groups: [`${team.name}-leads`] } },
         imageRegistries: { allowed: ["registry.example.com"] },
-        namespaces: { withoutTenantPrefix: [namespace] },
+        namespaces: { withoutTenantPrefix: [team.name] },
       },
-      status: { deployedNamespaces: [namespace] },
+      status: { deployedNamespaces: [team.name] },
     },
     ...times(WEBSITES, (index) => ({
       apiVersion: WEBSITE,
       kind: "Website",
-      metadata: { namespace, name: `site-${index}` },
+      metadata: { namespace, name: `${prefix}site-${index}` },
       spec: { active: index > 0, replicas: 2 },
       status: { phase: "Ready" },
     })),

@@ -1,6 +1,6 @@
 // `npm run bench`: measures the built Sluice against a real API server, and prints a Markdown table.
 import { cpus, loadavg, totalmem } from "node:os";
-import { Argument, Command, InvalidArgumentError } from "commander";
+import { Argument, Command, InvalidArgumentError, Option } from "commander";
 import { startChurn } from "./churn";
 import { FLUX_PER_TEAM } from "./estate";
 import { number, type Row, say, tableOf } from "./figures";
@@ -9,10 +9,12 @@ import { answers } from "./parts/answers";
 import { history } from "./parts/history";
 import { outages } from "./parts/outages";
 import { pages } from "./parts/pages";
+import { shapes } from "./parts/shapes";
 import { snapshot } from "./parts/snapshot";
 import { viewers } from "./parts/viewers";
+import { SHAPES } from "./shapes/estates";
 
-const PARTS = ["answers", "pages", "viewers", "outages", "history", "snapshot"];
+const PARTS = ["shapes", "answers", "pages", "viewers", "outages", "history", "snapshot"];
 
 const multipleOf = (step: number) => (text: string) => {
   if (Number(text) > 0 && Number(text) % step === 0) return Number(text);
@@ -23,6 +25,11 @@ const command = new Command("npm run bench --")
   .addArgument(new Argument("[parts...]", "what to measure").choices(PARTS).default(PARTS, "all"))
   .option("--size <number>", "Flux objects; everything else scales with them", multipleOf(1000), 10_000)
   .option("--soak <seconds>", "how long the viewers stay, and the history is recorded", multipleOf(10), 600)
+  .addOption(
+    new Option("--shape <names...>", "which shapes")
+      .choices(Object.keys(SHAPES))
+      .default(Object.keys(SHAPES), "all"),
+  )
   .option("--quiet", "leave out the write load")
   .option("--yield", "let the control plane give way, as if it had cores of its own")
   .parse();
@@ -30,9 +37,10 @@ const chosen: string[] = command.processedArgs[0];
 const {
   size,
   soak,
+  shape,
   quiet,
   yield: yields,
-} = command.opts<{ size: number; soak: number; quiet?: boolean; yield?: boolean }>();
+} = command.opts<{ size: number; soak: number; shape: string[]; quiet?: boolean; yield?: boolean }>();
 
 const onCluster = Object.entries({
   answers,
@@ -58,6 +66,7 @@ async function measure(name: string, part: () => Promise<Row[]>) {
   rows.push(...measured);
 }
 
+if (chosen.includes("shapes")) await measure("shapes", () => shapes(size, shape));
 // Each part has a fresh API server, so none meets the Events that another has left.
 for (const [name, part] of onCluster) {
   const lab = await startLab(size / FLUX_PER_TEAM, yields);

@@ -50,6 +50,22 @@ function podStatus(image: string) {
   };
 }
 
+/** The status of a Pod whose container is not running. */
+export function waitingStatus(reason: string, restartCount = 0, since = THEN) {
+  const crashed = { terminated: { exitCode: 1, reason: "Error", startedAt: THEN, finishedAt: THEN } };
+  const container = { name: "main", image: "app", imageID: "", ready: false, restartCount };
+  return {
+    phase: restartCount > 0 ? "Running" : "Pending",
+    startTime: since,
+    conditions: [isTrue("PodScheduled"), { ...isTrue("Ready", "ContainersNotReady"), status: "False" }].map(
+      (condition) => ({ ...condition, lastTransitionTime: since }),
+    ),
+    containerStatuses: [
+      { ...container, state: { waiting: { reason } }, lastState: restartCount > 0 ? crashed : {} },
+    ],
+  };
+}
+
 export const podName = (app: string, index: number) => `${app}-${HASH}-${index}`;
 
 export function workload(namespace: string, name: string, replicas: number): Manifest[] {

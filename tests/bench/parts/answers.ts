@@ -19,8 +19,8 @@ async function fluxGetAll({ plane, teams }: Lab) {
 /** A fast answer counts only if it is whole and right. */
 async function wholeFindings(sluice: Sluice, { teams }: Lab) {
   const { findings, coverage } = await sluice.api("findings", EVERYTHING);
-  const chains = findings.filter(
-    ({ subject }: { subject: { name: string } }) => subject.name === "app-0",
+  const chains = findings.filter(({ blocked }: { blocked: { name: string }[] }) =>
+    blocked.some(({ name }) => name === "app-9"),
   ).length;
   const expected = times(teams, isFailing).filter(Boolean).length;
   if (chains !== expected) throw new Error(`Sluice found ${chains} of ${expected} failing chains.`);
