@@ -1,8 +1,9 @@
 // Rewrites the files that follow from the source. A test fails when one is out of date.
 import { writeFileSync } from "node:fs";
-import { causesPage } from "./causes-page";
 import { REPLY_SCHEMAS, replySchemas } from "./reply-schemas";
 
 writeFileSync(REPLY_SCHEMAS, replySchemas());
 
-writeFileSync("docs/causes.md", causesPage());
+// Loaded only now, since the API's page is made from the schemas just written.
+const { GENERATED_PAGES } = await import("./generated-pages");
+for (const [path, page] of Object.entries(GENERATED_PAGES)) writeFileSync(path, page());

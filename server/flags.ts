@@ -15,7 +15,7 @@ export function repeated(value: string, earlier: string[] = []): string[] {
   return [...earlier, value];
 }
 
-function variableOf(option: Option): string {
+export function variableOf(option: Option): string {
   return `SLUICE_${option.name().replaceAll("-", "_").toUpperCase()}`;
 }
 

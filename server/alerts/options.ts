@@ -77,10 +77,23 @@ export interface AlertOptions {
 
 export function withAlertFlags(command: Command): Command {
   return command
-    .option("--alertmanager <url>", "send one alert for each root cause here; repeatable", repeated)
-    .option("--alertmanager-token-file <file>", "a bearer token for each URL that has no password")
-    .option("--alertmanager-external-url <url>", "where browsers open Alertmanager (default: the first one)")
-    .option("--external-url <url>", "where browsers open Sluice, for the links in alerts")
+    .option(
+      "--alertmanager <url>",
+      "send one alert for each root cause here, with a path prefix and user:password@ if needed; repeatable",
+      repeated,
+    )
+    .option(
+      "--alertmanager-token-file <file>",
+      "a bearer token for each URL that has no password; read again for each request",
+    )
+    .option(
+      "--alertmanager-external-url <url>",
+      "where browsers open Alertmanager, for the link to a silence (default: the first one)",
+    )
+    .option(
+      "--external-url <url>",
+      "where browsers open Sluice, base path included, for the links in alerts (default: its own address with --auth none, else no links)",
+    )
     .option(
       "--alert-namespace-label <[name=]key>",
       "copy this label of the Namespace to its alerts; repeatable",

@@ -2,35 +2,11 @@
 import { Command, CommanderError } from "commander";
 import { messageOf, SluiceError } from "@/lib/base/errors";
 import { textAt } from "@/lib/base/fields";
-import { admitCommand } from "./commands/admit";
-import { decisionsCommand } from "./commands/decisions";
-import { fixCommand } from "./commands/fix";
-import { impactCommand } from "./commands/impact";
-import { incidentsCommand } from "./commands/incidents";
-import { layersCommand } from "./commands/layers";
+import { COMMANDS } from "./commands";
 import { serveCommand } from "./commands/serve";
-import { snapshotCommand } from "./commands/snapshot";
-import { triageCommand } from "./commands/triage";
-import { webhooksCommand } from "./commands/webhooks";
+import { EXIT } from "./help";
 import { writeText } from "./terminal";
 import manifest from "@/package.json";
-
-const COMMANDS = [
-  serveCommand,
-  triageCommand,
-  fixCommand,
-  incidentsCommand,
-  layersCommand,
-  impactCommand,
-  webhooksCommand,
-  admitCommand,
-  decisionsCommand,
-  snapshotCommand,
-];
-
-const BAD_INPUT = 2;
-// Not 1, which `--fail-on` reserves for findings.
-const CRASHED = 70;
 
 /** Lets flags come before the command, as kubectl does: `sluice --context prod triage`. */
 function commandFirst(words: string[]): string[] {
@@ -61,14 +37,14 @@ async function run(words: string[]): Promise<void> {
 const isClosedPipe = (error: unknown): boolean => textAt(error, "code") === "EPIPE";
 
 function exitCodeFor(error: unknown): number {
-  if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : BAD_INPUT;
+  if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : EXIT.badInput;
   if (isClosedPipe(error)) return 0;
   const expected = error instanceof SluiceError;
   writeText(
     process.stderr,
     `sluice: ${(!expected && error instanceof Error && error.stack) || messageOf(error)}`,
   );
-  return expected ? BAD_INPUT : CRASHED;
+  return expected ? EXIT.badInput : EXIT.crashed;
 }
 
 // `sluice layers | head` closes the pipe early, which is no failure, and a server outlives whoever read its log.

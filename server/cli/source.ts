@@ -51,7 +51,7 @@ export function withSourceFlags(command: Command): Command {
     .option("--context <name>", "kubeconfig context (default: the current one)")
     .option(
       "--cluster-name <name>",
-      "what pages, alerts and the history call the cluster (default: the context)",
+      "what pages, alerts and the history call the cluster; printed commands keep the real context (default: the context, or in-cluster)",
     )
     .option(
       "--watch-namespace <name>",

@@ -89,30 +89,53 @@ export function withServeFlags(command: Command): Command {
     .option("--port <number>", "port to listen on; 0 picks a free one (default: 3000)")
     .option("--metrics-port <number>", "also serve /healthz, /readyz and /metrics, and nothing else, here")
     .option("--metrics-host <address>", "address for --metrics-port (default: as --host)")
-    .option("--base-path <path>", "serve under this path, such as /ops/sluice")
+    .option(
+      "--base-path <path>",
+      "serve under this path, such as /ops/sluice; the proxy must not strip it; needs a writable TMPDIR",
+    )
     .option(
       "--frame-ancestors <origins>",
-      "portals that may show Sluice in a frame (default: none)",
+      "origins that may show Sluice in a frame, such as https://*.example.com or self (default: none)",
       repeated,
     )
-    .option("--allowed-hosts <names>", "behind a proxy, refuse any other Host header", repeated)
+    .option(
+      "--allowed-hosts <names>",
+      "behind a proxy, refuse any other Host header but loopback names",
+      repeated,
+    )
     .option("--read-only", "turn actions off")
     .option("--auth <mode>", "none (default; loopback only), proxy (identity headers) or token")
     .option("--user-header <name>", "proxy: header with the user (default: X-Forwarded-Email)")
-    .option("--groups-header <name>", "proxy: header with the groups (default: X-Forwarded-Groups)")
+    .option(
+      "--groups-header <name>",
+      "proxy: header with the groups, separated by commas (default: X-Forwarded-Groups)",
+    )
     .option("--user-prefix <text>", "proxy: put before the user, as the API server does")
     .option("--groups-prefix <text>", "proxy: put before each group, as the API server does")
-    .option("--allowed-groups <names>", "proxy: drop every other group", repeated)
-    .option("--proxy-secret <text>", "proxy: what the proxy must send; prefer the variable or a file")
-    .option("--proxy-secret-file <file>", "proxy: read the secret from a file")
-    .option("--proxy-secret-header <name>", "proxy: header with the secret (default: X-Sluice-Proxy-Secret)")
-    .option("--token-header <name>", "token: header with the token (default: Authorization)")
+    .option(
+      "--allowed-groups <names>",
+      'proxy: drop every other group; give each with its prefix, and quote one with a comma: ops,"Sales, EMEA"',
+      repeated,
+    )
+    .option(
+      "--proxy-secret <text>",
+      "proxy: 16 characters or more that the proxy must send; other processes can read a flag, so prefer the variable or a file",
+    )
+    .option("--proxy-secret-file <file>", "proxy: read the secret from a file, at start")
+    .option(
+      "--proxy-secret-header <name>",
+      "proxy: header with the secret; in Authorization it is the Basic password (default: X-Sluice-Proxy-Secret)",
+    )
+    .option(
+      "--token-header <name>",
+      "token: header with the token; any but Authorization holds it without Bearer (default: Authorization)",
+    )
     .option(
       "--outage-grace <duration>",
-      "while the API server is away, viewers keep what they could see (default: 30m)",
+      "while the API server is away, viewers keep what they could see for this long; 0 turns that off (default: 30m)",
     )
     .option("--request-burst <number>", "requests that one identity may send at once (default: 600)")
-    .option("--request-rate <number>", "and each second after that (default: 100)")
+    .option("--request-rate <number>", "requests a second after that burst (default: 100)")
     .option("--max-streams <number>", "streams that one identity may hold open (default: 256)");
 }
 

@@ -12,6 +12,7 @@ import { report, reportCommand } from "@/server/cli/report";
 import { paint, type Style } from "@/server/cli/terminal";
 import { listOption, optionsOf, repeated, switchOption } from "@/server/flags";
 import { readFiles } from "@/server/sources/files";
+import { withHelp } from "@/server/cli/help";
 
 const options = z.object({
   ...questionParams,
@@ -96,3 +97,12 @@ export const admitCommand: Command = reportCommand("admit", "predict whether man
     if (failIfRefused && (verdict === "denied" || verdict === "refused-by-outage")) process.exitCode = 1;
     else if (failIfRefused && unread) throw new BadInput(`--fail-if-refused cannot pass: ${unread}`);
   });
+
+withHelp(admitCommand, {
+  examples: {
+    "Would the tenant's rules admit this?": "sluice admit -n shop-orders deployment.yaml",
+    "In CI": "kustomize build apps/shop | sluice admit - --fail-if-refused",
+  },
+  failsWhen:
+    "--fail-if-refused is given and a manifest would be refused. With that flag it exits 2, never 0, if it could not read the rules",
+});

@@ -8,6 +8,7 @@ import { refName } from "@/lib/store/ref";
 import { report, reportCommand } from "@/server/cli/report";
 import { paint, type Style, table, writeText } from "@/server/cli/terminal";
 import { optionsOf } from "@/server/flags";
+import { withHelp } from "@/server/cli/help";
 
 type Reply = ReplyOf<"decisions">;
 
@@ -65,4 +66,11 @@ export const decisionsCommand: Command = reportCommand(
       process.stderr,
       `sluice: unreadable Katalog: ${origin.name}${line ? `, line ${line}` : ""}: ${reason}`,
     );
+});
+
+withHelp(decisionsCommand, {
+  examples: {
+    "What Orkestra's operators did with recent Events": "sluice decisions",
+    "By Orkestra's code, where that differs from its docs": "sluice decisions --semantics runtime",
+  },
 });

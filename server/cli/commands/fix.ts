@@ -10,6 +10,7 @@ import type { Finding } from "@/lib/triage/finding";
 import { printerOf, reportCommand, withReader } from "@/server/cli/report";
 import { paint, type Style, writeText } from "@/server/cli/terminal";
 import { optionsOf } from "@/server/flags";
+import { withHelp } from "@/server/cli/help";
 
 const options = z.object({ reason: z.string().optional(), output: z.string().optional() });
 
@@ -96,3 +97,12 @@ export const fixCommand: Command = reportCommand("fix", "show a finding's plan, 
       if (!hasWorked(end)) process.exitCode = 1;
     });
   });
+
+withHelp(fixCommand, {
+  examples: {
+    "Show the plan, and ask before running it": "sluice fix suspended:Kustomization/shop/web",
+    "From a script": 'sluice fix suspended:Kustomization/shop/web --yes --reason "the freeze is over"',
+  },
+  failsWhen: "the plan ran and did not work",
+  withoutVariable: ["--yes"],
+});

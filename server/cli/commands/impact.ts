@@ -7,6 +7,7 @@ import { parseRef, refId } from "@/lib/store/ref";
 import { report, reportCommand } from "@/server/cli/report";
 import { paint, type Style, table } from "@/server/cli/terminal";
 import { optionsOf, switchOption } from "@/server/flags";
+import { withHelp } from "@/server/cli/help";
 
 const STYLES: Record<ImpactSection["tone"], Style> = {
   critical: "red",
@@ -49,3 +50,10 @@ export const impactCommand: Command = reportCommand(
     parseRef(ref);
     await report(impactCommand, "impact", { ref, drop }, asText);
   });
+
+withHelp(impactCommand, {
+  examples: {
+    "What would deleting this Kustomization destroy?": "sluice impact Kustomization/flux-system/apps",
+    "What if this release were removed from Git?": "sluice impact HelmRelease/db/postgres --drop",
+  },
+});

@@ -16,6 +16,7 @@ import { atOf, withPast } from "@/server/cli/past";
 import { printerOf, report, reportCommand, serverOf } from "@/server/cli/report";
 import { paint, table } from "@/server/cli/terminal";
 import { optionsOf } from "@/server/flags";
+import { withHelp } from "@/server/cli/help";
 
 const options = z.object({
   since: z.string().optional(),
@@ -108,3 +109,11 @@ export const incidentsCommand: Command = reportCommand(
       await print(reply, () => inWords(reply));
     });
   });
+
+withHelp(incidentsCommand, {
+  examples: {
+    "The last day": "sluice incidents",
+    "One team's critical incidents of the last week":
+      "sluice incidents --since 7d -n shop --severity critical",
+  },
+});

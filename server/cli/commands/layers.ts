@@ -14,6 +14,7 @@ import { refId, refName } from "@/lib/store/ref";
 import { report, reportCommand } from "@/server/cli/report";
 import { paint, type Style, table } from "@/server/cli/terminal";
 import { optionsOf } from "@/server/flags";
+import { withHelp } from "@/server/cli/help";
 
 const STATE_STYLES: Partial<Record<string, Style>> = {
   stalled: "red",
@@ -108,3 +109,10 @@ export const layersCommand: Command = reportCommand("layers", "the Flux graph, i
         .join("\n\n"),
     );
   });
+
+withHelp(layersCommand, {
+  examples: {
+    "What waits for what": "sluice layers",
+    "Where is my commit?": "sluice layers --revision 4f2a9c1",
+  },
+});

@@ -5,6 +5,7 @@ import { openSource, withSourceFlags } from "@/server/cli/source";
 import { writeText } from "@/server/cli/terminal";
 import { serveOptionsOf, withServeFlags } from "@/server/http/options";
 import { historyOptionsOf, withRecordingFlags } from "@/server/history/options";
+import { withHelp } from "@/server/cli/help";
 
 function describe({ mode, name }: SourceInfo): string {
   return mode === "demo" ? "the demo" : `${mode === "live" ? "cluster" : "snapshot"} ${name}`;
@@ -21,7 +22,6 @@ export const serveCommand: Command = withAlertFlags(
   withRecordingFlags(withServeFlags(withSourceFlags(new Command("serve")))),
 )
   .description("serve the dashboard (the default)")
-  .addHelpText("after", "\nEach flag is also a variable: --base-path is SLUICE_BASE_PATH.")
   .action(async () => {
     const options = serveOptionsOf(serveCommand);
     const alerts = alertOptionsOf(serveCommand);
@@ -51,3 +51,14 @@ export const serveCommand: Command = withAlertFlags(
     // Next.js keeps timers of its own.
     process.exit(0);
   });
+
+withHelp(serveCommand, {
+  examples: {
+    "The cluster of your current context, at http://127.0.0.1:3000": "sluice",
+    "Look around without a cluster": "sluice serve --demo",
+    "For a team: each viewer sees what their own token may list":
+      "sluice serve --auth token --host 0.0.0.0 --read-only",
+  },
+  notes:
+    "With no cluster configured at all, it serves the demo. It refuses to listen beyond loopback with --auth none, or with --auth proxy and no proxy secret. --auth token needs a cluster to verify tokens. --auth proxy does serve a snapshot or the demo, and everyone whom the proxy signs in then sees all of it.",
+});

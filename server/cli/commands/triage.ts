@@ -13,6 +13,7 @@ import type { Severity } from "@/lib/triage/finding";
 import { report, reportCommand } from "@/server/cli/report";
 import { paint, type Style } from "@/server/cli/terminal";
 import { optionsOf, switchOption } from "@/server/flags";
+import { withHelp } from "@/server/cli/help";
 
 const options = z.object({
   failOn: z.enum(["warning", "critical"], "expected warning or critical").optional(),
@@ -142,3 +143,16 @@ export const triageCommand: Command = reportCommand("triage", "root causes, most
     if (failOn && failing > 0) process.exitCode = 1;
     else if (failOn && unread) throw new BadInput(`--fail-on cannot pass: ${unread}`);
   });
+
+withHelp(triageCommand, {
+  examples: {
+    "What is stuck, why, and the fix": "sluice triage",
+    "Without access to the cluster, from what kubectl prints":
+      "kubectl get kustomizations,helmreleases,gitrepositories -A -o yaml | sluice triage --snapshot -",
+    "In CI, with the token in SLUICE_TOKEN":
+      "sluice triage --server https://sluice.example.com -n shop --fail-on critical",
+    "As it was two hours ago": "sluice triage --at 2h",
+  },
+  failsWhen:
+    "--fail-on is given and there is such a finding. With --fail-on it exits 2, never 0, if it could not read what it was to judge",
+});

@@ -8,6 +8,7 @@ import type { WebhookState } from "@/lib/tenants/registration";
 import type { Reader } from "@/server/cli/reader";
 import { report, reportCommand } from "@/server/cli/report";
 import { paint, type Style, table } from "@/server/cli/terminal";
+import { withHelp } from "@/server/cli/help";
 
 const STYLES: Record<WebhookState, Style> = {
   enforcing: "green",
@@ -87,4 +88,11 @@ export const webhooksCommand: Command = reportCommand(
   "which admission webhooks are enforcing",
 ).action(async () => {
   await report(webhooksCommand, "webhooks", {}, asText);
+});
+
+withHelp(webhooksCommand, {
+  examples: {
+    "Is each webhook enforcing?": "sluice webhooks",
+    "Those that let everything through": `sluice webhooks -o json | jq '.webhooks[] | select(.state == "failing-open")'`,
+  },
 });

@@ -1,9 +1,8 @@
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Command } from "commander";
 import { afterEach, describe, expect, it, vi } from "vitest";
-import { serveCommand } from "@/server/cli/commands/serve";
 import { PLACEHOLDER, withBasePath } from "@/server/http/base-path";
 import { checkHost } from "@/server/http/hosts";
 import { serveOptionsOf, withServeFlags } from "@/server/http/options";
@@ -41,11 +40,6 @@ describe("the flags of serve", () => {
       frameAncestors: ["'self'", "https://a.example.com", "https://*.example.org:8443"],
     });
     expect(parse("--port 0").port).toBe(0);
-  });
-
-  it("are all in the configuration reference", () => {
-    const reference = readFileSync("docs/configuration.md", "utf8");
-    expect(serveCommand.options.filter(({ long }) => !reference.includes(`\`${long}\``))).toEqual([]);
   });
 
   it.each([

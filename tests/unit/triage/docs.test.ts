@@ -1,11 +1,6 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { CAUSES } from "@/lib/triage/catalogue";
-import { causesPage } from "@/scripts/causes-page";
-
-test("docs/causes.md is what `npm run generate` writes", () => {
-  expect(readFileSync("docs/causes.md", "utf8")).toBe(causesPage());
-});
 
 test("some rule gives every code of the catalogue", () => {
   const source = readdirSync("lib", { recursive: true, encoding: "utf8" })

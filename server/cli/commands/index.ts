@@ -1,0 +1,24 @@
+import type { Command } from "commander";
+import { admitCommand } from "./admit";
+import { decisionsCommand } from "./decisions";
+import { fixCommand } from "./fix";
+import { impactCommand } from "./impact";
+import { incidentsCommand } from "./incidents";
+import { layersCommand } from "./layers";
+import { serveCommand } from "./serve";
+import { snapshotCommand } from "./snapshot";
+import { triageCommand } from "./triage";
+import { webhooksCommand } from "./webhooks";
+
+export const COMMANDS: Command[] = [
+  serveCommand,
+  triageCommand,
+  fixCommand,
+  incidentsCommand,
+  layersCommand,
+  impactCommand,
+  webhooksCommand,
+  admitCommand,
+  decisionsCommand,
+  snapshotCommand,
+];

@@ -1,0 +1,24 @@
+import { readFileSync } from "node:fs";
+import { expect, test } from "vitest";
+import { GENERATED_PAGES } from "@/scripts/generated-pages";
+import { COMMANDS } from "@/server/cli/commands";
+import { helpOf } from "@/server/cli/help";
+
+test.each(Object.entries(GENERATED_PAGES))(
+  "%s is up to date, or else run `npm run generate`",
+  (path, page) => {
+    expect(readFileSync(path, "utf8").split("\n")).toEqual(page().split("\n"));
+  },
+);
+
+test.each(COMMANDS.map((command) => [command.name(), command]))(
+  "%s has examples, which use only flags that it takes",
+  (name, command) => {
+    const lines = Object.values(helpOf(command)?.examples ?? {});
+    expect(lines).not.toEqual([]);
+    for (const line of lines) {
+      const [given = "serve", ...words] = /\bsluice\b([^|>]*)/.exec(line)![1].match(/\S+/g) ?? [];
+      expect([given, command.parseOptions(words).unknown], line).toEqual([name, []]);
+    }
+  },
+);
