@@ -5,5 +5,5 @@ import { REPLY_SCHEMAS, replySchemas } from "./reply-schemas";
 writeFileSync(REPLY_SCHEMAS, replySchemas());
 
 // Loaded only now, since the API's page is made from the schemas just written.
-const { GENERATED_PAGES } = await import("./generated-pages");
-for (const [path, page] of Object.entries(GENERATED_PAGES)) writeFileSync(path, page());
+const { GENERATED_FILES } = await import("./generated-files");
+for (const [path, contents] of Object.entries(GENERATED_FILES)) writeFileSync(path, contents());

@@ -28,10 +28,20 @@ const actionableRef = anyRef
       `Flux cannot reconcile, suspend or resume a ${[ref.apiVersion, ref.kind].join(" ").trim()}`,
     );
     return z.NEVER;
-  });
+  })
+  .describe("The Flux object.");
 
-const action = z.enum(["reconcile", "suspend", "resume"]);
-const helmOptions = { force: z.boolean().optional(), reset: z.boolean().optional() };
+const action = z.enum(["reconcile", "suspend", "resume"]).describe("What to do.");
+const helmOptions = {
+  force: z
+    .boolean()
+    .optional()
+    .describe("Force a HelmRelease to install or upgrade, as `flux reconcile --force` does."),
+  reset: z
+    .boolean()
+    .optional()
+    .describe("Reset a HelmRelease's count of failures, as `flux reconcile --reset` does."),
+};
 
 // The reason is written to the cluster and to the log, where a pasted credential would stay.
 const reason = z
@@ -39,7 +49,8 @@ const reason = z
   .trim()
   .max(REASON_LENGTH)
   .transform((text) => redactText(text) || undefined)
-  .optional();
+  .optional()
+  .describe("Why, for the Event and the history.");
 
 const optionsFit = (step: Step): boolean =>
   !(step.force || step.reset) || (step.ref.kind === "HelmRelease" && step.action !== "suspend");
@@ -51,10 +62,19 @@ export const actionRequest = z
 
 export const planRequest = z
   .object({
-    finding: z.string().optional(),
+    finding: z.string().optional().describe("A finding's `id`, to plan its fix. Give this or `refs`."),
     action: action.default("reconcile"),
-    refs: z.array(anyRef).max(MOST_SELECTED, `a plan takes at most ${MOST_SELECTED} objects`).default([]),
-    reach: z.enum(["alone", "source", "whole"]).default("alone"),
+    refs: z
+      .array(anyRef)
+      .max(MOST_SELECTED, `a plan takes at most ${MOST_SELECTED} objects`)
+      .default([])
+      .describe("The Flux objects to act on."),
+    reach: z
+      .enum(["alone", "source", "whole"])
+      .default("alone")
+      .describe(
+        "For `reconcile`: only the object, also its source, or also its parent and that one's source.",
+      ),
     ...helmOptions,
   })
   .refine(({ finding, refs }) => (finding === undefined) === refs.length > 0, "give either refs or finding");
@@ -80,9 +100,12 @@ export const runRequest = z.object({
     .refine(
       (steps) => steps.every(({ after }, index) => after.every((earlier) => earlier < index)),
       "a step can only come after earlier steps",
+    )
+    .describe(
+      "The steps, as `actions/plan` gives them. A step runs after those whose indexes its `after` lists, by default the one before it.",
     ),
   reason,
-  timeoutSeconds: z.number().positive().max(3600).optional(),
+  timeoutSeconds: z.number().positive().max(3600).optional().describe("How long to wait for each step."),
 });
 
 export type PlanRequest = z.output<typeof planRequest>;

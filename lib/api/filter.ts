@@ -1,11 +1,11 @@
 import { z } from "zod";
 import { clipMiddle, LONGEST_FILTER } from "@/lib/base/words";
 
-/** The text of a filter. People paste whole errors, so a long one is shortened and never refused. */
 export const searchParam = z
   .string()
   .default("")
-  .transform((text) => clipMiddle(text, LONGEST_FILTER));
+  .transform((text) => clipMiddle(text, LONGEST_FILTER))
+  .describe("Keep only what holds every one of these words.");
 
 /** Every word of the query must occur in the lower-case text. */
 export function matcher(query: string): (text: string) => boolean {

@@ -1,8 +1,12 @@
 import { z } from "zod";
 import { parseRef } from "@/lib/store/ref";
 
-/** `Kind/namespace/name` or `Kind/name`. */
-export const refParam = z.string().transform(parseRef);
+export const refParam = z
+  .string()
+  .transform(parseRef)
+  .describe(
+    "An object: `Kind/namespace/name`, or `Kind/name` if it has no namespace. The kind may name its group: `Cluster.postgresql.cnpg.io/db/main`.",
+  );
 
 export const flagParam = z.union([z.boolean(), z.stringbool()]);
 
@@ -10,8 +14,18 @@ const DEFAULT_PAGE = 500;
 
 /** Spread these into a view's schema. */
 export const pageParams = {
-  offset: z.coerce.number<number>().int().min(0).default(0),
-  limit: z.coerce.number<number>().int().min(0).default(DEFAULT_PAGE),
+  offset: z.coerce
+    .number<number>()
+    .int()
+    .min(0)
+    .default(0)
+    .describe("How many items of a long list to skip."),
+  limit: z.coerce
+    .number<number>()
+    .int()
+    .min(0)
+    .default(DEFAULT_PAGE)
+    .describe("The most items of a long list to give."),
 };
 
 /** What a command passes, since it prints everything. */

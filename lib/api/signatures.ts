@@ -16,7 +16,13 @@ type ActionReply = WithCoverage<Pick<Step, "action" | "ref"> & ActionOutcome>;
 type SnapshotReply = typeof SNAPSHOT_TYPE & Header & { items: KubeObject[] };
 
 const streamParams = z.object({
-  view: z.array(z.string()).max(MOST_VIEWS, `A stream follows at most ${MOST_VIEWS} views.`),
+  view: z
+    .array(z.string())
+    .max(MOST_VIEWS, `A stream follows at most ${MOST_VIEWS} views.`)
+    .default([])
+    .describe(
+      "The address of a `GET` route with its query, such as `findings?severity=critical`. Repeatable. Without one, it follows `summary`, `findings`, `webhooks` and `decisions`.",
+    ),
 });
 
 export const actionSignature: Signature<typeof actionRequest, ActionReply> = { params: actionRequest };

@@ -10,6 +10,7 @@ import { guard } from "./guard";
 import { Limits } from "./limits";
 import { listen, type Listening } from "./listen";
 import { keepHeapSmall } from "./memory";
+import { openApiRoute } from "./openapi";
 import type { ServeOptions } from "./options";
 import { type Pages, startPages } from "./pages";
 import { probesFor } from "./probes";
@@ -40,7 +41,7 @@ export async function serve(
   const limits = new Limits(options);
   const probes = probesFor(runtime, metricsFor(runtime));
   globalThis.sluiceApi = guard({
-    routes: ROUTES,
+    routes: [...ROUTES, openApiRoute(options)],
     runtime,
     history,
     access,

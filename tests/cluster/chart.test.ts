@@ -1,4 +1,5 @@
 import { readFileSync } from "node:fs";
+import { load } from "js-yaml";
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
 import { productOf, PRODUCTS } from "@/lib/kube/products";
 import { KNOWN_KINDS } from "@/lib/store/kinds";
@@ -203,6 +204,33 @@ it.each([
   await expect(renderChart(values)).rejects.toThrow(cause);
 });
 
+describe("the chart's schema", () => {
+  it("accepts every released value, in the forms that people write them", async () => {
+    const defaults = load(readFileSync("deploy/chart/values.yaml", "utf8"));
+    const released = JSON.parse(readFileSync("tests/released/surface.json", "utf8"))
+      .flatMap((entry: string) => /^value (.+)/.exec(entry)?.[1] ?? [])
+      .map((path: string) => [path, path.split(".").reduce((value, key) => value[key], defaults)]);
+    const rendered = await renderChart({
+      ...Object.fromEntries(released),
+      replicaCount: "3",
+      "image.tag": 2,
+      frameAncestors: "self",
+      podSecurityContext: { runAsUser: null, runAsGroup: null, fsGroup: 1000 },
+      resources: { limits: { cpu: 1 } },
+      ingress: { annotations: null },
+      global: { region: "eu" },
+    });
+    expect(rendered.find(({ kind }) => kind === "Deployment")).toMatchObject({ spec: { replicas: 3 } });
+  });
+
+  it("refuses a misspelt value, and a switch in quotes, which Helm would take for on", async () => {
+    const values = { replicas: 1, history: { retension: "1d" }, actions: { enabled: "false" } };
+    const refusal = await renderChart(values).catch(String);
+    const [, reasons] = refusal.split("specifications of the schema");
+    for (const name of [/replicas/, /retension/, /actions.enabled/]) expect(reasons).toMatch(name);
+  });
+});
+
 it("the chart is that of this version", () => {
   expect(parseManifests(readFileSync("deploy/chart/Chart.yaml", "utf8"))).toMatchObject([
     { appVersion: manifest.version },
@@ -265,6 +293,14 @@ describe("installed by Helm, with nothing but its ServiceAccount's token", () =>
     const exposed = (await ask(sluice.url, "/metrics")).body;
     const alerted = readFileSync("deploy/chart/alerts.yaml", "utf8").match(/sluice_\w+/g)!;
     expect(alerted.filter((name) => !new RegExp(`^${name}[{ ]`, "m").test(exposed))).toEqual([]);
+  });
+
+  it("has a HelmRelease example that fits Flux's definitions and the chart", async () => {
+    const example = parseManifests(readFileSync("deploy/helmrelease.yaml", "utf8"));
+    await plane.apply(...example);
+    const [stored] = await plane.list(example[1], "flux-system");
+    expect(stored.spec).toMatchObject(example[1].spec);
+    expect(JSON.stringify(await renderChart(stored.spec.values))).toContain("--cluster-name=production");
   });
 
   it("works with Roles alone", async () => {

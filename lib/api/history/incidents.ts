@@ -61,14 +61,26 @@ const MOST_MARKS = 1000;
 
 const incidentsParams = z.object({
   ...pageParams,
-  /** A time, or how long before the window's end. */
-  since: z.string().default("24h"),
-  until: z.string().optional(),
-  namespace: z.string().optional(),
+  since: z
+    .string()
+    .default("24h")
+    .describe("The start of the window: a time, or how long before its end, such as `7d`."),
+  until: z
+    .string()
+    .optional()
+    .describe("The end of the window: a time, or how long ago. The default is now."),
+  namespace: z
+    .string()
+    .optional()
+    .describe("Only incidents that lay in this namespace or blocked something in it."),
   severity: severitiesParam.optional(),
-  /** Only those that had a finding with this id. */
-  finding: z.string().optional(),
-  cap: z.coerce.number<number>().int().min(0).optional(),
+  finding: z.string().optional().describe("Only incidents that had a finding with this id."),
+  cap: z.coerce
+    .number<number>()
+    .int()
+    .min(0)
+    .optional()
+    .describe("The most `blocked` objects of each incident to give."),
 });
 
 export function windowOf({ since, until }: { since: string; until?: string }, now: number): Span {
@@ -127,7 +139,7 @@ export const incidentsView = defineView(
 const NO_STORY: Story = { story: [], endedAfter: [], endedInGap: false, seconds: 0 };
 
 export const incidentView = defineView(
-  z.object({ id: z.string().min(1).max(100) }),
+  z.object({ id: z.string().min(1).max(100).describe("The incident's `id`.") }),
   ({ now, source }, _, fetched?: StoryParts): IncidentReply => ({
     incident: fetched && incidentOf(fetched.record),
     evidence: fetched ? headlineOf(fetched.record).evidence : [],

@@ -23,7 +23,10 @@ const pasted = z
   .transform((text) => text.slice(0, 500));
 
 export const commitView = defineView(
-  z.object({ revision: pasted, ...pageParams }),
+  z.object({
+    revision: pasted.describe("A commit's hash or its start, a tag, or a revision as Flux prints it."),
+    ...pageParams,
+  }),
   ({ cluster }, { revision, ...page }): CommitReply => {
     const { sources, layers, ...rest } = traceCommit(cluster, revision);
     const summarise = (all: Whereabouts[]): Spread => {

@@ -11,7 +11,15 @@ import { Survey } from "@/lib/flux/impact/survey";
 import { type Fate, titleOf } from "@/lib/flux/impact/verdict";
 import { isLayer } from "@/lib/flux/kinds";
 
-const impactParams = z.object({ ref: refParam, drop: flagParam.default(false), ...pageParams });
+const impactParams = z.object({
+  ref: refParam,
+  drop: flagParam
+    .default(false)
+    .describe(
+      "Answer as if the object were removed from Git or from its chart, and what applies it then reconciled.",
+    ),
+  ...pageParams,
+});
 
 export interface ImpactReply extends Impact {
   offset: number;

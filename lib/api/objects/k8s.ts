@@ -24,12 +24,18 @@ const apiPath = z.string().transform((path) => {
 });
 
 const params = z.object({
-  path: apiPath,
-  labelSelector: z.string().optional(),
-  fieldSelector: z.string().optional(),
-  limit: z.coerce.number<number>().int().min(1).max(5000).default(500),
-  continue: z.string().optional(),
-  watch: z.enum(["false", "0"], "Sluice serves no watch").optional(),
+  path: apiPath.describe("A Kubernetes API path, such as `api/v1/namespaces/shop/pods`."),
+  labelSelector: z.string().optional().describe("As in Kubernetes."),
+  fieldSelector: z.string().optional().describe("As in Kubernetes."),
+  limit: z.coerce
+    .number<number>()
+    .int()
+    .min(1)
+    .max(5000)
+    .default(500)
+    .describe("The most items of a list to give, up to 5,000."),
+  continue: z.string().optional().describe("For the next page: the last reply's `metadata.continue`."),
+  watch: z.enum(["false", "0"], "Sluice serves no watch").optional().describe("Sluice serves no watch."),
 });
 type Request = z.output<typeof params>;
 

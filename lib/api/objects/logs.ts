@@ -11,10 +11,18 @@ export interface Logs {
 }
 
 const logsParams = z.object({
-  ref: refParam.refine(({ kind }) => kind === "Pod", "only a Pod has logs"),
-  container: z.string().max(63).optional(),
-  previous: flagParam.default(false),
-  lines: z.coerce.number<number>().int().min(1).max(5000).default(500),
+  ref: refParam
+    .refine(({ kind }) => kind === "Pod", "only a Pod has logs")
+    .describe("A Pod: `Pod/namespace/name`."),
+  container: z.string().max(63).optional().describe("Which container of the Pod."),
+  previous: flagParam.default(false).describe("Read the run before the last restart."),
+  lines: z.coerce
+    .number<number>()
+    .int()
+    .min(1)
+    .max(5000)
+    .default(500)
+    .describe("How many of the last lines to give."),
 });
 
 const COLOUR_CODE = new RegExp(`${String.fromCharCode(27)}\\[[0-9;]*[A-Za-z]`, "g");

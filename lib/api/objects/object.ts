@@ -167,7 +167,15 @@ function eventRows(events: readonly EventNote[]): Page<EventRow> {
 }
 
 export const objectView = defineView(
-  z.object({ ref: refParam, waiters: z.coerce.number<number>().int().min(0).default(50) }),
+  z.object({
+    ref: refParam,
+    waiters: z.coerce
+      .number<number>()
+      .int()
+      .min(0)
+      .default(50)
+      .describe("The most objects that wait for this one to give."),
+  }),
   (context, { ref: asked, waiters }): ObjectReply => {
     const { cluster } = context;
     const object = cluster.find(asked);

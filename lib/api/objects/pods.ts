@@ -101,7 +101,11 @@ function choiceOf(pod: KubeObject): PodChoice {
 const rankOf = ({ state }: PodChoice): number => (state === "failed" ? 0 : state === "ready" ? 2 : 1);
 
 export const podsView = defineView(
-  z.object({ ref: refParam, unready: flagParam.default(false), ...pageParams }),
+  z.object({
+    ref: refParam,
+    unready: flagParam.default(false).describe("Only Pods that are not ready."),
+    ...pageParams,
+  }),
   (context, { ref, unready, ...page }): Page<PodChoice> & { complete: boolean } => {
     const { cluster } = context;
     const object = cluster.find(ref);

@@ -129,11 +129,14 @@ export const objectsView = defineView(
   z.object({
     ...pageParams,
     q: searchParam,
-    state: statesParam,
-    kind: z.enum(FLUX_KINDS.map(({ kind }) => kind)).optional(),
-    namespace: z.string().optional(),
-    sort: z.enum(SORTS).default("state"),
-    reverse: flagParam.default(false),
+    state: statesParam.describe("Only these states, separated by commas."),
+    kind: z
+      .enum(FLUX_KINDS.map(({ kind }) => kind))
+      .optional()
+      .describe("Only this kind."),
+    namespace: z.string().optional().describe("Only this namespace."),
+    sort: z.enum(SORTS).default("state").describe("What to sort by."),
+    reverse: flagParam.default(false).describe("Reverse the order."),
   }),
   (context, { q, state, kind, namespace, sort, reverse, ...page }): ObjectsReply => {
     const all = entriesIn(context.cluster);

@@ -43,7 +43,11 @@ function readEventText(text: string): KubeObject {
 
 /** Traces an Event that does not exist, against the CRs that the viewer may see. Nothing is written or remembered. */
 export const composeView = defineView(
-  z.object({ event: z.string().max(100_000), on: z.enum(ACTIONS).default("create"), ...focusParams }),
+  z.object({
+    event: z.string().max(100_000).describe("The Event, as YAML or JSON."),
+    on: z.enum(ACTIONS).default("create").describe("What happens to the Event."),
+    ...focusParams,
+  }),
   (context, { event, on, operator: id, semantics = context.settings.semantics, ...focus }) => {
     const operator = operatorNamed(context, id);
     const occurrence = { action: on, kind: KINDS.Event, object: readEventText(event), at: context.now };

@@ -48,9 +48,12 @@ export const feedView = defineView(
   z.object({
     operator: operatorParam,
     semantics: semanticsParam,
-    source: z.enum(TRIGGER_SOURCES).default("events"),
-    show: z.enum(SHOWS).default("relevant"),
-    declaration: z.string().optional(),
+    source: z
+      .enum(TRIGGER_SOURCES)
+      .default("events")
+      .describe("Kubernetes Events, changes to watched objects, or changes to the operator's own objects."),
+    show: z.enum(SHOWS).default("relevant").describe("Which rows to give."),
+    declaration: z.string().optional().describe("Only rows for this declaration of the Katalog."),
     search: searchParam,
     ...pageParams,
   }),

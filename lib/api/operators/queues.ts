@@ -102,7 +102,7 @@ function ofControllers({ cluster, recent, source }: ViewContext): QueueOwner[] {
 }
 
 export const queuesView = defineView(
-  z.object({ operator: z.string().optional() }),
+  z.object({ operator: z.string().optional().describe("Only this Orkestra operator's queues.") }),
   (context, { operator: only }) => {
     const operators = discover(context.cluster, context.settings).operators.filter(
       ({ id }) => !only || id === only,

@@ -41,8 +41,8 @@ export interface Trace extends Trigger {
 export const focusParams = {
   operator: operatorParam,
   semantics: semanticsParam,
-  declaration: z.string().optional(),
-  key: z.string().optional(),
+  declaration: z.string().optional().describe("Which declaration of the Katalog to follow."),
+  key: z.string().optional().describe("Which queue key to follow."),
   ...pageParams,
 };
 
@@ -110,7 +110,7 @@ export function traceOf(observation: Observation, semantics: Semantics, focus: F
 }
 
 export const traceView = defineView(
-  z.object({ id: z.string(), ...focusParams }),
+  z.object({ id: z.string().describe("The `observation` of a row of `operators/feed`."), ...focusParams }),
   (context, { id, operator, semantics = context.settings.semantics, ...focus }) => {
     const { observations } = ledgerOf(context, operatorNamed(context, operator));
     // A replica that started later knows the same Event only as an earlier one.

@@ -134,7 +134,11 @@ function objectAt({ cluster }: Scene, { primary }: Operator, key: string): KubeO
 
 /** "Why did this not reconcile?" */
 export const whyView = defineView(
-  z.object({ operator: operatorParam, key: z.string().min(1), semantics: semanticsParam }),
+  z.object({
+    operator: operatorParam,
+    key: z.string().min(1).describe("The object's queue key: `namespace/name`."),
+    semantics: semanticsParam,
+  }),
   (context, { operator: id, key, semantics = context.settings.semantics }) => {
     const operator = operatorNamed(context, id);
     const object = objectAt(context, operator, key);

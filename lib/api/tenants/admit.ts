@@ -16,25 +16,33 @@ const optionalName = z
   .transform((name) => name || undefined);
 
 export const questionParams = {
-  namespace: optionalName.refine(
-    (name) => name === undefined || /^[a-z0-9](?:[a-z0-9-]{0,61}[a-z0-9])?$/.test(name),
-    "it is not a valid namespace name",
-  ),
-  operation: z.string().toUpperCase().pipe(z.enum(OPERATIONS)).default("CREATE"),
-  user: optionalName,
+  namespace: optionalName
+    .refine(
+      (name) => name === undefined || /^[a-z0-9](?:[a-z0-9-]{0,61}[a-z0-9])?$/.test(name),
+      "it is not a valid namespace name",
+    )
+    .describe("For manifests that name none. The default is `default`."),
+  operation: z
+    .string()
+    .toUpperCase()
+    .pipe(z.enum(OPERATIONS))
+    .default("CREATE")
+    .describe("`CREATE`, `UPDATE` or `DELETE`."),
+  user: optionalName.describe("The name of whoever would apply them."),
 };
 
 const params = z.object({
   ...questionParams,
-  /** YAML or JSON: one text, or several with the names to blame in an error. */
-  manifests: z.union(
-    [
-      z.string().transform((text) => [{ name: "Manifests", text }]),
-      z.array(z.object({ name: z.string(), text: z.string() })),
-    ],
-    "expected YAML or JSON as text",
-  ),
-  groups: z.array(z.string()).default([]),
+  manifests: z
+    .union(
+      [
+        z.string().transform((text) => [{ name: "Manifests", text }]),
+        z.array(z.object({ name: z.string(), text: z.string() })),
+      ],
+      "expected YAML or JSON as text",
+    )
+    .describe("YAML or JSON: one text, or a list of `{ name, text }`, whose names an error then quotes."),
+  groups: z.array(z.string()).default([]).describe("The groups of whoever would apply them."),
 });
 
 export const admitView = defineView(params, (scene, { manifests, ...question }) => {
@@ -51,7 +59,7 @@ const choicesOf = derived((namespaces: readonly KubeObject[]) =>
 
 /** Suggestions for the namespace field, those of tenants first. */
 export const namespacesView = defineView(
-  z.object({ ...pageParams, q: z.string().default("") }),
+  z.object({ ...pageParams, q: z.string().default("").describe("Part of a namespace's name.") }),
   ({ cluster }, { q, ...page }) =>
     pageOf(
       choicesOf(cluster.list(KINDS.Namespace)).filter(({ id }) => id.includes(q)),

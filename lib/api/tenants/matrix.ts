@@ -36,9 +36,8 @@ export const countTenantsWithGaps = (context: ViewContext): number =>
 
 const params = z.object({
   ...pageParams,
-  /** Part of the name of a tenant or of one of its namespaces. */
-  q: z.string().default(""),
-  gaps: flagParam.default(false),
+  q: z.string().default("").describe("Part of the name of a tenant or of one of its namespaces."),
+  gaps: flagParam.default(false).describe("Only tenants with a rule that is not enforced."),
 });
 
 export const matrixView = defineView(params, (context, { q, gaps, ...page }) => {

@@ -84,53 +84,56 @@ function quotaOf(cluster: Cluster, { name: tenant, quota: name }: Tenant): Quota
   };
 }
 
-export const tenantView = defineView(z.object({ name: z.string().min(1) }), (scene, { name }) => {
-  const { cluster, now } = scene;
-  if (!cluster.mayList(KINDS.Tenant)) throw new Forbidden(whyUnseen(cluster, KINDS.Tenant));
-  const tenant = findTenant(cluster, name);
-  if (!tenant)
-    throw new NotFound(
-      cluster.isComplete(KINDS.Tenant) ? `There is no Tenant ${name}.` : whyUnseen(cluster, KINDS.Tenant),
-    );
+export const tenantView = defineView(
+  z.object({ name: z.string().min(1).describe("The Tenant's name.") }),
+  (scene, { name }) => {
+    const { cluster, now } = scene;
+    if (!cluster.mayList(KINDS.Tenant)) throw new Forbidden(whyUnseen(cluster, KINDS.Tenant));
+    const tenant = findTenant(cluster, name);
+    if (!tenant)
+      throw new NotFound(
+        cluster.isComplete(KINDS.Tenant) ? `There is no Tenant ${name}.` : whyUnseen(cluster, KINDS.Tenant),
+      );
 
-  const { object, ref } = tenant;
-  const namespaces = new Set([
-    ...claimedNamespacesOf(tenant),
-    ...namespacesOf(cluster, tenant).map(({ metadata }) => metadata.name),
-  ]);
-  const refusals = refusalsOf(cluster, now).filter((refusal) => refusal.tenant === tenant);
-  return {
-    ref,
-    description: textAt(object, "spec", "desc"),
-    appliedBy: parentOf(object),
-    problems: conditionsOf(object)
-      .filter(({ status, message }) => status === "False" && message)
-      .map(({ type, message }) => `${type}: ${message}`),
-    access: ["owners", "editors", "viewers"].map((id) => ({
-      id,
-      users: textsAt(object, "spec", "accessControl", id, "users"),
-      groups: textsAt(object, "spec", "accessControl", id, "groups"),
-    })),
-    rules: CONTROLS.map(({ id, title }) => ({
-      id,
-      title,
-      enforcement: enforcementOf(scene, tenant, id),
-      setting: settingOf(tenant, id),
-    })),
-    namespaces: [...namespaces].sort().map((id) => namespaceOf(cluster, tenant, id)),
-    quota: quotaOf(cluster, tenant),
-    refusing: refusals.slice(0, MOST_REFUSALS).map(({ report: { reporter, message }, definition }) => ({
-      id: refId(reporter),
-      ref: reporter,
-      object: message.object,
-      webhook: definition?.name ?? message.webhook,
-      reason: message.reason,
-    })),
-    refusingTotal: refusals.length,
-    /** Set when there may be refused Flux objects that the list cannot show. */
-    refusingUnseen:
-      LAYER_KINDS.filter((kind) => !cluster.isComplete(kind))
-        .map((kind) => whyUnseen(cluster, kind))
-        .join(" ") || undefined,
-  };
-});
+    const { object, ref } = tenant;
+    const namespaces = new Set([
+      ...claimedNamespacesOf(tenant),
+      ...namespacesOf(cluster, tenant).map(({ metadata }) => metadata.name),
+    ]);
+    const refusals = refusalsOf(cluster, now).filter((refusal) => refusal.tenant === tenant);
+    return {
+      ref,
+      description: textAt(object, "spec", "desc"),
+      appliedBy: parentOf(object),
+      problems: conditionsOf(object)
+        .filter(({ status, message }) => status === "False" && message)
+        .map(({ type, message }) => `${type}: ${message}`),
+      access: ["owners", "editors", "viewers"].map((id) => ({
+        id,
+        users: textsAt(object, "spec", "accessControl", id, "users"),
+        groups: textsAt(object, "spec", "accessControl", id, "groups"),
+      })),
+      rules: CONTROLS.map(({ id, title }) => ({
+        id,
+        title,
+        enforcement: enforcementOf(scene, tenant, id),
+        setting: settingOf(tenant, id),
+      })),
+      namespaces: [...namespaces].sort().map((id) => namespaceOf(cluster, tenant, id)),
+      quota: quotaOf(cluster, tenant),
+      refusing: refusals.slice(0, MOST_REFUSALS).map(({ report: { reporter, message }, definition }) => ({
+        id: refId(reporter),
+        ref: reporter,
+        object: message.object,
+        webhook: definition?.name ?? message.webhook,
+        reason: message.reason,
+      })),
+      refusingTotal: refusals.length,
+      /** Set when there may be refused Flux objects that the list cannot show. */
+      refusingUnseen:
+        LAYER_KINDS.filter((kind) => !cluster.isComplete(kind))
+          .map((kind) => whyUnseen(cluster, kind))
+          .join(" ") || undefined,
+    };
+  },
+);

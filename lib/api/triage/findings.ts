@@ -49,7 +49,8 @@ export interface FindingReply {
 export const severitiesParam = z
   .string()
   .transform((text) => text.split(",").filter(Boolean))
-  .pipe(z.array(z.enum(SEVERITIES)));
+  .pipe(z.array(z.enum(SEVERITIES)))
+  .describe("Only these severities, separated by commas: `critical`, `warning`, `info`.");
 
 /** Evidence ends with the cause, so that is the end to keep. */
 function rowOf(finding: Finding, cap = Infinity): FindingRow {
@@ -91,13 +92,29 @@ export const findingsView = defineView(
   z.object({
     ...pageParams,
     severity: severitiesParam.optional(),
-    namespace: z.string().optional(),
-    q: searchParam,
-    /** Standing prune advice. */
-    advice: z.enum(["with", "without", "only"]).default("with"),
-    cap: z.coerce.number<number>().int().min(0).optional(),
-    /** Its counts change with every Event, which a page that is not showing them need not be sent. */
-    checked: z.enum(["always", "if-calm"]).default("always"),
+    namespace: z
+      .string()
+      .optional()
+      .describe("Only causes that lie in this namespace or block something in it."),
+    q: searchParam.describe(
+      "Keep only findings that hold every one of these words. A pasted error finds those most like it.",
+    ),
+    advice: z
+      .enum(["with", "without", "only"])
+      .default("with")
+      .describe("Whether to include standing advice on pruning."),
+    cap: z.coerce
+      .number<number>()
+      .int()
+      .min(0)
+      .optional()
+      .describe("The most `blocked` objects and `evidence` of each finding to give."),
+    checked: z
+      .enum(["always", "if-calm"])
+      .default("always")
+      .describe(
+        "With `if-calm`, `checked` is given only when nothing is wrong. Its counts change with every Event.",
+      ),
   }),
   (context, { severity, namespace, q, advice, cap, checked, ...page }): FindingsReply => {
     const all = triage(context);
@@ -125,7 +142,14 @@ export const findingsView = defineView(
 );
 
 export const findingView = defineView(
-  z.object({ id: z.string().min(1), blocked: z.enum(["page", "all"]).default("page"), ...pageParams }),
+  z.object({
+    id: z.string().min(1).describe("The finding's `id`."),
+    blocked: z
+      .enum(["page", "all"])
+      .default("page")
+      .describe("Whether the finding's `blocked` holds one page of objects, or all."),
+    ...pageParams,
+  }),
   (context, { id, blocked, ...page }): FindingReply => {
     const finding = findingWithId(context, id);
     const victims = pageOf(finding ? victimsOf(context, finding) : [], page);

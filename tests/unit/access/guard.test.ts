@@ -1,4 +1,3 @@
-import { readFileSync } from "node:fs";
 import { afterEach, describe, expect, it, vi } from "vitest";
 import { BadInput } from "@/lib/base/errors";
 import { DEFAULT_SETTINGS } from "@/lib/operators/settings";
@@ -64,11 +63,6 @@ async function refusalOf(reply: Promise<Response>) {
 afterEach(() => {
   vi.useRealTimers();
   vi.restoreAllMocks();
-});
-
-it("the API's manual lists exactly the routes that there are", () => {
-  const listed = readFileSync("docs/api.md", "utf8").match(/(?<=^\| `)(?:GET|POST) [^`]+/gm)!;
-  expect(listed.sort()).toEqual(ROUTES.map(({ method, path }) => `${method} ${path}`).sort());
 });
 
 describe("a POST", () => {

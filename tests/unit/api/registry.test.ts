@@ -1,37 +1,54 @@
 import { readFileSync } from "node:fs";
 import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
-import { z } from "zod";
-import { describeOperation } from "@/lib/api/describe";
+import { describeOperation, isReplyOf } from "@/lib/api/describe";
+import { openApiFor, parametersOf } from "@/lib/api/openapi";
 import { OPERATION_NAMES, type OperationName, OPERATIONS } from "@/lib/api/registry";
 import { REPLY_SCHEMAS, replySchemas } from "@/scripts/reply-schemas";
 import { ask, follow } from "@/tests/support/http";
+import { validatorFor } from "@/tests/support/openapi";
 import { type Sluice, startSluice } from "@/tests/support/sluice";
 
 test("the reply schemas are up to date, or else run `npm run generate`", () => {
   expect(readFileSync(REPLY_SCHEMAS, "utf8").split("\n")).toEqual(replySchemas().split("\n"));
 });
 
-const problemsIn = (name: OperationName, reply: unknown) =>
-  z.fromJSONSchema(describeOperation(name).reply).safeParse(reply).error?.issues ?? [];
+const DEPLOYMENT = {
+  basePath: "",
+  auth: "none",
+  tokenHeader: "Authorization",
+  userHeader: "X-User",
+} as const;
 
-test("an operation describes its parameters, and its schema rejects a wrong reply", () => {
-  expect(describeOperation("impact")).toMatchObject({
-    method: "GET",
-    params: { required: ["ref"], properties: { ref: { type: "string" } } },
+test("the OpenAPI document names the base path and how to sign in", () => {
+  expect(openApiFor(DEPLOYMENT)).toMatchObject({ openapi: "3.1.0", servers: [{ url: "/" }], security: [] });
+  const shared = { ...DEPLOYMENT, basePath: "/ops", auth: "token" } as const;
+  expect(openApiFor(shared)).toMatchObject({
+    servers: [{ url: "/ops" }],
+    security: [{ token: [] }],
+    components: { securitySchemes: { token: { type: "http", scheme: "bearer" } } },
   });
-  const nodes = [{ ref: { kind: "Kustomization" }, state: "ready", wave: "first" }];
-  expect(problemsIn("layers", { nodes }).map(({ path }) => path.join("."))).toEqual(
-    expect.arrayContaining(["nodes.0.ref.name", "nodes.0.wave", "edges", "coverage"]),
+  const { token } = openApiFor({ ...shared, tokenHeader: "X-Token" }).components.securitySchemes;
+  expect(token).toMatchObject({ type: "apiKey", in: "header", name: "X-Token" });
+});
+
+test("every parameter has a description", () => {
+  const bare = OPERATION_NAMES.flatMap((name) =>
+    parametersOf(describeOperation(name).params).flatMap((one) =>
+      one.description ? [] : `${name} ${one.name}`,
+    ),
   );
+  expect(bare).toEqual([]);
 });
 
 describe("the demo", () => {
   let sluice: Sluice;
   let questions: Partial<Record<OperationName, object>>;
   let common: object;
+  let problems: ReturnType<typeof validatorFor>;
 
   beforeAll(async () => {
     sluice = await startSluice(["--demo"], { demoDay: true });
+    problems = validatorFor(await sluice.api("openapi.json"));
     const [finding] = (await sluice.api("findings")).findings;
     const operator = (await sluice.api("operators")).operators[0].id;
     const feed = await sluice.api(`operators/feed?${new URLSearchParams({ operator })}`);
@@ -62,24 +79,42 @@ describe("the demo", () => {
   });
   afterAll(() => sluice.stop());
 
-  test.each(OPERATION_NAMES)("replies to %s as its schema says", async (name) => {
+  test.each(OPERATION_NAMES)("replies to %s as the OpenAPI document says", async (name) => {
     const { method, events, pathParam } = OPERATIONS[name];
     const params = { ...common, ...questions[name] };
     const [address, json] =
       method === "POST"
         ? [`/api/v1/${name}`, params]
         : [`/api/v1/${name}${pathParam ? "/api/v1/pods" : ""}?${new URLSearchParams(params)}`];
+    const path = `/api/v1/${name}${pathParam ? `/{${pathParam}}` : ""}`;
+    if (json) expect(problems.inBody(path, json)).toEqual([]);
     if (events) {
       const stream = await follow(sluice.url, address, { json });
       const data = () => [...stream.text.matchAll(/^data: (.*)\n/gm)].map(([, text]) => JSON.parse(text));
       await expect.poll(() => data().length).toBeGreaterThan(1);
       stream.close();
-      expect(data().flatMap((one) => problemsIn(name, one))).toEqual([]);
+      expect(data().flatMap((one) => problems.inReply(path, 200, "text/event-stream", one))).toEqual([]);
+      expect(data().every((one) => isReplyOf(name, one))).toBe(true);
     } else {
       const reply = await ask(sluice.url, address, { json });
       expect(reply.json.error).toBeUndefined();
-      expect(problemsIn(name, reply.json)).toEqual([]);
+      expect(problems.inReply(path, reply.status, reply.headers["content-type"], reply.json)).toEqual([]);
+      expect(isReplyOf(name, reply.json)).toBe(true);
     }
+  });
+
+  test("describes its errors too, and its schemas reject a wrong reply", async () => {
+    const { status, json } = await ask(sluice.url, "/api/v1/impact?ref=web");
+    expect([status, problems.inReply("/api/v1/impact", status, "application/json", json)]).toEqual([400, []]);
+    const nodes = [{ ref: { kind: "Kustomization" }, state: "ready", wave: "first" }];
+    expect(problems.inReply("/api/v1/layers", 200, "application/json", { nodes })).toEqual(
+      expect.arrayContaining([
+        "/nodes/0/ref must have required property 'name'",
+        "/nodes/0/wave must be number",
+        " must have required property 'coverage'",
+      ]),
+    );
+    expect(isReplyOf("layers", { nodes })).toBe(false);
   });
 
   test("answers a Kubernetes get or list from the objects that Sluice holds", async () => {

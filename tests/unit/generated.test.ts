@@ -1,13 +1,13 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { GENERATED_PAGES } from "@/scripts/generated-pages";
+import { GENERATED_FILES } from "@/scripts/generated-files";
 import { COMMANDS } from "@/server/cli/commands";
 import { helpOf } from "@/server/cli/help";
 
-test.each(Object.entries(GENERATED_PAGES))(
+test.each(Object.entries(GENERATED_FILES))(
   "%s is up to date, or else run `npm run generate`",
-  (path, page) => {
-    expect(readFileSync(path, "utf8").split("\n")).toEqual(page().split("\n"));
+  (path, contents) => {
+    expect(readFileSync(path, "utf8").split("\n")).toEqual(contents().split("\n"));
   },
 );
 
