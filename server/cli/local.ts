@@ -59,6 +59,13 @@ async function withCluster<Result>(
   }
 }
 
+/** A command that asks again gets the present, as it would from a server. */
+function presentOf(source: Source, first: ViewContext): ViewContext {
+  if (source.info.mode === "snapshot") return first;
+  const cluster = restrict(source.store.cluster(), source.scope ?? FULL_SCOPE);
+  return { ...first, cluster, now: source.now(), source: { ...source.info, problem: source.problem() } };
+}
+
 /** Reads the cluster, the files or the history itself. */
 export function withLocalReader<Result>(
   command: Command,
@@ -66,7 +73,8 @@ export function withLocalReader<Result>(
 ): Promise<Result> {
   return withCluster(command, (context, source) => {
     const { cluster, now, settings } = context;
-    const caller = { source, identity: OWN_ACCOUNT, readOnly: false, context: () => context };
+    const present = (): ViewContext => presentOf(source, context);
+    const caller = { source, identity: OWN_ACCOUNT, readOnly: false, context: present };
     return work({
       source: source.info,
       now,
