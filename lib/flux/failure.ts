@@ -2,7 +2,7 @@ import { NOTHING } from "@/lib/base/collections";
 import { type Condition, conditionOf, conditionsOf } from "@/lib/kube/conditions";
 import { writtenAt } from "@/lib/kube/times";
 import type { Cluster } from "@/lib/store/cluster";
-import { derived } from "@/lib/store/derived";
+import { derivedEach } from "@/lib/store/derived";
 import { index } from "@/lib/store/indexes";
 import { runsOf, standingWarnings } from "./history";
 import { FLUX_KINDS, isFluxOperator } from "./kinds";
@@ -131,14 +131,10 @@ export interface Failing extends FluxObject {
   failure: Failure;
 }
 
-const asFailing = derived((cluster: Cluster, flux: FluxObject): Failing | undefined => {
+export const failingObjects = derivedEach(unsettledObjects, (cluster: Cluster, flux): readonly Failing[] => {
   const failure = failureOf(cluster, flux);
-  return failure && { failure, ...flux };
+  return failure ? [{ failure, ...flux }] : NOTHING;
 });
-
-export const failingObjects = derived((cluster: Cluster): readonly Failing[] =>
-  unsettledObjects(cluster).flatMap((flux) => asFailing(cluster, flux) ?? NOTHING),
-);
 
 /** It failed in the cluster that it applies to, not while it fetched or built. */
 export const reachedItsTarget = ({ failure }: Failing): boolean =>

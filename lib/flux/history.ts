@@ -4,11 +4,11 @@ import { conditionsOf } from "@/lib/kube/conditions";
 import { type EventNote, eventsAbout } from "@/lib/kube/events";
 import { createdAt, writtenAt } from "@/lib/kube/times";
 import type { Cluster } from "@/lib/store/cluster";
-import { derived } from "@/lib/store/derived";
+import { index } from "@/lib/store/indexes";
 import { KINDS } from "@/lib/store/kinds";
 import { refId } from "@/lib/store/ref";
 import { isSource } from "./kinds";
-import { findFlux, type FluxObject, fluxObjects, readFlux } from "./model";
+import { findFlux, type FluxObject, readFlux } from "./model";
 import { failedAttempts } from "./release";
 import { sameRevision } from "./revision";
 
@@ -92,21 +92,19 @@ function firstFailedRelease({ object, revision }: FluxObject): number | undefine
   );
 }
 
-const sourcesOnceRead = derived(
-  (cluster: Cluster): ReadonlySet<string> =>
-    new Set(
-      fluxObjects(cluster, [KINDS.Kustomization, KINDS.HelmRelease]).flatMap(
-        ({ chart, revision, source }) => {
-          const read = chart ?? source;
-          return read && revision !== undefined ? refId(read) : [];
-        },
-      ),
-    ),
+const sourcesOnceRead = index(
+  [KINDS.Kustomization, KINDS.HelmRelease],
+  (object) => {
+    const { chart, revision, source } = readFlux(object);
+    const read = chart ?? source;
+    return read && revision !== undefined ? [refId(read)] : [];
+  },
+  (id) => [id],
 );
 
 /** A source loses its artifact when source-controller restarts. Its readers still show that it had one. */
 const hasBeenRead = (cluster: Cluster, { ref }: FluxObject): boolean =>
-  sourcesOnceRead(cluster).has(refId(ref));
+  sourcesOnceRead.at(cluster, refId(ref)).length > 0;
 
 /** When a failure began. Ready's own time moves with every retry, so history and Events are asked as well. */
 export function failingSince(cluster: Cluster, flux: FluxObject): number | undefined {

@@ -1,7 +1,7 @@
-import { fieldsAt, flagAt, listAt, numberAt, textAt } from "@/lib/base/fields";
+import { fieldsAt, flagAt, listAt, numberAt, textAt, textMapAt } from "@/lib/base/fields";
 import type { Cluster } from "@/lib/store/cluster";
 import { derived } from "@/lib/store/derived";
-import { indexWhere } from "@/lib/store/indexes";
+import { index, indexWhere } from "@/lib/store/indexes";
 import { type Kind, KINDS, type KnownKind } from "@/lib/store/kinds";
 import type { KubeObject, Ref } from "@/lib/store/object";
 import { refOf, refTo } from "@/lib/store/ref";
@@ -89,12 +89,34 @@ export function lacksAddress(service: KubeObject): boolean {
   );
 }
 
+const labelKey = (namespace: string | undefined, [name, value]: [string, string]): string =>
+  `${namespace} ${name}=${value}`;
+
+const podsByLabel = index(
+  [KINDS.Pod],
+  (pod) => [pod],
+  ({ metadata: { namespace, labels = {} } }) => Object.entries(labels).map((one) => labelKey(namespace, one)),
+);
+
+// Up to here, looking at each Pod of a namespace costs less than keeping all Pods by their labels.
+const FEW_PODS = 200;
+
+/** The Pods that a `LabelSelector` picks. */
+export function podsMatching(
+  cluster: Cluster,
+  namespace: string | undefined,
+  selector: unknown,
+): KubeObject[] {
+  const wanted = Object.entries(textMapAt(selector, "matchLabels"));
+  const isCrowded = cluster.holdsMoreThan(FEW_PODS, KINDS.Pod, namespace);
+  const [fewest = cluster.listIn(KINDS.Pod, namespace)] = (isCrowded ? wanted : [])
+    .map((label) => podsByLabel.at(cluster, labelKey(namespace, label)))
+    .sort((left, right) => left.length - right.length);
+  return fewest.filter(({ metadata }) => matchesSelector(selector, metadata.labels));
+}
+
 export function podsOf(cluster: Cluster, workload: KubeObject): KubeObject[] {
   const selector = fieldsAt(workload, "spec", "selector");
   const isLabelSelector = selector && ("matchLabels" in selector || "matchExpressions" in selector);
-  return isLabelSelector
-    ? cluster
-        .listIn(KINDS.Pod, workload.metadata.namespace)
-        .filter(({ metadata }) => matchesSelector(selector, metadata.labels))
-    : [];
+  return isLabelSelector ? podsMatching(cluster, workload.metadata.namespace, selector) : [];
 }

@@ -6,6 +6,7 @@ import { derived } from "@/lib/store/derived";
 import { KINDS } from "@/lib/store/kinds";
 import type { KubeObject, Ref } from "@/lib/store/object";
 import { compareRefs, refOf, refTo, sameRef } from "@/lib/store/ref";
+import { index } from "@/lib/store/indexes";
 
 /** The Deployment that runs a Katalog. */
 export interface Runtime {
@@ -76,12 +77,13 @@ const readRuntime = derived((deployment: KubeObject): Runtime[] => {
   ];
 });
 
-const runtimesAmong = derived((deployments: readonly KubeObject[]) =>
-  deployments.flatMap(readRuntime).sort((left, right) => compareRefs(left.ref, right.ref)),
+const runtimes = index([KINDS.Deployment], readRuntime);
+const inOrder = derived((all: readonly Runtime[]) =>
+  all.toSorted((left, right) => compareRefs(left.ref, right.ref)),
 );
 
 export function runtimesOf(cluster: Cluster): readonly Runtime[] {
-  return runtimesAmong(cluster.list(KINDS.Deployment));
+  return inOrder(runtimes.all(cluster));
 }
 
 const byNamespace = derived((runtimes: readonly Runtime[]) => groupBy(runtimes, ({ ref }) => ref.namespace));

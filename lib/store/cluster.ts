@@ -1,7 +1,8 @@
 import { groupBy, NOTHING } from "@/lib/base/collections";
 import { compareText } from "@/lib/base/words";
 import type { Coverage, KindCoverage, KindStatus } from "./coverage";
-import { type Ask, derived, TRACKING, type Tracking } from "./derived";
+import { type Ask, derived, type Stamp, TRACKING, type Tracking } from "./derived";
+import { cellOf, Journal, NO_OBJECT } from "./journal";
 import { groupOfRef, type Kind, kindNamed, kindOf, KNOWN_KINDS, knownKindOf, pluralOf } from "./kinds";
 import type { KubeObject, Ref } from "./object";
 import { refOf, refuseAmbiguous } from "./ref";
@@ -26,12 +27,20 @@ const coverageOf = derived(({ kind, group }: Kind, status: KindStatus): KindCove
 
 const NO_TABLES = new Map<string, Table>();
 
+const getting =
+  (kind: Kind, namespace: string | undefined, name: string) =>
+  (real: Cluster): KubeObject | undefined =>
+    real.get(kind, namespace, name);
+
+const journalOf = derived<object, Journal>(() => new Journal());
+
 /**
  * An immutable view of a cluster, as one viewer may see it. Objects and lists that have not changed keep their
  * identity from one view to the next. Lists are in order of namespace and name.
  */
 export class Cluster {
   readonly [TRACKING]: Tracking<Cluster>;
+  private stamp?: Stamp & { journal: Journal };
 
   constructor(
     private readonly held: ReadonlyMap<string, Table>,
@@ -43,17 +52,24 @@ export class Cluster {
       workspace,
       ask,
       standIn: (noting) => new Cluster(NO_TABLES, FULL_SCOPE, workspace, noting),
+      stampOf: Cluster.stampOf,
     };
   }
 
+  private static stampOf(this: void, real: Cluster): Stamp {
+    const stamp = (real.stamp ??= { journal: journalOf(real[TRACKING].workspace), count: 0 });
+    stamp.count = stamp.journal.follow(real.held, real.rights);
+    return stamp;
+  }
+
   /** Every read goes through here, so that `derived` can note it. */
-  ask<Value>(question: (real: Cluster) => Value, id?: unknown): Value {
+  ask<Value>(question: (real: Cluster) => Value, id?: unknown, cell?: number): Value {
     const { ask } = this[TRACKING];
-    return ask ? ask(question, id) : question(this);
+    return ask ? ask(question, id, cell) : question(this);
   }
 
   get scope(): Scope {
-    return this.ask(({ rights }) => rights, FULL_SCOPE);
+    return this.ask(({ rights }) => rights, FULL_SCOPE, NO_OBJECT);
   }
 
   get tables(): ReadonlyMap<string, Table> {
@@ -81,7 +97,7 @@ export class Cluster {
 
   /** Whether the kind is watched or held at all. */
   has(kind: Kind): boolean {
-    return this.ask(({ held }) => held.has(kind.id));
+    return this.ask(({ held }) => held.has(kind.id), undefined, NO_OBJECT);
   }
 
   list(kind: Kind): readonly KubeObject[] {
@@ -94,6 +110,11 @@ export class Cluster {
     return bucket ? objectsInBucket(bucket) : NOTHING;
   }
 
+  /** Unlike a list or a count, this changes only when the answer does. */
+  holdsMoreThan(amount: number, kind: Kind, namespace = ""): boolean {
+    return this.ask(({ held }) => (held.get(kind.id)?.buckets.get(namespace)?.size ?? 0) > amount);
+  }
+
   count(kind: Kind): number {
     return this.ask(({ held }) =>
       [...(held.get(kind.id)?.buckets.values() ?? [])].reduce((sum, { size }) => sum + size, 0),
@@ -101,16 +122,21 @@ export class Cluster {
   }
 
   get(kind: Kind, namespace: string | undefined, name: string): KubeObject | undefined {
-    return this.ask(({ held }) =>
-      held
-        .get(kind.id)
-        ?.buckets.get(namespace ?? "")
-        ?.get(name),
-    );
+    if (this[TRACKING].ask)
+      return this.askAbout({ kind: kind.kind, namespace, name }, getting(kind, namespace, name));
+    return this.held
+      .get(kind.id)
+      ?.buckets.get(namespace ?? "")
+      ?.get(name);
+  }
+
+  /** For a question whose answer only a write of that object can change, or else a change of rights or coverage. */
+  private askAbout<Value>({ kind, namespace, name }: Ref, question: (real: Cluster) => Value): Value {
+    return this.ask(question, undefined, this[TRACKING].ask && cellOf(kind, namespace, name));
   }
 
   find(ref: Ref): KubeObject | undefined {
-    const kind = this.kindOf(ref);
+    const kind = knownKindOf(ref) ?? this.kindOf(ref);
     return kind && this.get(kind, ref.namespace, ref.name);
   }
 
@@ -155,11 +181,11 @@ export class Cluster {
 
   /** Every kind that is watched or held, known to Sluice or not. */
   kinds(): Kind[] {
-    return this.ask(({ held }) => Array.from(held.values(), ({ kind }) => kind), Cluster).slice();
+    return this.ask(({ held }) => Array.from(held.values(), ({ kind }) => kind), Cluster, NO_OBJECT).slice();
   }
 
   statusOf(kind: Kind): KindStatus {
-    return this.ask(({ held }) => held.get(kind.id)?.status ?? NOT_INCLUDED);
+    return this.ask(({ held }) => held.get(kind.id)?.status ?? NOT_INCLUDED, undefined, NO_OBJECT);
   }
 
   /** Where a kind can be seen: where the viewer may list it and Sluice watches it. */
@@ -189,7 +215,7 @@ export class Cluster {
   }
 
   presenceOf(ref: Ref): Presence {
-    return this.ask((real) => {
+    return this.askAbout(ref, (real) => {
       const kind = real.kindOf(ref);
       if (!kind || !real.has(kind)) return "unknown";
       if (!real.mayList(kind, ref.namespace)) return "hidden";

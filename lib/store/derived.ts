@@ -4,12 +4,23 @@ import { isList } from "@/lib/base/fields";
 // The one way to keep a result. Objects, lists and clusters are immutable, so a result holds for as long as what was
 // read for it is unchanged. Results hang off their inputs, and go when those do.
 
-/** Puts a question to the real cluster or scene, and notes the answer. Questions with one `id` are noted once. */
-export type Ask<Source> = <Value>(question: (source: Source) => Value, id?: unknown) => Value;
+/**
+ * Puts a question to the real cluster or scene, and notes the answer. Questions with one `id` are noted once. One with
+ * a `cell` is not put again until the journal shows a write there.
+ */
+export type Ask<Source> = <Value>(question: (source: Source) => Value, id?: unknown, cell?: number) => Value;
 
 interface Reading<Source> {
   question: (source: Source) => unknown;
   answer: unknown;
+  cell: number | undefined;
+}
+
+/** One version of a cluster or scene. It stands for that, without keeping it alive. */
+export interface Stamp {
+  journal: { isUntouched(cell: number, since: number): boolean };
+  /** The journal's count when it last stood on this version. */
+  count: number;
 }
 
 interface Outcome<Source, Value> {
@@ -17,8 +28,9 @@ interface Outcome<Source, Value> {
   /** The arguments that are no objects, such as the clock. Only the result for the latest is kept. */
   plain: readonly unknown[];
   readings: readonly Reading<Source>[];
-  /** The stamp of the last source for which the readings held. */
-  checked?: object;
+  /** The last version for which the readings held, and the journal's count then. */
+  checked: Stamp | undefined;
+  count: number;
 }
 
 interface Slot<Source, Value> {
@@ -35,6 +47,8 @@ export interface Tracking<Source> {
   /** Set on a stand-in. */
   ask?: Ask<Source>;
   standIn: (ask: Ask<Source>) => Source;
+  /** Brings the journal to this version. */
+  stampOf: (real: Source) => Stamp;
 }
 
 interface Trackable<Source> {
@@ -54,29 +68,54 @@ export function stampOf(source: object): object {
   return stamp;
 }
 
+const fieldOf =
+  (name: string | symbol) =>
+  (scene: object): unknown =>
+    Reflect.get(scene, name);
+const clusterOf = fieldOf("cluster");
+
+const ofCluster =
+  <Value>(question: (cluster: unknown) => Value) =>
+  (scene: object): Value =>
+    question(clusterOf(scene));
+
 /** A scene is a cluster with a clock and other fields, each of which counts as read only once it is. */
-function trackingOf<Source extends object>(source: Source): Tracking<Source> | undefined {
-  if (isTrackable<Source>(source)) return source[TRACKING];
-  if (!("now" in source && "cluster" in source && isTrackable<unknown>(source.cluster))) return undefined;
-  const { workspace, standIn } = source.cluster[TRACKING];
-  const field =
-    (name: string | symbol) =>
-    (scene: Source): unknown =>
-      Reflect.get(scene, name);
-  return {
+function sceneTracking({ workspace, standIn, stampOf: ofItsCluster }: Tracking<unknown>): Tracking<object> {
+  let stamp: Stamp | undefined;
+  const tracking: Tracking<object> = {
     workspace,
+    stampOf(real) {
+      const { journal, count } = ofItsCluster(clusterOf(real));
+      stamp ??= { journal, count };
+      stamp.count = count;
+      return stamp;
+    },
     standIn(ask) {
-      const cluster = standIn((question, id) => ask((scene) => question(field("cluster")(scene)), id));
-      const own: Tracking<Source> = { workspace, ask, standIn: () => scene };
+      const cluster = standIn((question, id, cell) => ask(ofCluster(question), id, cell));
+      const own: Tracking<object> = { workspace, ask, standIn: () => scene, stampOf: tracking.stampOf };
       // The target is empty, since the real scene would keep its whole cluster alive.
-      // eslint-disable-next-line @typescript-eslint/no-unsafe-argument -- No type says that a handler supplies every field.
-      const scene = new Proxy<Source>(Object.create(null), {
-        has: (_, name) => name === TRACKING,
-        get: (_, name) => (name === TRACKING ? own : name === "cluster" ? cluster : ask(field(name), name)),
-      });
+      const scene: object = new Proxy(
+        {},
+        {
+          has: (_, name) => name === TRACKING,
+          get: (_, name) =>
+            name === TRACKING ? own : name === "cluster" ? cluster : ask(fieldOf(name), name),
+        },
+      );
       return scene;
     },
   };
+  return tracking;
+}
+
+const scenes = new WeakMap<object, Trackable<object>>();
+
+function trackingOf<Source extends object>(source: Source): Tracking<Source> | undefined {
+  if (isTrackable<Source>(source)) return source[TRACKING];
+  if (!("now" in source && "cluster" in source && isTrackable<unknown>(source.cluster))) return undefined;
+  if (!scenes.has(source)) scenes.set(source, { [TRACKING]: sceneTracking(source.cluster[TRACKING]) });
+  const known: unknown = scenes.get(source);
+  return isTrackable<Source>(known) ? known[TRACKING] : undefined;
 }
 
 const NO_ANSWER = Symbol("it threw");
@@ -87,17 +126,20 @@ function observe<Source, Value>(
   work: (ask: Ask<Source>) => Value,
 ): { value: Value; readings: Reading<Source>[] } {
   // A noted question is a closure that can reach this, so it is emptied: else it would pin the whole old cluster.
-  let open: { source: Source; readings: Map<unknown, Reading<Source>> } | undefined = {
+  let open: { source: Source; readings: Reading<Source>[]; ids?: Set<unknown> } | undefined = {
     source,
-    readings: new Map(),
+    readings: [],
   };
-  const value = work((question, id = question) => {
+  const value = work((question, id, cell) => {
     if (!open) throw new Error("A derived result read the cluster after it had returned.");
-    const reading: Reading<Source> = { question, answer: NO_ANSWER };
-    if (!open.readings.has(id)) open.readings.set(id, reading);
+    if (id !== undefined && open.ids?.has(id)) return question(open.source);
+    if (id !== undefined) (open.ids ??= new Set()).add(id);
+    const reading: Reading<Source> = { question, answer: NO_ANSWER, cell };
+    open.readings.push(reading);
     return (reading.answer = question(open.source));
   });
-  const readings = [...open.readings.values()];
+  // A list that was pushed to holds room for more.
+  const readings = open.readings.slice();
   open = undefined;
   return { value, readings };
 }
@@ -105,25 +147,74 @@ function observe<Source, Value>(
 const isSame = (left: unknown, right: unknown): boolean =>
   left === right || (isList(left) && isList(right) && sameItems(left, right));
 
-function stillHold<Source>(readings: readonly Reading<Source>[], source: Source): boolean {
+function stillHolds<Source>(
+  { readings, count }: Outcome<Source, unknown>,
+  source: Source,
+  now: Stamp,
+): boolean {
   try {
-    return readings.every(({ question, answer }) => isSame(question(source), answer));
+    for (const { question, answer, cell } of readings) {
+      if (cell !== undefined && now.journal.isUntouched(cell, count)) continue;
+      if (!isSame(question(source), answer)) return false;
+    }
+    return true;
   } catch {
     // The work itself decides what that failure means.
     return false;
   }
 }
 
-function slotFor<Source, Value>(root: Slot<Source, Value>, keys: readonly unknown[]): Slot<Source, Value> {
-  let slot = root;
-  for (const key of keys) {
-    if (!isObject(key)) continue;
-    const next: Slot<Source, Value> = (slot.next ??= new WeakMap()).get(key) ?? {};
-    slot.next.set(key, next);
-    slot = next;
-  }
-  return slot;
+function slotFor<Source, Value>(slot: Slot<Source, Value>, key: object): Slot<Source, Value> {
+  let next = slot.next?.get(key);
+  if (!next) (slot.next ??= new WeakMap()).set(key, (next = { outcome: undefined, next: undefined }));
+  return next;
 }
+
+type Derive<Source, Value, Rest extends unknown[]> = (source: Source, ...rest: Rest) => Value;
+
+const plainOf = (rest: readonly unknown[]): readonly unknown[] =>
+  rest.every(isObject) ? NOTHING : rest.map((one) => (isObject(one) ? AN_OBJECT : one));
+
+/** The slot's result for this version of the source, worked out anew only if the last one no longer holds. */
+function refreshed<Source extends object, Value, Rest extends unknown[]>(
+  slot: Slot<Source, Value>,
+  derive: Derive<Source, Value, Rest>,
+  source: Source,
+  rest: Rest,
+  plain: readonly unknown[],
+  tracking = trackingOf(source),
+  checked = tracking?.stampOf(source),
+): Value {
+  const count = checked?.count ?? 0;
+  const last = slot.outcome;
+  if (
+    last &&
+    (last.plain === plain || sameItems(last.plain, plain)) &&
+    (last.checked === checked || !checked || stillHolds(last, source, checked))
+  ) {
+    last.checked = checked;
+    last.count = count;
+    return last.value;
+  }
+  const { value, readings } = workedOut(derive, source, rest, tracking);
+  slot.outcome = {
+    value: last && isSame(last.value, value) ? last.value : value,
+    plain,
+    readings,
+    checked,
+    count,
+  };
+  return slot.outcome.value;
+}
+
+// Apart from `refreshed`, which is called far more often and should make no closure.
+const workedOut = <Source, Value, Rest extends unknown[]>(
+  derive: Derive<Source, Value, Rest>,
+  source: Source,
+  rest: Rest,
+  tracking: Tracking<Source> | undefined,
+): ReturnType<typeof observe<Source, Value>> =>
+  observe(source, (ask) => derive(tracking?.standIn(ask) ?? source, ...rest));
 
 /**
  * `derive`, worked out once for the same arguments. If the first is a cluster or a scene, the result also serves
@@ -136,46 +227,98 @@ export function derived<Source extends object, Value, Rest extends unknown[] = [
 ): (source: Source, ...rest: Rest) => Value {
   const alone = new WeakMap<Source, Value>();
   const root: Slot<Source, Value> = {};
-
-  function resultFor(source: Source, rest: Rest, tracking: Tracking<Source> | undefined): Value {
-    const slot = slotFor(root, [tracking?.workspace ?? source, ...rest]);
-    const plain = rest.length > 0 ? rest.map((one) => (isObject(one) ? AN_OBJECT : one)) : NOTHING;
-    const checked = tracking && stampOf(source);
-    const last = slot.outcome;
-    if (
-      last &&
-      sameItems(last.plain, plain) &&
-      (last.checked === checked || stillHold(last.readings, source))
-    ) {
-      last.checked = checked;
-      return last.value;
-    }
-    const { value, readings } = observe(source, (ask) => derive(tracking?.standIn(ask) ?? source, ...rest));
-    slot.outcome = {
-      value: last && isSame(last.value, value) ? last.value : value,
-      plain,
-      readings,
-      checked,
-    };
-    return slot.outcome.value;
-  }
+  const more = Math.max(0, derive.length - 1);
 
   const askFor =
-    (rest: Rest) =>
+    (slot: Slot<Source, Value>, rest: Rest, plain: readonly unknown[]) =>
     (source: Source): Value =>
-      remembered(source, ...rest);
+      refreshed(slot, derive, source, rest, plain);
 
-  function remembered(source: Source, ...given: Rest): Value {
-    const known = alone.get(source);
-    if (known !== undefined) return known;
+  function resultFor(source: Source, given: Rest): Value {
     const tracking = trackingOf(source);
     // `map` and its like pass more than was asked for.
-    given.length = Math.min(given.length, Math.max(0, derive.length - 1));
-    if (tracking?.ask) return tracking.ask(askFor(given), given.length === 0 ? remembered : undefined);
-    if (tracking || derive.length > 1) return resultFor(source, given, tracking);
-    const value = derive(source, ...given);
-    alone.set(source, value);
+    if (given.length > more) given.length = more;
+    if (!tracking && more === 0) {
+      const value = derive(source, ...given);
+      alone.set(source, value);
+      return value;
+    }
+    let slot = slotFor(root, tracking?.workspace ?? source);
+    for (const key of given) if (isObject(key)) slot = slotFor(slot, key);
+    const plain = plainOf(given);
+    return tracking?.ask
+      ? tracking.ask(askFor(slot, given, plain), plain === NOTHING ? slot : undefined)
+      : refreshed(slot, derive, source, given, plain, tracking);
+  }
+
+  return (source, ...given) => {
+    const known = more === 0 ? alone.get(source) : undefined;
+    return known === undefined ? resultFor(source, given) : known;
+  };
+}
+
+/**
+ * `itemsOf(source).flatMap(derive)`, where each item is worked out again only when what it read has changed. Use it
+ * for long lists: an item that is as it was costs next to nothing.
+ */
+export function derivedEach<Source extends object, Item extends object, Value>(
+  itemsOf: (source: Source) => Iterable<Item>,
+  derive: (source: Source, item: Item) => readonly Value[],
+): (source: Source) => readonly Value[] {
+  const root: Slot<Source, readonly Value[]> = {};
+
+  function allFor(source: Source): readonly Value[] {
+    const tracking = trackingOf(source);
+    if (tracking?.ask) return tracking.ask(allFor, root);
+    const slot = slotFor(root, tracking?.workspace ?? source);
+    const checked = tracking?.stampOf(source);
+    const last = slot.outcome;
+    if (last && last.checked === checked) return last.value;
+    const all: Value[] = [];
+    for (const item of itemsOf(source)) {
+      const values = refreshed(slotFor(slot, item), derive, source, [item], NOTHING, tracking, checked);
+      for (const value of values) all.push(value);
+    }
+    const value = last && sameItems(last.value, all) ? last.value : all;
+    slot.outcome = { value, plain: NOTHING, readings: NOTHING, checked, count: 0 };
     return value;
   }
-  return remembered;
+  return allFor;
+}
+
+/** Looks into a derived map. Whoever asks is worked out again when that entry changes, and not when another does. */
+export function entryIn<Source extends object, Key, Value>(
+  mapOf: (source: Source) => ReadonlyMap<Key, Value>,
+): (source: Source, key: Key) => Value | undefined {
+  const askFor =
+    (key: Key) =>
+    (source: Source): Value | undefined =>
+      mapOf(source).get(key);
+  return (source, key) => {
+    const ask = trackingOf(source)?.ask;
+    return ask ? ask(askFor(key)) : mapOf(source).get(key);
+  };
+}
+
+/**
+ * For items that are made anew each time: gives back the last one of the same key in place of each that is alike, so
+ * that what was derived from it is found again.
+ */
+export function reusing<Item>(
+  keyOf: (item: Item) => string,
+  isAlike: (last: Item, next: Item) => boolean,
+): (source: object, items: Iterable<Item>) => Item[] {
+  const kept = new WeakMap<object, ReadonlyMap<string, Item>>();
+  return (source, items) => {
+    const workspace = trackingOf(source)?.workspace ?? source;
+    const [before, after] = [kept.get(workspace), new Map<string, Item>()];
+    kept.set(workspace, after);
+    return Array.from(items, (item) => {
+      const key = keyOf(item);
+      const last = before?.get(key);
+      const chosen = last !== undefined && isAlike(last, item) ? last : item;
+      after.set(key, chosen);
+      return chosen;
+    });
+  };
 }

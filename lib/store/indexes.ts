@@ -3,7 +3,7 @@ import { isEqual } from "@/lib/base/fields";
 import { MultiMap } from "@/lib/base/multi-map";
 import { compareText } from "@/lib/base/words";
 import type { Cluster } from "./cluster";
-import { derived, stampOf, TRACKING } from "./derived";
+import { derived, TRACKING } from "./derived";
 import type { Kind } from "./kinds";
 import type { KubeObject } from "./object";
 import { emptyTable, type Table, writesBetween } from "./table";
@@ -67,7 +67,8 @@ class Contents<Item> {
   }
 
   follow(cluster: Cluster): this {
-    if (this.seen === stampOf(cluster)) return this;
+    const stamp = cluster[TRACKING].stampOf(cluster);
+    if (this.seen === stamp) return this;
     const due = new Map<string, KubeObject | undefined>();
     const covered = cluster.kinds().filter(this.definition.covers);
     for (const kind of uniqueBy(
@@ -85,7 +86,7 @@ class Contents<Item> {
       this.tables.set(kind.id, table);
     }
     for (const [address, object] of due) this.write(cluster, address, object);
-    this.seen = stampOf(cluster);
+    this.seen = stamp;
     return this;
   }
 

@@ -20,9 +20,17 @@ export function kindNamed(group: string, kind: string): Kind {
   return { id: group ? `${kind}.${group}` : kind, group, kind };
 }
 
+// Few are in use, and each is asked for all the time.
+const groups = new Map<string, string>();
+const MOST_GROUPS = 5000;
+
 export function groupOf(apiVersion: string): string {
-  const slash = apiVersion.indexOf("/");
-  return slash < 0 ? "" : apiVersion.slice(0, slash);
+  let group = groups.get(apiVersion);
+  if (group !== undefined) return group;
+  if (groups.size >= MOST_GROUPS) groups.clear();
+  group = apiVersion.slice(0, Math.max(0, apiVersion.indexOf("/")));
+  groups.set(apiVersion, group);
+  return group;
 }
 
 export function kindOf(object: { apiVersion: string; kind: string }): Kind {

@@ -6,7 +6,7 @@ import { groupOfRef, kindNamed } from "@/lib/store/kinds";
 import type { Ref } from "@/lib/store/object";
 import { refId, refName, shortId } from "@/lib/store/ref";
 import { changesBefore } from "./changes";
-import { diagnose } from "./engine/diagnose";
+import { diagnoser } from "./engine/diagnose";
 import type { Finding, Victim } from "./finding";
 import { aspectOf } from "./finding-id";
 import { fluxAftermath } from "./recovery";
@@ -19,20 +19,16 @@ const aimedAtCluster = (scene: Scene, finding: Finding): Finding => ({
   fix: finding.fix.map((step) => aimed(step, scene.source?.flags)),
 });
 
-const causesOf = derived((scene: Scene) =>
-  diagnose(scene, RULES, fluxAftermath(scene)).map(({ finding, victims }) => ({
-    finding: aimedAtCluster(scene, withUnreadKinds(scene, finding)),
-    victims,
-  })),
-);
+function withChanges(scene: Scene, finding: Finding): Finding {
+  const changes = changesBefore(scene, finding);
+  return changes.length > 0 ? { ...finding, changes } : finding;
+}
 
-// A step of its own, so that a new record runs no rule again.
-const diagnosesOf = derived((scene: Scene) =>
-  causesOf(scene).map((diagnosis) => {
-    const changes = changesBefore(scene, diagnosis.finding);
-    return changes.length > 0 ? { ...diagnosis, finding: { ...diagnosis.finding, changes } } : diagnosis;
-  }),
-);
+const diagnosesOf = diagnoser(RULES, fluxAftermath, [
+  (scene, finding) => aimedAtCluster(scene, withUnreadKinds(scene, finding)),
+  // A step of its own, so that a new record redoes nothing else.
+  withChanges,
+]);
 
 /** Root causes, most urgent first. */
 export const triage = derived((scene: Scene): readonly Finding[] =>

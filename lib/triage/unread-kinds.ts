@@ -3,7 +3,7 @@ import { listInWords } from "@/lib/base/words";
 import { isCustomKind } from "@/lib/kube/complaints";
 import { customKinds } from "@/lib/kube/related-kinds";
 import type { Cluster } from "@/lib/store/cluster";
-import { derived } from "@/lib/store/derived";
+import { derived, entryIn } from "@/lib/store/derived";
 import { groupOfRef, type Kind, kindNamed, KINDS } from "@/lib/store/kinds";
 import type { Ref } from "@/lib/store/object";
 import { refId } from "@/lib/store/ref";
@@ -83,21 +83,23 @@ function beyondViewer(cluster: Cluster, { subject, confidence }: Finding, kinds:
     : [];
 }
 
-const reachesByObject = derived((scene: Scene): ReadonlyMap<string, Reach[]> => {
-  try {
-    return groupBy(reachesOf(scene), ({ from }) => refId(from));
-  } catch {
-    // The rules read the same objects, and report the one that cannot be read. The findings must still be shown.
-    return new Map();
-  }
-});
+const reachesFrom = entryIn(
+  derived((scene: Scene): ReadonlyMap<string, Reach[]> => {
+    try {
+      return groupBy(reachesOf(scene), ({ from }) => refId(from));
+    } catch {
+      // The rules read the same objects, and report the one that cannot be read. The findings must still be shown.
+      return new Map();
+    }
+  }),
+);
 
 /** Adds the rule or the right that is missing to see what lies behind a finding's subject. */
 export function withUnreadKinds(scene: Scene, finding: Finding): Finding {
   const { cluster } = scene;
   const { code, confidence, severity, subject } = finding;
   if (severity === "info" || code === "cause-hidden") return finding;
-  const reaches = reachesByObject(scene).get(refId(subject)) ?? [];
+  const reaches = reachesFrom(scene, refId(subject)) ?? [];
   // What a health check names has its advice beside the step that describes it.
   const isNamed = reaches.some(({ how }) => how === "named");
   const kinds = uniqueBy(

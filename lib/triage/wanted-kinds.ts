@@ -26,7 +26,7 @@ import {
 } from "@/lib/kube/related-kinds";
 import { ownerOf } from "@/lib/kube/workloads";
 import type { Cluster } from "@/lib/store/cluster";
-import { derived } from "@/lib/store/derived";
+import { derived, derivedEach } from "@/lib/store/derived";
 import { index, indexWhere } from "@/lib/store/indexes";
 import { groupOf, groupOfRef, type Kind, kindNamed, kindOf, KINDS, knownKindOf } from "@/lib/store/kinds";
 import type { KubeObject, Ref } from "@/lib/store/object";
@@ -124,33 +124,35 @@ function fromFailure(cluster: Cluster, flux: FluxObject, reason: string, message
   ];
 }
 
-const fromFailures = derived((cluster: Cluster): readonly Reach[] =>
-  failingObjects(cluster).flatMap((flux) =>
-    fromFailure(cluster, flux, flux.failure.reason, flux.failure.message),
-  ),
+const fromFailures = derivedEach(failingObjects, (cluster: Cluster, flux) =>
+  fromFailure(cluster, flux, flux.failure.reason, flux.failure.message),
 );
 
 const isLongDeleted = ({ metadata: { deletionTimestamp } }: KubeObject, now: number): boolean =>
   deletionTimestamp !== undefined && !isWithin(A_MOMENT, parseTime(deletionTimestamp), now);
 
-function fromWaits({ cluster, now }: Scene): Reach[] {
-  return unsettledObjects(cluster).flatMap((flux) => {
+const fromWaits = derivedEach(
+  ({ cluster }: Scene) => unsettledObjects(cluster),
+  (scene, flux) => {
     const { object, ready, ref } = flux;
     if (!isLayer(ref) || isRemote(object)) return NOTHING;
-    if (isLongDeleted(object, now)) return reach(ref, "possible", customKindsIn(inventoryOf(object)));
+    if (object.metadata.deletionTimestamp && isLongDeleted(object, scene.now))
+      return reach(ref, "possible", customKindsIn(inventoryOf(object)));
     const since = conditionOf(object, "Healthy")?.changedAt ?? ready?.changedAt;
-    return isCheckingHealth(flux) && !isWithin(LONG_CHECK, since, now) ? fromCheck(cluster, object) : NOTHING;
-  });
-}
+    return isCheckingHealth(flux) && !isWithin(LONG_CHECK, since, scene.now)
+      ? fromCheck(scene.cluster, object)
+      : NOTHING;
+  },
+);
 
 function toDriver(cluster: Cluster, victim: Ref, claim: KubeObject): Reach[] {
   return reach(victim, "needed", kindsOfDriver(cluster, driverOf(cluster, claim) ?? ""));
 }
 
-function fromWorkloads(scene: Scene): Reach[] {
+const fromWorkloads = derived((scene: Scene): Reach[] => {
   const { cluster } = scene;
   return [
-    ...[...unreadyWorkloads(scene).values()].flatMap(({ ref, missing, unmounted = [], overdue, owner }) => [
+    ...unreadyWorkloads(scene).flatMap(({ ref, missing, unmounted = [], overdue, owner }) => [
       ...toWriters(cluster, ref, missing),
       ...unmounted.flatMap((claim) => toDriver(cluster, ref, claim)),
       ...(overdue ? reach(ref, "context", kindsMeantBy(cluster, owner ?? ref)) : []),
@@ -159,7 +161,7 @@ function fromWorkloads(scene: Scene): Reach[] {
       .filter((claim) => awaitsDriver(cluster, claim))
       .flatMap((claim) => toDriver(cluster, refOf(claim), claim)),
   ];
-}
+});
 
 const containersBeingDeleted = indexWhere(
   [KINDS.Namespace, KINDS.CustomResourceDefinition],

@@ -168,6 +168,7 @@ export const PROBE = flux.kustomization("shared/platform", { status: buildFailur
 export function sharedObjects(): Manifest[] {
   const dependent = { spec: { dependsOn: [{ name: "platform" }] }, status: waitingFor("shared/platform") };
   return [
+    ...["source", "kustomize", "helm"].flatMap((name) => workload("flux-system", `${name}-controller`, 1)),
     flux.gitRepository("shared/repo"),
     PROBE,
     ...times(2 * CHAIN, (index) => flux.kustomization(`shared/addon-${index}`, dependent)),

@@ -6,8 +6,9 @@ import { isLayer } from "@/lib/flux/kinds";
 import { isRemote } from "@/lib/flux/progress";
 import type { FluxState } from "@/lib/flux/state";
 import { containerStatusesOf } from "@/lib/kube/pods";
-import { matchesSelector } from "@/lib/kube/selectors";
+import { podsMatching } from "@/lib/kube/workloads";
 import type { Cluster } from "@/lib/store/cluster";
+import { derived } from "@/lib/store/derived";
 import { isKind, KINDS } from "@/lib/store/kinds";
 import type { KubeObject, Ref } from "@/lib/store/object";
 import { compareRefs, refId, refOf, sameRef } from "@/lib/store/ref";
@@ -48,9 +49,7 @@ function selectedBy(cluster: Cluster, object: KubeObject): KubeObject[] {
   const selector = isService || isWorkload(object) ? fieldsAt(object, "spec", "selector") : undefined;
   if (!selector || Object.keys(selector).length === 0) return [];
   const wanted = isService ? { matchLabels: selector } : selector;
-  return cluster
-    .listIn(KINDS.Pod, object.metadata.namespace)
-    .filter((pod) => matchesSelector(wanted, pod.metadata.labels));
+  return podsMatching(cluster, object.metadata.namespace, wanted);
 }
 
 function podsOf(cluster: Cluster, object: KubeObject): Set<KubeObject> {
@@ -79,7 +78,7 @@ function blamedFor(scene: Scene, object: KubeObject): KubeObject[] {
   });
 }
 
-function choiceOf(pod: KubeObject): PodChoice {
+const choiceOf = derived((pod: KubeObject): PodChoice => {
   const statuses = new Map(containerStatusesOf(pod).map((status) => [textAt(status, "name"), status]));
   const declared = [...listAt(pod, "spec", "containers"), ...listAt(pod, "spec", "initContainers")];
   const names = new Set([...declared.map((container) => textAt(container, "name")), ...statuses.keys()]);
@@ -96,7 +95,7 @@ function choiceOf(pod: KubeObject): PodChoice {
   const ref = refOf(pod);
   const { state, words } = statusOf(pod);
   return { id: refId(ref), ref, state, words, containers };
-}
+});
 
 const rankOf = ({ state }: PodChoice): number => (state === "failed" ? 0 : state === "ready" ? 2 : 1);
 

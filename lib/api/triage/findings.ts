@@ -3,8 +3,9 @@ import { filterByText, searchParam } from "@/lib/api/filter";
 import { statusOf } from "@/lib/api/objects/status";
 import { type Page, pageOf, pageParams } from "@/lib/api/params";
 import { defineView } from "@/lib/api/view";
-import { extended } from "@/lib/base/collections";
+import { extended, joined } from "@/lib/base/collections";
 import { compareText } from "@/lib/base/words";
+import { derived } from "@/lib/store/derived";
 import { refId } from "@/lib/store/ref";
 import { type Finding, SEVERITIES, type Severity, type Victim } from "@/lib/triage/finding";
 import type { Scene } from "@/lib/triage/scene";
@@ -53,7 +54,7 @@ export const severitiesParam = z
   .describe("Only these severities, separated by commas: `critical`, `warning`, `info`.");
 
 /** Evidence ends with the cause, so that is the end to keep. */
-function rowOf(finding: Finding, cap = Infinity): FindingRow {
+const rowOf = derived((finding: Finding, cap: number): FindingRow => {
   const { blocked, evidence } = finding;
   return extended(finding, {
     blocked: blocked.length > cap ? blocked.slice(0, cap) : blocked,
@@ -61,11 +62,15 @@ function rowOf(finding: Finding, cap = Infinity): FindingRow {
     blockedTotal: blocked.length,
     evidenceTotal: evidence.length,
   });
-}
+});
 
-export function namespacesOf({ subject, blocked }: Pick<Finding, "subject" | "blocked">): string[] {
-  return [subject, ...blocked].flatMap((ref) => (ref.kind === "Namespace" ? ref.name : ref.namespace) ?? []);
-}
+export const namespacesOf = derived(
+  ({ subject, blocked }: Pick<Finding, "subject" | "blocked">): string[] => [
+    ...new Set(
+      [subject, ...blocked].flatMap((ref) => (ref.kind === "Namespace" ? ref.name : ref.namespace) ?? []),
+    ),
+  ],
+);
 
 /** Evidence follows one victim only, and an alert may quote any of them. */
 function textsOf(scene: Scene, finding: Finding): string[] {
@@ -127,13 +132,13 @@ export const findingsView = defineView(
     const isCalm = (all[0]?.severity ?? "info") === "info";
     const looked = checked === "always" || isCalm ? whatWasChecked(context.cluster) : undefined;
     return {
-      findings: items.map((finding) => rowOf(finding, cap)),
+      findings: items.map((finding) => rowOf(finding, cap ?? Infinity)),
       offset,
       total,
       counts: countBySeverity(counted),
       adviceTotal: matching.filter(isAdvice).length,
       isClosest,
-      namespaces: [...new Set(all.flatMap(namespacesOf))].sort(compareText),
+      namespaces: [...new Set(joined(all.map(namespacesOf)))].sort(compareText),
       checked: looked,
       unread: looked && whyUnread(context, looked, namespace),
       noNamespace: looked && namespace ? whyNoNamespace(context.cluster, namespace) : undefined,
@@ -155,7 +160,7 @@ export const findingView = defineView(
     const victims = pageOf(finding ? victimsOf(context, finding) : [], page);
     return {
       finding: finding && {
-        ...rowOf(finding),
+        ...rowOf(finding, Infinity),
         blocked: blocked === "all" ? finding.blocked : victims.items.map(({ ref }) => ref),
       },
       victims,

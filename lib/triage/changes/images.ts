@@ -1,4 +1,3 @@
-import { groupBy } from "@/lib/base/collections";
 import { listAt, textAt } from "@/lib/base/fields";
 import { createdAt } from "@/lib/kube/times";
 import { isShort, ownerOf, podsOf } from "@/lib/kube/workloads";
@@ -7,6 +6,8 @@ import { derived } from "@/lib/store/derived";
 import { KINDS } from "@/lib/store/kinds";
 import type { KubeObject } from "@/lib/store/object";
 import { dated, type Difference, differing, type Move, pairsOf } from "./move";
+import { indexBy } from "@/lib/store/indexes";
+import { refName, refOf } from "@/lib/store/ref";
 
 function imagesOf(object: KubeObject): Map<string | undefined, string | undefined> {
   const path = object.kind === "Pod" ? ["spec"] : ["spec", "template", "spec"];
@@ -30,14 +31,15 @@ const revisionOf = ({ metadata }: KubeObject): number =>
 const byAge = (left: KubeObject, right: KubeObject): number =>
   (createdAt(left) ?? 0) - (createdAt(right) ?? 0);
 
-const replicaSetsByOwner = derived((replicaSets: readonly KubeObject[]) =>
-  groupBy(replicaSets, (replicaSet) => ownerOf(replicaSet)?.name),
-);
+const replicaSetsByOwner = indexBy([KINDS.ReplicaSet], (replicaSet) => {
+  const owner = ownerOf(replicaSet);
+  return owner && refName(owner);
+});
 
 /** A rollback renumbers an old ReplicaSet. That leaves a gap in the numbers, and a date that is not the rollback's. */
-function fromReplicaSets(cluster: Cluster, { metadata }: KubeObject): Move[] {
-  const owned = replicaSetsByOwner(cluster.listIn(KINDS.ReplicaSet, metadata.namespace)).get(metadata.name);
-  return pairsOf((owned ?? []).toSorted((left, right) => revisionOf(left) - revisionOf(right)))
+function fromReplicaSets(cluster: Cluster, deployment: KubeObject): Move[] {
+  const owned = replicaSetsByOwner.at(cluster, refName(refOf(deployment)));
+  return pairsOf(owned.toSorted((left, right) => revisionOf(left) - revisionOf(right)))
     .filter(([older, newer]) => revisionOf(newer) === revisionOf(older) + 1 && byAge(older, newer) < 0)
     .flatMap(([older, newer]) => dated(createdAt(newer), imagesBetween(older, newer)));
 }

@@ -1,6 +1,7 @@
 import { uniqueBy } from "@/lib/base/collections";
 import { earliest, formatTime } from "@/lib/base/time";
 import { clip, count } from "@/lib/base/words";
+import { derived } from "@/lib/store/derived";
 import { refId, sameRef } from "@/lib/store/ref";
 import { CAUSES } from "@/lib/triage/catalogue";
 import {
@@ -115,6 +116,10 @@ function fixOf({ fault, symptoms }: Case): FixStep[] {
   );
 }
 
+export const idOf = derived(({ code, subject, aspect }: Fault): string =>
+  [code, refId(subject), aspect].filter(Boolean).join(":"),
+);
+
 export function assemble(aftermath: Aftermath, found: Case, listed: readonly Reached[]): Finding {
   const { fault, victims, symptoms } = found;
   const telling = symptoms.filter(
@@ -123,7 +128,7 @@ export function assemble(aftermath: Aftermath, found: Case, listed: readonly Rea
   const evidence = [...chainOf(victims), ...telling.flatMap((one) => one.evidence), ...fault.evidence];
   const steps = [...fixOf(found), ...aftermath.stepsFor(fault, victims)];
   return {
-    id: [fault.code, refId(fault.subject), fault.aspect].filter(Boolean).join(":"),
+    id: idOf(fault),
     code: fault.code,
     title: CAUSES[fault.code].title,
     severity: severityOf(found, listed),

@@ -1,10 +1,12 @@
 import { groupBy } from "@/lib/base/collections";
+import { isEqual } from "@/lib/base/fields";
 import { compareText } from "@/lib/base/words";
+import { derived, derivedEach, reusing } from "@/lib/store/derived";
 import { refId, shortId } from "@/lib/store/ref";
 import { type Finding, SEVERITIES } from "@/lib/triage/finding";
 import { checkFailed, type Rule } from "@/lib/triage/rule";
 import type { Scene } from "@/lib/triage/scene";
-import { type Aftermath, assemble, type Case, severityOf } from "./assemble";
+import { type Aftermath, assemble, type Case, idOf, severityOf } from "./assemble";
 import { Graph, isBlocking } from "./graph";
 import { markHidden } from "./hidden";
 import { mergeShared } from "./merge";
@@ -41,16 +43,45 @@ function byHarm({ finding: left }: Diagnosis, { finding: right }: Diagnosis): nu
   );
 }
 
+const shortIdOf = derived(({ finding: { id, subject } }: Diagnosis): string =>
+  id.replace(refId(subject), () => shortId(subject)),
+);
+
+const withShortId = derived((diagnosis: Diagnosis): Diagnosis => {
+  const { finding, victims } = diagnosis;
+  const id = shortIdOf(diagnosis);
+  return id === finding.id ? diagnosis : { finding: { ...finding, id }, victims };
+});
+
 /** An id names its subject's group only where two findings would else share it. */
-function shortenIds(diagnoses: Diagnosis[]): Diagnosis[] {
-  const shortened = ({ finding: { id, subject } }: Diagnosis): string =>
-    id.replace(refId(subject), () => shortId(subject));
-  for (const [id, [only, other]] of groupBy(diagnoses, shortened)) if (only && !other) only.finding.id = id;
-  return diagnoses;
+function shortenIds(diagnoses: readonly Diagnosis[]): Diagnosis[] {
+  const namesakes = groupBy(diagnoses, shortIdOf);
+  return diagnoses.map((one) => (namesakes.get(shortIdOf(one))?.length === 1 ? withShortId(one) : one));
 }
 
-/** Runs the rules, follows holds to their roots, folds the victims under each, and ranks. */
-export function diagnose(scene: Scene, rules: readonly Rule[], aftermath: Aftermath): Diagnosis[] {
+/** A case, with the victims that its finding lists. */
+interface Listed extends Case {
+  listed: readonly Reached[];
+}
+
+/** Without going up the chain, which may be thousands long. The rest of it is in the same list. */
+const isSameStep = (left: Reached, right: Reached | undefined): boolean =>
+  left.id === right?.id &&
+  left.from?.id === right.from?.id &&
+  left.rootsPassed === right.rootsPassed &&
+  isEqual(left.hold, right.hold);
+
+const isSameWalk = (left: readonly Reached[], right: readonly Reached[]): boolean =>
+  left.length === right.length && left.every((step, at) => isSameStep(step, right[at]));
+
+const isSameCase = (left: Listed, right: Listed): boolean =>
+  isEqual(left.fault, right.fault) &&
+  isEqual(left.symptoms, right.symptoms) &&
+  isEqual(left.witnesses, right.witnesses) &&
+  isSameWalk(left.victims, right.victims) &&
+  isSameWalk(left.listed, right.listed);
+
+function casesIn(scene: Scene, rules: readonly Rule[]): Listed[] {
   const graph = gather(scene, rules);
   const roots = findRoots(graph);
   mergeShared(graph, roots, scene.cluster);
@@ -72,9 +103,31 @@ export function diagnose(scene: Scene, rules: readonly Rule[], aftermath: Afterm
       .filter((found) => isBlocking(found.fault) && severityOf(found, found.victims) !== "info")
       .map(({ fault }) => refId(fault.subject)),
   );
-  const diagnoses = cases.map((found) => {
-    const victims = found.victims.filter(({ id }) => !alarms.has(id));
-    return { finding: assemble(aftermath, found, victims), victims };
+  return cases.map(({ fault, victims, symptoms, witnesses }) => {
+    return { fault, victims, symptoms, witnesses, listed: victims.filter(({ id }) => !alarms.has(id)) };
   });
-  return shortenIds(diagnoses).sort(byHarm);
+}
+
+/**
+ * Runs the rules, follows holds to their roots, folds the victims under each, and ranks. Each of `additions` then adds
+ * to a finding, in turn. A finding is the same object for as long as its case, and what was read for it, are the same.
+ */
+export function diagnoser(
+  rules: readonly Rule[],
+  aftermathOf: (scene: Scene) => Aftermath,
+  additions: readonly ((scene: Scene, finding: Finding) => Finding)[] = [],
+): (scene: Scene) => readonly Diagnosis[] {
+  const reused = reusing(({ fault }: Listed) => idOf(fault), isSameCase);
+  let diagnosesOf = derivedEach(
+    derived((scene: Scene) => reused(scene, casesIn(scene, rules))),
+    (scene, found): Diagnosis[] => [
+      { finding: assemble(aftermathOf(scene), found, found.listed), victims: found.listed },
+    ],
+  );
+  for (const add of additions)
+    diagnosesOf = derivedEach(diagnosesOf, (scene, diagnosis) => {
+      const finding = add(scene, diagnosis.finding);
+      return [finding === diagnosis.finding ? diagnosis : { finding, victims: diagnosis.victims }];
+    });
+  return derived((scene: Scene) => shortenIds(diagnosesOf(scene)).sort(byHarm));
 }

@@ -13,18 +13,18 @@ import { healthOf } from "@/lib/kube/health";
 import type { Sign } from "@/lib/kube/products/product";
 import { hasStatus, WORKLOAD_KINDS } from "@/lib/kube/workloads";
 import type { Cluster } from "@/lib/store/cluster";
-import { derived } from "@/lib/store/derived";
+import { derived, entryIn } from "@/lib/store/derived";
 import { indexBy } from "@/lib/store/indexes";
 import { kindOf, knownKindOf } from "@/lib/store/kinds";
 import type { KubeObject, Ref } from "@/lib/store/object";
 import { compareRefs, refId, refOf, sameRef, shortId } from "@/lib/store/ref";
 import type { Scene } from "@/lib/triage/scene";
 import { awaits, held, type Signal } from "@/lib/triage/signals";
-import { unreadyByOwner, unreadyWorkloads } from "@/lib/triage/workloads/unready";
+import { unreadyByOwner, unreadyWorkload } from "@/lib/triage/workloads/unready";
 import { followObject } from "./objects";
 
-const unsettledByParent = derived((cluster: Cluster) =>
-  groupBy(unsettledObjects(cluster), ({ parent }) => parent && refId(parent)),
+const unsettledChildren = entryIn(
+  derived((cluster: Cluster) => groupBy(unsettledObjects(cluster), ({ parent }) => parent && refId(parent))),
 );
 
 /** The objects that a layer's message names as unhealthy, with their API groups. */
@@ -45,7 +45,7 @@ export function unreadyChecked(
   const checked = layer.ref.kind === "HelmRelease" ? [] : checkedBy(layer.object);
   const listed = [...named.map(({ ref }) => ref), ...checked].flatMap((ref) => findFlux(cluster, ref) ?? []);
   const byLabel =
-    checked.length === 0 && waitsForAll(layer.object) ? unsettledByParent(cluster).get(layer.id) : [];
+    checked.length === 0 && waitsForAll(layer.object) ? unsettledChildren(cluster, layer.id) : [];
   return uniqueBy([...listed, ...(byLabel ?? [])], ({ id }) => id).filter(
     (child) =>
       child.id !== layer.id &&
@@ -107,9 +107,9 @@ export function heldByChecked(
   const unseen = refs.filter((ref) => !cluster.find(ref));
   const workloads = uniqueBy(
     [
-      ...[...refs, ...checked].flatMap((ref) => unreadyWorkloads(scene).get(refId(ref)) ?? []),
+      ...[...refs, ...checked].flatMap((ref) => unreadyWorkload(scene, refId(ref)) ?? []),
       ...[...unseen, ...(checksAll(layer.object) ? [layer.ref] : [])].flatMap(
-        (ref) => unreadyByOwner(scene).get(shortId(ref)) ?? [],
+        (ref) => unreadyByOwner(scene, shortId(ref)) ?? [],
       ),
     ],
     ({ ref }) => refId(ref),
@@ -119,7 +119,7 @@ export function heldByChecked(
   const holders = [
     ...[...unreadyChecked(cluster, layer, named), ...workloads].map(({ ref }) => ref),
     ...refs.filter((ref) => !findFlux(cluster, ref)),
-    ...applied.filter((ref) => (named && refs.length === 0) || !unreadyWorkloads(scene).has(refId(ref))),
+    ...applied.filter((ref) => (named && refs.length === 0) || !unreadyWorkload(scene, refId(ref))),
   ];
   const custom =
     layer.ref.kind === "HelmRelease" ? refs : [...refs, ...checked.filter((ref) => !knownKindOf(ref))];

@@ -16,7 +16,7 @@ import { named, refId, refOf } from "@/lib/store/ref";
 import { PATIENCE, SLOWEST_START } from "@/lib/triage/patience";
 import type { Scene } from "@/lib/triage/scene";
 import { awaits, type Hold, passingIf, type Signal } from "@/lib/triage/signals";
-import { unreadyWorkloads } from "@/lib/triage/workloads/unready";
+import { unreadyWorkload } from "@/lib/triage/workloads/unready";
 import { heldByOperator, missingFrom, objectFault } from "./object-faults";
 import { heldByLayers } from "./providers";
 import { heldByPrune } from "./pruned";
@@ -43,7 +43,7 @@ function leadTo(scene: Scene, victim: Ref, object: KubeObject, text: string): Le
       : [{ hold, isError: failureOf(scene.cluster, readFlux(object)) !== undefined }];
   if (isKind(object, KINDS.PersistentVolumeClaim))
     return isUnbound(object) && hasProvisioningError(scene.cluster, object) ? [{ hold, isError: true }] : [];
-  const workload = unreadyWorkloads(scene).get(refId(hold.by));
+  const workload = unreadyWorkload(scene, refId(hold.by));
   // One that is merely starting is part of its owner's progress.
   if (!workload || (!workload.overdue && (workload.fault.role === "fallback" || workload.holds.length > 0)))
     return [];

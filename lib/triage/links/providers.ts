@@ -9,7 +9,7 @@ import { hasApplied, isBehindSource, isRemote } from "@/lib/flux/progress";
 import { targetNamespaceOf } from "@/lib/flux/release";
 import { releaseOfChart } from "@/lib/flux/sources";
 import type { Cluster } from "@/lib/store/cluster";
-import { derived } from "@/lib/store/derived";
+import { derived, derivedEach } from "@/lib/store/derived";
 import type { Ref } from "@/lib/store/object";
 import { named, refId, sameRef, shortId } from "@/lib/store/ref";
 import { A_MOMENT, PATIENCE } from "@/lib/triage/patience";
@@ -17,11 +17,10 @@ import type { Scene } from "@/lib/triage/scene";
 import { held, type Hold, probablyHeld } from "@/lib/triage/signals";
 
 /** The layers that are not writing their objects at present. */
-export const idleLayers = derived((cluster: Cluster) =>
-  unsettledObjects(cluster).filter(
-    (flux) =>
-      isLayer(flux.ref) && flux.state !== "deleting" && !isRemote(flux.object) && !hasApplied(cluster, flux),
-  ),
+export const idleLayers = derivedEach(unsettledObjects, (cluster: Cluster, flux) =>
+  isLayer(flux.ref) && flux.state !== "deleting" && !isRemote(flux.object) && !hasApplied(cluster, flux)
+    ? [flux]
+    : [],
 );
 
 /** A build stops before namespaces are settled, so its message has only the name. */

@@ -37,7 +37,7 @@ function driversWorkloads(scene: Scene, claim: KubeObject, driver: string): Ref[
     (release !== undefined && layer !== undefined && sameRef(release, layer)) ||
     (/csi|provisioner|driver|manager|plugin/.test(ref.name) &&
       words.some((word) => `${ref.namespace}/${ref.name}`.includes(word)));
-  return [...unreadyWorkloads(scene).values()]
+  return unreadyWorkloads(scene)
     .filter(
       (one) =>
         isDrivers(one) &&

@@ -1,5 +1,5 @@
 import { append, groupBy } from "@/lib/base/collections";
-import { textAt } from "@/lib/base/fields";
+import { isEqual, textAt } from "@/lib/base/fields";
 import { earliest, isWithin } from "@/lib/base/time";
 import { compareText } from "@/lib/base/words";
 import { parentOf } from "@/lib/flux/links";
@@ -11,7 +11,7 @@ import { byProblemType, MANY_RESTARTS, type PodProblem, podProblems } from "@/li
 import { type RefusedPods, refusedWorkloads } from "@/lib/kube/refused-pods";
 import { hasStatus, isShort, ownerOf, shortWorkloads, workloadOf } from "@/lib/kube/workloads";
 import type { Cluster } from "@/lib/store/cluster";
-import { derived } from "@/lib/store/derived";
+import { derived, derivedEach, entryIn, reusing } from "@/lib/store/derived";
 import type { KubeObject, Ref } from "@/lib/store/object";
 import { named, refId, refOf, shortId } from "@/lib/store/ref";
 import type { FixStep } from "@/lib/triage/finding";
@@ -124,7 +124,7 @@ function examine(scene: Scene, { ref, pods, refusal }: Signs): UnreadyWorkload |
   const object = cluster.find(ref);
   const settled = object && ref.kind !== "Pod" && hasStatus(object) && !isShort(object);
   if (settled && !refusal && !pods.some(({ suspectUntil }) => suspectUntil)) return undefined;
-  const [problem] = pods.sort(
+  const [problem] = pods.toSorted(
     (left, right) =>
       byProblemType(left, right) ||
       (left.since ?? 0) - (right.since ?? 0) ||
@@ -182,24 +182,31 @@ function gatherSigns(scene: Scene): Map<string, Signs> {
   return all;
 }
 
-/** By the id of the workload. */
-export const unreadyWorkloads = derived((scene: Scene): ReadonlyMap<string, UnreadyWorkload> => {
-  const unready = new Map<string, UnreadyWorkload>();
-  for (const [id, signs] of gatherSigns(scene)) {
+const reused = reusing(({ ref }: Signs) => refId(ref), isEqual);
+
+export const unreadyWorkloads = derivedEach(
+  derived((scene: Scene) => reused(scene, gatherSigns(scene).values())),
+  (scene, signs): UnreadyWorkload[] => {
     try {
       const found = examine(scene, signs);
-      if (found) unready.set(id, found);
+      return found ? [found] : [];
     } catch (error) {
-      unready.set(id, { ref: signs.ref, fault: checkFailed(signs.ref, error), holds: [], overdue: false });
+      return [{ ref: signs.ref, fault: checkFailed(signs.ref, error), holds: [], overdue: false }];
     }
-  }
-  return unready;
-});
+  },
+);
+
+/** By the id of the workload. */
+export const unreadyWorkload = entryIn(
+  derived((scene: Scene) => new Map(unreadyWorkloads(scene).map((one) => [refId(one.ref), one]))),
+);
 
 /** By the id of the layer that applies them, and of the object that made them. */
-export const unreadyByOwner = derived((scene: Scene): ReadonlyMap<string, UnreadyWorkload[]> => {
-  const owned = groupBy(unreadyWorkloads(scene).values(), ({ layer }) => layer && refId(layer));
-  for (const unready of unreadyWorkloads(scene).values())
-    if (unready.owner) append(owned, shortId(unready.owner), unready);
-  return owned;
-});
+export const unreadyByOwner = entryIn(
+  derived((scene: Scene): ReadonlyMap<string, UnreadyWorkload[]> => {
+    const owned = groupBy(unreadyWorkloads(scene), ({ layer }) => layer && refId(layer));
+    for (const unready of unreadyWorkloads(scene))
+      if (unready.owner) append(owned, shortId(unready.owner), unready);
+    return owned;
+  }),
+);

@@ -1,10 +1,11 @@
+import { existsSync, readFileSync } from "node:fs";
 import { setImmediate as turn } from "node:timers/promises";
 import { GCProfiler, getHeapStatistics } from "node:v8";
 
 export interface Cost {
   /** In milliseconds, of all threads. */
   cpu: number;
-  /** The longest time for which the event loop did not turn, in milliseconds. */
+  /** The most that the main thread ran without a turn of the event loop, in milliseconds. */
   stall: number;
   /** In bytes, whether kept or not. */
   allocated: number;
@@ -15,19 +16,25 @@ function cpuNow() {
   return (user + system) / 1000;
 }
 
-/** Other work on the machine counts for little: a stall is the lesser of the time that passed and the CPU that was used. */
+const SCHEDULING = "/proc/thread-self/schedstat";
+
+/** How long this thread has run, to a few milliseconds. Only Linux tells that from how long it has waited for a core. */
+const ranFor = existsSync(SCHEDULING)
+  ? () => Number.parseInt(readFileSync(SCHEDULING, "utf8")) / 1e6
+  : () => performance.now();
+
 export async function costOf(work: () => unknown): Promise<Cost> {
   const collections = new GCProfiler();
   collections.start();
   const heap = getHeapStatistics().used_heap_size;
   const started = cpuNow();
-  let [stall, isDone, cpu, clock] = [0, false, started, performance.now()];
+  let [stall, isDone, ran] = [0, false, ranFor()];
   const watching = (async () => {
     while (!isDone) {
       await turn();
-      const [cpuBefore, clockBefore] = [cpu, clock];
-      [cpu, clock] = [cpuNow(), performance.now()];
-      stall = Math.max(stall, Math.min(cpu - cpuBefore, clock - clockBefore));
+      const before = ran;
+      ran = ranFor();
+      stall = Math.max(stall, ran - before);
     }
   })();
   try {
@@ -39,5 +46,5 @@ export async function costOf(work: () => unknown): Promise<Cost> {
   let allocated = getHeapStatistics().used_heap_size - heap;
   for (const { beforeGC, afterGC } of collections.stop().statistics)
     allocated += beforeGC.heapStatistics.usedHeapSize - afterGC.heapStatistics.usedHeapSize;
-  return { cpu: cpu - started, stall, allocated };
+  return { cpu: cpuNow() - started, stall, allocated };
 }

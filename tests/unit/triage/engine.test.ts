@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import type { CauseCode } from "@/lib/triage/catalogue";
-import { diagnose } from "@/lib/triage/engine/diagnose";
+import { diagnoser } from "@/lib/triage/engine/diagnose";
 import type { FixStep } from "@/lib/triage/finding";
 import { inspectEach, type Rule } from "@/lib/triage/rule";
 import {
@@ -35,7 +35,8 @@ const NO_AFTERMATH = {
   sequence: (steps: readonly FixStep[]) => [...steps],
   greenVictimInWords: () => undefined,
 };
-const findingsOf = (...rules: Rule[]) => diagnose(scene, rules, NO_AFTERMATH).map(({ finding }) => finding);
+const findingsOf = (...rules: Rule[]) =>
+  diagnoser(rules, () => NO_AFTERMATH)(scene).map(({ finding }) => finding);
 const run = (signals: Signal[]) => findingsOf(() => signals);
 const brief = (signals: Signal[]) =>
   run(signals).map(

@@ -22,6 +22,7 @@ import type { Rule } from "@/lib/triage/rule";
 import type { Scene } from "@/lib/triage/scene";
 import { awaits, type Details, passingIf, type Signal, symptom } from "@/lib/triage/signals";
 import { summarize } from "@/lib/triage/summarize";
+import { derived, derivedEach } from "@/lib/store/derived";
 
 // Many objects that cannot reach many hosts are one fault of the cluster, not one of each host.
 
@@ -45,20 +46,25 @@ const dnsServers = indexWhere(
 
 const domainOf = (host: string): string => host.split(".").slice(-2).join(".");
 
+const failedLookups = derivedEach(failingObjects, (cluster: Cluster, flux): Report[] => {
+  const text = flux.failure.message;
+  const host = LOOKUP.exec(text)?.[1];
+  return host ? [{ ref: flux.ref, text, since: failingSince(cluster, flux), host }] : [];
+});
+
 function lookupFailures(cluster: Cluster): Report[] {
-  const ofFlux = failingObjects(cluster)
-    .filter(({ failure }) => LOOKUP.test(failure.message))
-    .map((flux) => ({ ref: flux.ref, text: flux.failure.message, since: failingSince(cluster, flux) }));
   const ofOthers = unwellCustomObjects(cluster)
     .filter(parentOf)
     .flatMap((object) => {
       const complaint = complaintOf(cluster, object);
       return complaint ? { ref: refOf(object), text: complaint.text, since: complaint.since } : [];
     });
-  return [...ofFlux, ...ofOthers].flatMap((report) => {
-    const host = LOOKUP.exec(report.text)?.[1];
-    return host ? { ...report, host } : [];
-  });
+  return failedLookups(cluster).concat(
+    ofOthers.flatMap((report) => {
+      const host = LOOKUP.exec(report.text)?.[1];
+      return host ? { ...report, host } : [];
+    }),
+  );
 }
 
 function foldUnder(
@@ -76,7 +82,7 @@ function foldUnder(
   ];
 }
 
-export const clusterDnsFailing: Rule = (scene) => {
+export const clusterDnsFailing: Rule = derived((scene: Scene) => {
   const all = lookupFailures(scene.cluster);
   const [server] = dnsServers(scene.cluster).toSorted(
     (left, right) => Number(isDown(right)) - Number(isDown(left)),
@@ -104,24 +110,26 @@ export const clusterDnsFailing: Rule = (scene) => {
       { text: "Check that the network plugin and NetworkPolicies let Pods reach it on port 53." },
     ],
   });
-};
+});
+
+const blockedSources = derivedEach(failingObjects, (cluster: Cluster, flux): Report[] => {
+  const url = textAt(flux.object, "spec", "url");
+  const text = flux.failure.message;
+  return url && isSource(flux.ref) && BLOCKED.test(text)
+    ? [
+        {
+          ref: flux.ref,
+          text,
+          host: addressOf(url).split("/")[0] ?? "",
+          since: failingSince(cluster, flux),
+        },
+      ]
+    : [];
+});
 
 export const egressBlocked: Rule = (scene) => {
   const { cluster } = scene;
-  const reports = failingObjects(cluster).flatMap((flux): Report[] => {
-    const url = textAt(flux.object, "spec", "url");
-    const text = flux.failure.message;
-    return url && isSource(flux.ref) && BLOCKED.test(text)
-      ? [
-          {
-            ref: flux.ref,
-            text,
-            host: addressOf(url).split("/")[0] ?? "",
-            since: failingSince(cluster, flux),
-          },
-        ]
-      : [];
-  });
+  const reports = blockedSources(cluster);
   const hosts = [...new Set(reports.map(({ host }) => host))];
   const subject = fluxControllers(cluster).find(({ name }) => name === "source-controller")?.ref;
   if (hosts.length < 2 || !subject) return [];

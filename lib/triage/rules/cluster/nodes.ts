@@ -122,7 +122,7 @@ function signalsOf(scene: Scene, problem: NodeProblem): Signal[] {
     shared: { key: `${type} ${said}` },
   });
   const plugins = /network|cni/i.test(said)
-    ? [...unreadyWorkloads(scene).values()].filter(
+    ? unreadyWorkloads(scene).filter(
         ({ ref, fault }) => NETWORK_PLUGIN.test(ref.name) && fault.role === "cause",
       )
     : [];

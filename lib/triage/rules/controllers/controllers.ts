@@ -1,6 +1,6 @@
 import { isWithin, MINUTE } from "@/lib/base/time";
 import { type Controller, fluxControllers, selects } from "@/lib/flux/controllers";
-import { failureOf, unsettledObjects } from "@/lib/flux/failure";
+import { failureOf } from "@/lib/flux/failure";
 import { FLUX_KINDS } from "@/lib/flux/kinds";
 import { LOCKED_RELEASE } from "@/lib/flux/messages";
 import { type FluxObject, fluxObjects } from "@/lib/flux/model";
@@ -14,10 +14,10 @@ import { KINDS } from "@/lib/store/kinds";
 import { named, refId, refTo } from "@/lib/store/ref";
 import { describe, readLogs, scaleUp } from "@/lib/triage/fixes";
 import { interruptionOf } from "@/lib/triage/links/interruptions";
-import type { Rule } from "@/lib/triage/rule";
 import type { Scene } from "@/lib/triage/scene";
 import { cause, type Fault, held, notice, passingIf, type Signal, symptom } from "@/lib/triage/signals";
-import { unreadyWorkloads } from "@/lib/triage/workloads/unready";
+import { unreadyWorkload } from "@/lib/triage/workloads/unready";
+import { eachUnsettled } from "@/lib/triage/each-unsettled";
 
 /** An upgrade replaces the one Pod, and the new one must first win the leader's lease. */
 const RESTART = 2 * MINUTE;
@@ -25,7 +25,11 @@ const RESTART = 2 * MINUTE;
 function isOutOfAction(scene: Scene, { deployment, ref }: Controller): boolean {
   if (isDown(deployment)) return true;
   // Its one Pod may be caught Ready between two crashes.
-  return wantedReplicas(deployment) === 1 && !isShort(deployment) && unreadyWorkloads(scene).has(refId(ref));
+  return (
+    wantedReplicas(deployment) === 1 &&
+    !isShort(deployment) &&
+    unreadyWorkload(scene, refId(ref)) !== undefined
+  );
 }
 
 export function objectsOf(cluster: Cluster, kinds: readonly string[]): FluxObject[] {
@@ -50,7 +54,7 @@ function downSignals(scene: Scene, controller: Controller): Signal[] {
     : available?.status === "False"
       ? available.changedAt
       : undefined;
-  const workload = unreadyWorkloads(scene).get(refId(ref));
+  const workload = unreadyWorkload(scene, refId(ref));
   const restarting =
     !off && isWithin(RESTART, since, now) && (!workload || workload.fault.role === "fallback");
   const consequence = `While ${name} is down, no ${name === "source-controller" ? "source" : kinds.join(" or ")} is reconciled, and green ones are stale.`;
@@ -86,8 +90,7 @@ export function controllersDown(scene: Scene): Signal[] {
     return controllers.flatMap((controller) =>
       isOutOfAction(scene, controller) ? downSignals(scene, controller) : [],
     );
-  if (!cluster.mayList(KINDS.Deployment) || FLUX_KINDS.every((kind) => cluster.list(kind).length === 0))
-    return [];
+  if (!cluster.mayList(KINDS.Deployment) || FLUX_KINDS.every((kind) => cluster.count(kind) === 0)) return [];
   return [
     notice("controllers-unknown", {
       subject: refTo(KINDS.Deployment, undefined, "kustomize-controller"),
@@ -100,34 +103,29 @@ export function controllersDown(scene: Scene): Signal[] {
 }
 
 /** A controller that keeps dying will lock releases again. One restart is only evidence in the finding of the release. */
-export const locksByCrashes: Rule = ({ cluster }) =>
-  unsettledObjects(cluster).flatMap((release) => {
-    const isLocked =
-      LOCKED_RELEASE.test(failureOf(cluster, release)?.message ?? "") ||
-      latestRelease(release).status?.startsWith("pending-");
-    const found = isLocked ? interruptionOf(cluster, release) : undefined;
-    if (!found?.crash.isRepeated) return [];
-    const { controller, crash, began } = found;
-    const { ref: subject, name } = controller;
-    const fault = cause(crash.isOutOfMemory ? "out-of-memory" : "crash-loop", {
-      subject,
-      confidence: "likely",
-      summary: `${named(subject)} ${crash.isOutOfMemory ? "runs out of memory (OOMKilled)" : "crashes"} in the middle of Helm operations, which leaves releases locked and pending.`,
-      evidence: [{ ref: crash.pod, text: crash.said }],
-      fix: [
-        crash.isOutOfMemory
-          ? { text: `Raise the memory limit of ${name}, in Git too.`, command: kubectl("edit", subject) }
-          : readLogs(crash.pod, "Read why it crashed.", "--previous"),
-      ],
-      log: { pod: crash.pod, previous: true },
-      since: began,
-    });
-    return [
-      fault,
-      held(
-        release.ref,
-        subject,
-        `Its Helm release is locked, and ${name} has died since the operation began.`,
-      ),
-    ];
+export const locksByCrashes = eachUnsettled(({ cluster }, release) => {
+  const isLocked =
+    LOCKED_RELEASE.test(failureOf(cluster, release)?.message ?? "") ||
+    latestRelease(release).status?.startsWith("pending-");
+  const found = isLocked ? interruptionOf(cluster, release) : undefined;
+  if (!found?.crash.isRepeated) return [];
+  const { controller, crash, began } = found;
+  const { ref: subject, name } = controller;
+  const fault = cause(crash.isOutOfMemory ? "out-of-memory" : "crash-loop", {
+    subject,
+    confidence: "likely",
+    summary: `${named(subject)} ${crash.isOutOfMemory ? "runs out of memory (OOMKilled)" : "crashes"} in the middle of Helm operations, which leaves releases locked and pending.`,
+    evidence: [{ ref: crash.pod, text: crash.said }],
+    fix: [
+      crash.isOutOfMemory
+        ? { text: `Raise the memory limit of ${name}, in Git too.`, command: kubectl("edit", subject) }
+        : readLogs(crash.pod, "Read why it crashed.", "--previous"),
+    ],
+    log: { pod: crash.pod, previous: true },
+    since: began,
   });
+  return [
+    fault,
+    held(release.ref, subject, `Its Helm release is locked, and ${name} has died since the operation began.`),
+  ];
+});

@@ -18,7 +18,7 @@ import { PATIENCE } from "@/lib/triage/patience";
 import type { Rule } from "@/lib/triage/rule";
 import type { Scene } from "@/lib/triage/scene";
 import { held, symptom } from "@/lib/triage/signals";
-import { unreadyWorkloads } from "@/lib/triage/workloads/unready";
+import { unreadyWorkload } from "@/lib/triage/workloads/unready";
 
 const DEFAULT_WORKERS = 4;
 
@@ -75,7 +75,7 @@ export const busyWorkers: Rule = (scene) =>
     // A controller that has died leaves its checks looking busy.
     const starved =
       busy.length >= workers &&
-      !unreadyWorkloads(scene).has(refId(controller.ref)) &&
+      !unreadyWorkload(scene, refId(controller.ref)) &&
       !isDown(controller.deployment)
         ? starvedOf(scene, controller)
         : [];

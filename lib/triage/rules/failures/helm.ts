@@ -9,7 +9,7 @@ import { heldByProviders } from "@/lib/triage/links/objects";
 import { cause, held } from "@/lib/triage/signals";
 import { summarize } from "@/lib/triage/summarize";
 import { lastWarnings } from "@/lib/triage/workloads/traces";
-import { unreadyWorkloads } from "@/lib/triage/workloads/unready";
+import { unreadyWorkload, unreadyWorkloads } from "@/lib/triage/workloads/unready";
 import { about, type Explainer, type Incident } from "./explainer";
 import { inputAbsent } from "./references";
 
@@ -40,7 +40,7 @@ function runnerOf({ flux, message, scene }: Incident): Ref | undefined {
   if (name) return { kind: kind === "job" ? "Job" : "Pod", namespace, name };
   const isRunner = ({ ref }: { ref: Ref }): boolean => ref.kind === "Job" || ref.kind === "Pod";
   // A hook that timed out goes unnamed.
-  const hooks = [...unreadyWorkloads(scene).values()].filter(
+  const hooks = unreadyWorkloads(scene).filter(
     ({ ref, object }) => ref.namespace === namespace && object?.metadata.annotations?.["helm.sh/hook"],
   );
   return (unhealthyObjects(message, namespace).find(isRunner) ?? (hooks.length === 1 ? hooks[0] : undefined))
@@ -54,7 +54,7 @@ export const failedHook: Explainer = (incident) => {
   )?.[1];
   if (!phase && reason !== "TestFailed") return undefined;
   const runner = runnerOf(incident);
-  const workload = runner && unreadyWorkloads(scene).get(refId(runner));
+  const workload = runner && unreadyWorkload(scene, refId(runner));
   const logs: FixStep = runner
     ? readLogs(runner, `Read why ${named(runner)} failed.`)
     : {

@@ -8,9 +8,9 @@ import { isUnbound } from "@/lib/kube/claims";
 import { conditionOf } from "@/lib/kube/conditions";
 import { kubectlIn } from "@/lib/kube/kubectl";
 import { lacksAddress, WORKLOAD_KINDS } from "@/lib/kube/workloads";
-import { KINDS } from "@/lib/store/kinds";
+import { isKind, type Kind, KINDS } from "@/lib/store/kinds";
 import type { KubeObject, Ref } from "@/lib/store/object";
-import { named, refOf, sameRef } from "@/lib/store/ref";
+import { named, refId, refOf } from "@/lib/store/ref";
 import type { CauseCode } from "@/lib/triage/catalogue";
 import type { Evidence, FixStep } from "@/lib/triage/finding";
 import { deliverSpec, describe, fixFor, helmStep, retry } from "@/lib/triage/fixes";
@@ -22,6 +22,9 @@ import { lastWarnings } from "@/lib/triage/workloads/traces";
 import { about, type Explainer, type Explanation, type Incident, saidBy, sameError } from "./explainer";
 import { checkFaults, failedAt, hasRecovered, passesNow } from "./health";
 import { wereOnlySlow } from "./slowness";
+import { indexBy } from "@/lib/store/indexes";
+import type { Cluster } from "@/lib/store/cluster";
+import type { FluxObject } from "@/lib/flux/model";
 
 /** Helm's wait times out in several wordings, one of which speaks of a rate limiter. Most name no object. */
 const TIMED_OUT =
@@ -35,26 +38,27 @@ function inWords(message: string, awaited: readonly Ref[]): string {
 
 /** What Helm's wait gave up on. It also waits for addresses and volumes, and Helm 3 does not say so. */
 function awaitedBy({ cluster, flux, message }: Incident): Unhealthy[] {
-  const namespace = targetNamespaceOf(flux);
   const listed = namedUnhealthy(cluster, flux, message);
   if (listed.length > 0 || !isTimeout(message) || isRemote(flux.object)) return listed;
   return [
-    ...cluster.listIn(KINDS.Service, namespace).filter(lacksAddress),
-    ...cluster.listIn(KINDS.PersistentVolumeClaim, namespace).filter(isUnbound),
-  ]
-    .filter((object) => isReleasedBy(object, flux.ref))
-    .map((object) => ({ ref: refOf(object), status: "InProgress" }));
+    ...releasedBy(cluster, flux, [KINDS.Service]).filter(lacksAddress),
+    ...releasedBy(cluster, flux, [KINDS.PersistentVolumeClaim]).filter(isUnbound),
+  ].map((object) => ({ ref: refOf(object), status: "InProgress" }));
 }
 
-function isReleasedBy(object: KubeObject, release: Ref): boolean {
+const byRelease = indexBy([KINDS.Service, KINDS.PersistentVolumeClaim, ...WORKLOAD_KINDS], (object) => {
   const owner = owningRelease(object);
-  return owner !== undefined && sameRef(owner, release);
+  return owner && `${refId(owner)} ${object.metadata.namespace}`;
+});
+
+/** In the release's target namespace. */
+function releasedBy(cluster: Cluster, release: FluxObject, kinds: readonly Kind[]): KubeObject[] {
+  const objects = byRelease.at(cluster, `${release.id} ${targetNamespaceOf(release)}`);
+  return kinds.flatMap((kind) => objects.filter((object) => isKind(object, kind)));
 }
 
 const workloadsOf = ({ cluster, flux }: Incident): Ref[] =>
-  WORKLOAD_KINDS.flatMap((kind) => cluster.listIn(kind, targetNamespaceOf(flux)))
-    .filter((workload) => isReleasedBy(workload, flux.ref))
-    .map(refOf);
+  releasedBy(cluster, flux, WORKLOAD_KINDS).map(refOf);
 
 function timeoutAdvice(incident: Incident, awaited: readonly Ref[]): FixStep[] {
   const late =

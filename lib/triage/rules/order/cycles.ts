@@ -8,7 +8,7 @@ import { isLayer, isOperatorLayer } from "@/lib/flux/kinds";
 import { findFlux, type FluxObject } from "@/lib/flux/model";
 import { countsAsReady, hasReadyExpression, isCheckingHealth } from "@/lib/flux/progress";
 import type { Cluster } from "@/lib/store/cluster";
-import { derived } from "@/lib/store/derived";
+import { derived, derivedEach } from "@/lib/store/derived";
 import { named, refName } from "@/lib/store/ref";
 import { deliverSpec } from "@/lib/triage/fixes";
 import { namedUnhealthy, unreadyChecked } from "@/lib/triage/links/health-checks";
@@ -23,7 +23,7 @@ interface Wait {
 
 const MOST_EVIDENCE = 20;
 
-const waitsOf = derived((cluster: Cluster, from: FluxObject): Wait[] => {
+const allWaits = derivedEach(unsettledObjects, (cluster: Cluster, from): Wait[] => {
   if (from.suspended || from.state === "deleting" || !isLayer(from.ref)) return [];
   const dependencies = from.dependsOn
     .filter((ref) => !hasReadyExpression(from, ref) || from.ready?.message.includes(`'${refName(ref)}'`))
@@ -100,14 +100,17 @@ function faultOf(
 }
 
 /** No status ever shows a cycle: each member only says that it waits. */
-export function* cycles({ cluster }: Scene): Iterable<Signal> {
-  const waits = groupBy(
-    unsettledObjects(cluster).flatMap((flux) => waitsOf(cluster, flux)),
-    ({ from }) => from,
-  );
+export const cycles = derived(({ cluster }: Scene): Signal[] => [
+  ...circlesAmong(cluster, allWaits(cluster)),
+]);
+
+function* circlesAmong(cluster: Cluster, all: readonly Wait[]): Iterable<Signal> {
+  const waits = groupBy(all, ({ from }) => from);
   for (const members of componentsFrom(waits.keys(), (layer) =>
     (waits.get(layer) ?? []).map(({ to }) => to),
   )) {
+    if (members.length === 1 && !members.some((one) => waits.get(one)?.some(({ to }) => to === one)))
+      continue;
     const inside = new Set(members);
     const circle = members
       .flatMap((member) => waits.get(member) ?? [])

@@ -132,7 +132,7 @@ function isSurelyAbsent(cluster: Cluster, ref: Ref): boolean {
   return (
     cluster.presenceOf(ref) === "absent" &&
     kind !== undefined &&
-    cluster.listIn(kind, ref.namespace).length > 0
+    cluster.holdsMoreThan(0, kind, ref.namespace)
   );
 }
 

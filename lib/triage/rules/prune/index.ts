@@ -3,6 +3,7 @@ import { commandLine } from "@/lib/base/command";
 import { count, listInWords } from "@/lib/base/words";
 import { exposureOf, type Owned } from "@/lib/flux/impact/exposure";
 import { OPERATOR_PRUNE_GUARD, PRUNE_GUARD } from "@/lib/flux/impact/guards";
+import { derived } from "@/lib/store/derived";
 import { pluralOf } from "@/lib/store/kinds";
 import { named } from "@/lib/store/ref";
 import type { Evidence } from "@/lib/triage/finding";
@@ -77,4 +78,4 @@ function orphanedObjects({ cluster }: Scene): Fault[] {
   ];
 }
 
-export const pruneRules: Rule[] = [unguardedObjects, orphanedObjects];
+export const pruneRules: Rule[] = [derived(unguardedObjects), derived(orphanedObjects)];

@@ -18,6 +18,7 @@ import {
   type QuietHolds,
   type Signal,
 } from "@/lib/triage/signals";
+import { derivedEach } from "@/lib/store/derived";
 
 // None of these victims shows anything. These holds count only where they lead to a root.
 
@@ -84,13 +85,15 @@ function gatesIn(cluster: Cluster): (holder: Ref) => boolean {
   };
 }
 
+/** A layer that fails only after it has applied does deliver its children's specs, as far as its source allows. */
+const stillDelivering = derivedEach(unsettledObjects, (cluster: Cluster, layer) =>
+  isLayer(layer.ref) && hasApplied(cluster, layer) ? [layer] : [],
+);
+
 /** The readers of a source, the children of a layer and the dependants of one, while it gives them nothing new. */
 export function missedChanges({ cluster }: Scene): Signal[] {
   const isShut = gatesIn(cluster);
-  // A layer that fails only after it has applied does deliver its children's specs, as far as its source allows.
-  const delivering = unsettledObjects(cluster).filter(
-    (layer) => isLayer(layer.ref) && hasApplied(cluster, layer),
-  );
+  const delivering = stillDelivering(cluster);
   const ids = new Set(delivering.map(({ id }) => id));
   const bySource = groupBy(delivering, ({ chart, source }) => source && refId(chart ?? source));
   const tiesTo = (holder: Ref): ReturnType<typeof tiesByHolder.at> => tiesByHolder.at(cluster, refId(holder));

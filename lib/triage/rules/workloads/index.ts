@@ -14,6 +14,7 @@ import { type Hold, onlyIfBlocking, probablyHeld, type Signal } from "@/lib/tria
 import { bystander } from "@/lib/triage/workloads/account";
 import { claimFault } from "@/lib/triage/workloads/claims";
 import { unreadyByOwner, type UnreadyWorkload, unreadyWorkloads } from "@/lib/triage/workloads/unready";
+import { derivedEach } from "@/lib/store/derived";
 
 /** Sluice is about reconciles: a workload that nothing waits for is news only if Flux deploys it. */
 function isNews({ cluster }: Scene, { ref, object, layer, overdue, fault }: UnreadyWorkload): boolean {
@@ -28,7 +29,7 @@ function isNews({ cluster }: Scene, { ref, object, layer, overdue, fault }: Unre
 function heldBySibling(scene: Scene, { fault, layer, ref }: UnreadyWorkload): Hold[] {
   const isVague = fault.code === "workload-unready";
   if (!layer || (!isVague && (fault.code !== "crash-loop" || ref.kind !== "Deployment"))) return [];
-  return (unreadyByOwner(scene).get(refId(layer)) ?? [])
+  return (unreadyByOwner(scene, refId(layer)) ?? [])
     .filter(
       (other) =>
         other.ref.namespace === ref.namespace &&
@@ -65,9 +66,7 @@ function signalsOf(scene: Scene, workload: UnreadyWorkload): Signal[] {
   return [{ ...fault, severity: overdue ? fault.severity : "info" }, ...holds, ...behind];
 }
 
-export function workloads(scene: Scene): Signal[] {
-  return [...unreadyWorkloads(scene).values()].flatMap((workload) => signalsOf(scene, workload));
-}
+export const workloads = derivedEach(unreadyWorkloads, signalsOf);
 
 export function claims(scene: Scene): Signal[] {
   const { cluster } = scene;
