@@ -63,7 +63,8 @@ export function redactText(raw: string): string {
   return text;
 }
 
-const VARIABLES = /^(?:env|httpHeaders|stringData)$|(?:^e|E)nv(?:s|Vars|ironmentVariables)$|[a-z]Env$/;
+const VARIABLES =
+  /^(?:env|environment|httpHeaders|stringData)$|(?:^e|E)nv(?:s|Vars|ironmentVariables)$|[a-z]Env$/;
 const ARGUMENTS = /^(?:args|command)$|[a-z]Args$/;
 
 const isScalar = (value: unknown): boolean =>
@@ -74,13 +75,19 @@ const withoutValue = (entry: Fields): Fields =>
 /** Names stay: of a list of `name` and `value`, of a map, or of `NAME=value` and `--flag=value` items. */
 function namesOnly(value: unknown, nameIn: (item: string) => string): unknown {
   const mask = (item: unknown, name: string): unknown => {
-    if (isFields(item)) return withoutValue(item);
+    // AWS's kinds go one level deeper: `environment.variables`.
+    if (isFields(item)) return isFields(item.variables) ? namesOnly(item, nameIn) : withoutValue(item);
     if (!isScalar(item)) return redactValue(item);
     return name === item ? item : name + REDACTED;
   };
   if (isList(value)) return value.map((item) => mask(item, nameIn(String(item))));
   if (!isFields(value)) return mask(value, "");
-  return Object.fromEntries(Object.entries(value).map(([name, item]) => [name, mask(item, "")]));
+  return Object.fromEntries(
+    Object.entries(value).map(([name, item]) => [
+      name,
+      name === "variables" ? namesOnly(item, nameIn) : mask(item, ""),
+    ]),
+  );
 }
 
 const variableNameIn = (item: string): string => /^\w+=/.exec(item)?.[0] ?? "";
@@ -90,6 +97,8 @@ export function redactField(name: string, value: unknown): unknown {
   if (!MAY_BE_MASKED.test(name)) return redactValue(value);
   // One word, as in `env: production` or `command: restart`, is a setting that an operator's gate may read.
   const isWord = typeof value === "string" && /^(?:env|command)$/.test(name) && /^[a-z-]+$/i.test(value);
+  // So is any single `environment`, such as `prod-eu-1`. Only a map or a list of that name holds variables.
+  if (name === "environment" && isScalar(value)) return redactValue(value);
   if (VARIABLES.test(name) && !isWord) return namesOnly(value, variableNameIn);
   if (ARGUMENTS.test(name) && !isWord) return namesOnly(value, flagNameIn);
   return isScalar(value) && isSecretName(name) ? REDACTED : redactValue(value);

@@ -165,6 +165,10 @@ describe("an object", () => {
       const spec = (x: string) => ({
         env: [{ name: "A", value: x }, from, `C=${x}`],
         pod: { extraEnv: { A: x }, command: [x], args: [`--dsn=${x}`, "-p", x], extraArgs: { dsn: x } },
+        task: { environment: { DSN: x } },
+        compose: { environment: [`DSN=${x}`] },
+        lambdas: [{ environment: { variables: { DSN: x } } }, { environment: [{ variables: { DSN: x } }] }],
+        environment: "prod-eu-1",
         params: [
           { name: "apiKey", value: x },
           { name: "size", value: "3" },
