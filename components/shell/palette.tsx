@@ -1,15 +1,16 @@
 "use client";
 
 import { Command } from "cmdk";
-import { Search } from "lucide-react";
+import { History, Search } from "lucide-react";
 import { Dialog } from "radix-ui";
 import { type KeyboardEvent as ReactKeyboardEvent, type ReactNode, useEffect, useState } from "react";
 import { useView } from "@/components/live/hooks";
-import { useGo } from "@/components/live/rewind";
+import { useGo, useHasHistory, useRewind } from "@/components/live/rewind";
 import { objectUrl, pageUrl } from "@/components/live/urls";
 import { SeverityBadge, StateBadge } from "@/components/ui/badge";
 import { Modal } from "@/components/ui/dialog";
 import { useSettled } from "@/components/ui/inputs";
+import { MomentDialog } from "@/components/ui/moment-dialog";
 import { RefName } from "@/components/ui/ref";
 import { clipMiddle, LONGEST_FILTER } from "@/lib/base/words";
 import { SCREENS } from "./screens";
@@ -42,6 +43,17 @@ function screensFor(typed: string): Hit[] {
     }),
   );
 }
+
+/** It opens a dialog, so its `url` only tells it from the other hits. */
+const REWIND: Hit = {
+  url: "rewind",
+  content: (
+    <>
+      <History aria-hidden className="size-3.5 text-muted" />
+      Rewind…
+    </>
+  ),
+};
 
 /** Objects by name or, if there are none, findings by their text. */
 function useHits(typed: string): { hits: Hit[]; isCurrent: boolean; note?: string } {
@@ -83,18 +95,20 @@ function useHits(typed: string): { hits: Hit[]; isCurrent: boolean; note?: strin
   return { hits, isCurrent, note: last.error?.message ?? (isCurrent ? tally : "Searching…") };
 }
 
-function Palette({ onClose }: { onClose: () => void }): ReactNode {
+function Palette({ onClose, onRewind }: { onClose: () => void; onRewind: () => void }): ReactNode {
   const open = useGo();
   const [typed, setTyped] = useState("");
   const [highlighted, setHighlighted] = useState("");
   const [opensFirst, setOpensFirst] = useState(false);
-  const screens = screensFor(typed.trim());
+  const offersRewind = useHasHistory() && "rewind".startsWith(typed.trim().toLowerCase());
+  const screens = [...screensFor(typed.trim()), ...(offersRewind ? [REWIND] : [])];
   const { hits, isCurrent, note } = useHits(typed.trim());
   const all = [...screens, ...hits];
   const selected = (all.find(({ url }) => url === highlighted) ?? all[0])?.url;
   const go = (url: string): void => {
     onClose();
-    open(url);
+    if (url === REWIND.url) onRewind();
+    else open(url);
   };
 
   // The hits on screen may still be those of the previous text. Enter then waits for the right ones.
@@ -154,6 +168,8 @@ function opensPalette(event: KeyboardEvent): boolean {
 
 export function PaletteButton(): ReactNode {
   const [open, setOpen] = useState(false);
+  const [isRewinding, setRewinding] = useState(false);
+  const rewind = useRewind();
   useEffect(() => {
     const onKey = (event: KeyboardEvent): void => {
       if (!opensPalette(event)) return;
@@ -177,7 +193,8 @@ export function PaletteButton(): ReactNode {
           /
         </kbd>
       </button>
-      {open && <Palette onClose={() => setOpen(false)} />}
+      {open && <Palette onClose={() => setOpen(false)} onRewind={() => setRewinding(true)} />}
+      {isRewinding && <MomentDialog onPick={rewind} onClose={() => setRewinding(false)} />}
     </>
   );
 }

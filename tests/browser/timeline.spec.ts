@@ -117,6 +117,11 @@ test.describe("a cluster behind SSO", () => {
     await page.goto(`${on.sluice.url}/timeline?window=1h&until=2026-01-01T12:00:00Z`);
     await expect(page.getByText("Nothing was recorded in this window")).toBeVisible();
     await expect(page.getByText("1 Jan, 16:30 – 17:30 GMT+5:30")).toBeVisible();
+    await page.keyboard.press("/");
+    await page.keyboard.type("rew");
+    await page.keyboard.press("Enter");
+    await expect(page.getByLabel("Date and time (GMT+5:30)")).toBeFocused();
+    await page.keyboard.press("Escape");
     await press(page, "Rewind…");
     await page.getByLabel("Date and time (GMT+5:30)").fill("2026-01-01T17:00");
     await page.keyboard.press("Enter");
