@@ -1,15 +1,15 @@
 "use client";
 
-import { FlaskConical, Workflow } from "lucide-react";
+import { FlaskConical } from "lucide-react";
 import type { ReactNode } from "react";
 import { useView } from "@/components/live/hooks";
 import { Button } from "@/components/ui/button";
+import { Callout } from "@/components/ui/callout";
 import { Code } from "@/components/ui/copy";
 import { CoverageNote } from "@/components/ui/coverage";
 import { Segmented, Select } from "@/components/ui/inputs";
 import { Page } from "@/components/ui/page";
-import { Panel } from "@/components/ui/panel";
-import { Empty, Loaded, Skeleton } from "@/components/ui/states";
+import { Loaded, Skeleton } from "@/components/ui/states";
 import { Tabs } from "@/components/ui/tabs";
 import type { OperatorSummary } from "@/lib/api/operators/overview";
 import type { ReplyOf } from "@/lib/api/registry";
@@ -43,22 +43,19 @@ function OperatorChoice({ operators, chosen }: { operators: OperatorSummary[]; c
   );
 }
 
-function NoOperator({ coverage, asked }: { coverage: Coverage; asked: string | null }): ReactNode {
+/** Most clusters have Flux alone, so this is a footnote to its queues. */
+function NoOrkestra({ coverage }: { coverage: Coverage }): ReactNode {
   const { state, namespaces } = coverage.find(({ kind }) => kind === "ConfigMap") ?? {};
-  const looked = state === "synced" && namespaces === undefined;
-  const title = asked
-    ? `No operator ${asked} is in view`
-    : looked
-      ? "No Orkestra operator runs here"
-      : "No Orkestra operator is in view";
+  const absence =
+    state === "syncing"
+      ? "Sluice is still looking for Orkestra operators."
+      : state === "synced" && namespaces === undefined
+        ? "No Orkestra operator runs here."
+        : "No Orkestra Katalog is among the ConfigMaps in view.";
   return (
-    <Panel>
-      <Empty icon={Workflow} title={state === "syncing" ? "Still looking for operators" : title}>
-        Sluice finds operators by the ConfigMap that holds their Katalog
-        {looked ? "" : ", among those that can be listed"}. To try one from a file, start it with{" "}
-        <Code>--katalog FILE</Code>.
-      </Empty>
-    </Panel>
+    <p className="text-xs text-muted">
+      {absence} To try a Katalog from a file, start Sluice with <Code>--katalog FILE</Code>.
+    </p>
   );
 }
 
@@ -139,18 +136,16 @@ export function OperatorsScreen(): ReactNode {
         {({ unreadable, incomplete, withoutKatalog, coverage, history }) => (
           <>
             {operator && <Identity operator={operator} />}
-            <CoverageNote
-              coverage={coverage}
-              kinds={operator ? ["Event", operator.primary?.kind ?? ""] : ["ConfigMap"]}
-            />
+            {operator && <CoverageNote coverage={coverage} kinds={["Event", operator.primary?.kind ?? ""]} />}
+            {!operator && asked && <Callout tone="unknown">No operator {asked} is in view.</Callout>}
             <KatalogNotices unreadable={unreadable} incomplete={incomplete} withoutKatalog={withoutKatalog} />
             {operator && (
               <OperatorPanels key={operator.id} operator={operator} semantics={semantics} history={history} />
             )}
-            {!operator && (unreadable.length + incomplete.length + withoutKatalog.length === 0 || asked) && (
-              <NoOperator coverage={coverage} asked={asked} />
-            )}
             {!operator && <Queues />}
+            {!operator && !asked && unreadable.length + incomplete.length + withoutKatalog.length === 0 && (
+              <NoOrkestra coverage={coverage} />
+            )}
           </>
         )}
       </Loaded>

@@ -6,6 +6,7 @@ import { Badge } from "@/components/ui/badge";
 import { Panel } from "@/components/ui/panel";
 import { Loaded, Skeleton } from "@/components/ui/states";
 import type { QueueOwner, QueueSummary } from "@/lib/api/operators/queues";
+import { groupBy } from "@/lib/base/collections";
 import { formatAge } from "@/lib/base/time";
 import { DEPTH, ERRORS, Figure, GATE, type Measure, WORKERS } from "./queue-figure";
 
@@ -77,6 +78,17 @@ export function ReportedQueue({ operator }: { operator: string }): ReactNode {
   );
 }
 
+/** Those that have no figures for one and the same reason share a row. */
+function mergeUnread(owners: QueueOwner[]): QueueOwner[] {
+  const groups = groupBy(owners, ({ id, problem, queues }) =>
+    queues.length === 0 && problem ? problem : id,
+  );
+  return [...groups.values()].flatMap(([first, ...others]) => {
+    if (!first || others.length === 0) return first ?? [];
+    return { ...first, from: undefined, name: [first, ...others].map(({ name }) => name).join(", ") };
+  });
+}
+
 function Owners({
   title,
   hint,
@@ -94,7 +106,7 @@ function Owners({
   return (
     <Panel flush title={title} hint={hint}>
       <ul className="divide-y">
-        {owners.map((owner) => (
+        {mergeUnread(owners).map((owner) => (
           <li key={owner.id} className="flex flex-col gap-2 px-4 py-3">
             <p className="flex flex-wrap items-baseline gap-x-3">
               <span className="font-semibold">{owner.name}</span>
@@ -134,20 +146,27 @@ export function Queues(): ReactNode {
       {({ operators, controllers, interval, window }) => (
         <>
           <Owners
-            title="Orkestra, as reported"
+            title="Orkestra's queues"
             hint="The error rate is since the leader started. The gate is one flag for the whole kind."
             owners={operators}
             measures={[DEPTH, WORKERS, ERRORS, GATE]}
             interval={interval}
           />
           <Owners
-            title="Flux, as reported"
+            title="Flux's queues"
             hint="From each controller's workqueue metrics."
             owners={controllers}
             measures={[DEPTH, WORKERS, ERRORS]}
             interval={interval}
           />
-          {operators.length + controllers.length > 0 && (
+          {operators.length + controllers.length === 0 && (
+            <Panel title="Flux's queues">
+              <p className="text-muted">
+                Queues are read from Flux&apos;s controllers, and none of their Deployments is in view.
+              </p>
+            </Panel>
+          )}
+          {[...operators, ...controllers].some(({ queues }) => queues.length > 0) && (
             <p className="text-xs text-muted">
               Read every {formatAge(interval)} and kept for {formatAge(window)}. None of these figures is
               predicted.

@@ -123,18 +123,20 @@ export function Matrix({ isInstalled }: { isInstalled: boolean }): ReactNode {
       title="Tenants against rules"
       hint={data && data.withGaps > 0 && `${data.withGaps} of ${count(data.unfiltered, "tenant")} with a gap`}
       actions={
-        <>
-          <Checkbox
-            label="Only with gaps"
-            value={gaps}
-            onChange={(value) => void setFilters({ gaps: value, offset: 0 })}
-          />
-          <SearchInput
-            label="Tenant or namespace"
-            value={q}
-            onChange={(value) => void setFilters({ q: value, offset: 0 })}
-          />
-        </>
+        data?.unfiltered !== 0 && (
+          <>
+            <Checkbox
+              label="Only with gaps"
+              value={gaps}
+              onChange={(value) => void setFilters({ gaps: value, offset: 0 })}
+            />
+            <SearchInput
+              label="Tenant or namespace"
+              value={q}
+              onChange={(value) => void setFilters({ q: value, offset: 0 })}
+            />
+          </>
+        )
       }
     >
       <Loaded query={query}>

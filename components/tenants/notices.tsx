@@ -36,7 +36,14 @@ export function Bypass({
   );
 }
 
-export function Notices({ reply: { alarms, unseen, operator } }: { reply: ReplyOf<"webhooks"> }): ReactNode {
+/** `saysUnseen` is false where the tab below already says what could not be listed. */
+export function Notices({
+  reply: { alarms, unseen, operator },
+  saysUnseen,
+}: {
+  reply: ReplyOf<"webhooks">;
+  saysUnseen: boolean;
+}): ReactNode {
   return (
     <>
       {alarms.map(({ id, severity, text, causes, finding }) => (
@@ -53,7 +60,7 @@ export function Notices({ reply: { alarms, unseen, operator } }: { reply: ReplyO
           {causes.join(" ")}
         </Callout>
       ))}
-      {unseen.length > 0 && (
+      {saysUnseen && unseen.length > 0 && (
         <Callout tone="unknown">{unseen.join(" ")} Webhooks may be missing from this page.</Callout>
       )}
       <Bypass operator={operator} />

@@ -15,7 +15,7 @@ import { Bypass, Notices } from "./notices";
 import { Registrations } from "./registrations";
 import { TenantPage } from "./tenant-page";
 import { WebhookSheet } from "./webhook-sheet";
-import { Webhooks } from "./webhooks";
+import { hasNothingToShow, Webhooks } from "./webhooks";
 
 // Far more than an API server could call in time, and the page says so if there are more.
 const MOST_WEBHOOKS = 2000;
@@ -57,7 +57,7 @@ export function TenantsScreen(): ReactNode {
           const shown = tab ?? (isInstalled ? "enforcement" : "webhooks");
           return (
             <>
-              <Notices reply={reply} />
+              <Notices reply={reply} saysUnseen={shown === "admit" || !hasNothingToShow(reply)} />
               <Tabs
                 label="Tenants"
                 value={shown}

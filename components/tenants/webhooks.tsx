@@ -1,6 +1,5 @@
 import { clsx } from "clsx";
 import type { ReactNode } from "react";
-import { Callout } from "@/components/ui/callout";
 import { Panel } from "@/components/ui/panel";
 import { Empty } from "@/components/ui/states";
 import type { ReplyOf } from "@/lib/api/registry";
@@ -22,35 +21,30 @@ function Operator({
   );
 }
 
-function NoOperator({ presence }: Pick<OperatorStatus, "presence">): ReactNode {
-  return presence === "absent" ? (
-    <Callout tone="neutral">
-      The Multi Tenant Operator is not installed, so there are no tenants to show.
-    </Callout>
-  ) : (
-    <Callout tone="unknown">
-      Tenants could not be listed, and nothing else shows the Multi Tenant Operator.
-    </Callout>
-  );
-}
+const NO_OPERATOR = {
+  absent: "The Multi Tenant Operator is not installed.",
+  unknown: "Sluice cannot tell whether the Multi Tenant Operator is installed.",
+};
+
+/** Without the operator or any webhook, one panel says all that there is to say. */
+export const hasNothingToShow = ({ webhooks, operator }: ReplyOf<"webhooks">): boolean =>
+  operator.presence !== "installed" && !webhooks.some(({ set }) => set === "other");
 
 const isBroken = ({ state }: WebhookRow): number => Number(STATE_LOOKS[state].tone === "critical");
 
-export function Webhooks({
-  reply: { webhooks, operator, history, unseen },
-}: {
-  reply: ReplyOf<"webhooks">;
-}): ReactNode {
+export function Webhooks({ reply }: { reply: ReplyOf<"webhooks"> }): ReactNode {
+  const { webhooks, operator, history, unseen } = reply;
+  const isEmpty = hasNothingToShow(reply);
   const isInstalled = operator.presence === "installed";
   const inSet = (set: WebhookRow["set"]): WebhookRow[] => webhooks.filter((row) => row.set === set);
   const others = inSet("other").sort((left, right) => isBroken(right) - isBroken(left));
-  const hasAside = isInstalled || history !== undefined;
+  const hasChanges = typeof history === "object" && history.changes.length > 0;
+  const hasAside = isInstalled || hasChanges || (!isEmpty && history !== undefined);
   return (
     <div
       className={clsx("grid grid-cols-1 items-start gap-3", hasAside && "xl:grid-cols-[minmax(0,1fr)_21rem]")}
     >
       <div className="flex min-w-0 flex-col gap-3">
-        {!isInstalled && <NoOperator presence={operator.presence} />}
         {isInstalled && (
           <WebhookTable title="Static webhooks" hint="installed with the operator" rows={inSet("static")} />
         )}
@@ -66,15 +60,18 @@ export function Webhooks({
           hint="judged by whether they can answer"
           rows={others}
         />
-        {!isInstalled && others.length === 0 && (
+        {isEmpty && (
           <Panel flush>
             <Empty
               tone={unseen.length > 0 ? "unknown" : "neutral"}
               title={unseen.length > 0 ? "Webhooks are unknown" : "No admission webhooks"}
             >
-              {unseen.join(" ") || "The cluster has no validating or mutating webhook."}
+              {unseen.join(" ") || "When the cluster has one, this page shows whether it can answer."}
             </Empty>
           </Panel>
+        )}
+        {operator.presence !== "installed" && (
+          <p className="text-xs text-muted">{NO_OPERATOR[operator.presence]}</p>
         )}
       </div>
       {hasAside && (

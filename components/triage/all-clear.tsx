@@ -56,6 +56,18 @@ function headlineFor(checked: Checked, coverage: Coverage): Headline {
 function Area({ area: { area, objects, gaps } }: { area: CheckedArea }): ReactNode {
   const words = useIsPast() ? { ...GAP_WORDS, "not-included": "Not recorded" } : GAP_WORDS;
   const isPartlyRead = objects > 0 || gaps.some(({ state }) => state === "some-namespaces");
+  // Of a whole area that a dump leaves out, there is only that to say.
+  if (!isPartlyRead && gaps.length > 0 && gaps.every(({ state }) => state === "not-included")) {
+    return (
+      <tr>
+        <td className="wrap-anywhere">{area}</td>
+        <td />
+        <td>
+          <Badge tone="unknown">{words["not-included"]}</Badge>
+        </td>
+      </tr>
+    );
+  }
   return (
     <tr>
       <td className="wrap-anywhere">

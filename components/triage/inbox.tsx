@@ -56,7 +56,11 @@ const Row = memo(function Row({ finding, isShown, isTabStop, onSelect }: RowProp
             severity === "info" ? "line-clamp-1" : "line-clamp-2",
           )}
         >
-          <ConfidenceBadge confidence={confidence} className="mr-1 align-top" /> {summary}
+          {/* Most causes are established, so a row marks only the doubtful ones. */}
+          {confidence !== "established" && (
+            <ConfidenceBadge confidence={confidence} className="mr-1.5 align-top" />
+          )}
+          {summary}
         </span>
       </span>
     </button>

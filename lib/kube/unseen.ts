@@ -2,8 +2,12 @@ import type { Cluster } from "@/lib/store/cluster";
 import { type Kind, pluralOf } from "@/lib/store/kinds";
 
 /** Why nothing can be concluded from not finding an object of this kind. A whole sentence. */
-export function whyUnseen(cluster: Cluster, kind: Kind, namespace?: string): string {
-  const what = pluralOf(kind.kind);
+export function whyUnseen(
+  cluster: Cluster,
+  kind: Kind,
+  namespace?: string,
+  what = pluralOf(kind.kind),
+): string {
   if (!cluster.isWatched(kind, namespace))
     return `Sluice does not watch ${what} in ${namespace ?? "all namespaces"}.`;
   if (!cluster.mayList(kind, namespace))
@@ -12,7 +16,7 @@ export function whyUnseen(cluster: Cluster, kind: Kind, namespace?: string): str
     case "forbidden":
       return `Sluice may not list ${what}.`;
     case "syncing":
-      return `${what} are still being listed.`;
+      return `Sluice is still listing ${what}.`;
     default:
       return `The snapshot holds no ${what}.`;
   }

@@ -41,9 +41,10 @@ test.describe("the demo", () => {
     browserErrors.allow(/40[34]/);
     await page.goto(on.sluice.url);
     const row = page.getByRole("button", { name: "Out of memory" });
-    await expect(row).toContainText("Established");
     await row.click();
+    await expect(row).not.toContainText("Established");
     const finding = page.getByRole("article");
+    await expect(finding).toContainText("Established");
     await expect(finding).toContainText("the cause's own status or Events say so");
     await expect(finding.getByRole("region", { name: "Logs" })).toContainText("loading index shard 3 of 8");
 
@@ -152,5 +153,22 @@ test.describe("a calm snapshot", () => {
     await page.getByRole("link", { name: "Objects" }).click();
     await expect(page.getByRole("region", { name: "Flux objects" })).toContainText("Kustomization");
     await expect(page.getByRole("checkbox")).toHaveCount(0);
+  });
+
+  test("with Flux alone, Operators leads with Flux's queues, and each absence is said once", async ({
+    page,
+  }) => {
+    const main = page.getByRole("main");
+    await page.goto(on.sluice.url);
+    await expect(page.getByRole("row", { name: /^Tenants/ })).toHaveText("TenantsNot in this snapshot");
+    await page.goto(`${on.sluice.url}/operators`);
+    await expect(main).toHaveText(
+      /^Operators\s*Flux's queues.*kustomize-controller.*No Orkestra operator runs here/,
+    );
+    await expect(main.getByText("a snapshot has none")).toHaveCount(1);
+    await page.goto(`${on.sluice.url}/tenants`);
+    await expect(main).toContainText("Webhooks are unknown");
+    expect((await main.innerText()).match(/holds no [\w ]+/g)).toEqual(["holds no webhook configurations"]);
+    await expectAccessible(page);
   });
 });

@@ -143,6 +143,8 @@ export const webhooksView = defineView(z.object(pageParams), (context, page) => 
   const unlisted = [KINDS.ValidatingWebhookConfiguration, KINDS.MutatingWebhookConfiguration].filter(
     (kind) => !cluster.isComplete(kind),
   );
+  // Both kinds are mostly missing for one reason, which is then given once.
+  const what = unlisted.length > 1 ? "webhook configurations" : undefined;
   return {
     webhooks: items.map(rowOf),
     offset,
@@ -150,7 +152,7 @@ export const webhooksView = defineView(z.object(pageParams), (context, page) => 
     /** What is going wrong for the cluster's users, worst first. */
     alarms: alarmsOf(context),
     /** Why the list may lack webhooks. */
-    unseen: unlisted.map((kind) => whyUnseen(cluster, kind)),
+    unseen: [...new Set(unlisted.map((kind) => whyUnseen(cluster, kind, undefined, what)))],
     operator: operatorOf(cluster, registrations),
     history: historyOf(context.recent.registrations),
   };
