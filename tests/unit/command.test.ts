@@ -87,7 +87,7 @@ test.concurrent("admit --fail-if-refused does not pass when it could read no web
   const args = ["admit", "-", "--fail-if-refused", "--snapshot", "tests/cases/inputs/flux-commands.yaml"];
   expect(await runSluice(args, { input: pod("web") })).toMatchObject({
     code: 2,
-    stderr: expect.stringContaining("cannot pass: The snapshot holds no webhook configurations"),
+    stderr: expect.stringContaining("cannot pass: The snapshot holds no ValidatingWebhookConfigurations"),
   });
 });
 
