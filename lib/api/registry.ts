@@ -8,6 +8,7 @@ import { graphView, layersView } from "./layers/estate";
 import { nodeView } from "./layers/node";
 import { orderView } from "./layers/order";
 import { impactView, protectionView, pruneView } from "./layers/prune";
+import { rolloutView } from "./layers/rollout";
 import { inventoryView } from "./objects/inventory";
 import { k8sView } from "./objects/k8s";
 import { logsView } from "./objects/logs";
@@ -107,6 +108,10 @@ export const OPERATIONS = {
   "layers/prune": get(pruneView, "Objects that hold data and lack a prune guard, and orphans."),
   "layers/inventory": get(protectionView, "What pruning would do to each object of an inventory."),
   "layers/commit": get(commitView, "How far a commit, tag or revision has got."),
+  "layers/rollout": get(
+    rolloutView,
+    "Whether a revision is live and healthy, on its way, or blocked, and by what.",
+  ),
   "layers/revisions": get(revisionsView, "The revisions that sources hold."),
   impact: get(impactView, "What deleting an object destroys. It deletes nothing."),
 

@@ -27,6 +27,8 @@ export interface Reader {
 
 /** The sources that follow one address and ref, the layers that read them, and the revisions that they remember. */
 export interface Branch {
+  /** The same in every cluster. */
+  key: string;
   sources: FluxObject[];
   readers: Reader[];
   /** Each revision, then what else it is known as. */
@@ -65,7 +67,13 @@ function addReader({ readers, names, order }: Branch, reader: Reader): void {
 export const branchesOf = derived((cluster: Cluster): Branch[] => {
   const branches = new Map<string, Branch>();
   const branchAt = (key: string): Branch => {
-    const branch = branches.get(key) ?? { sources: [], readers: [], names: [], order: new RevisionOrder() };
+    const branch = branches.get(key) ?? {
+      key,
+      sources: [],
+      readers: [],
+      names: [],
+      order: new RevisionOrder(),
+    };
     branches.set(key, branch);
     return branch;
   };

@@ -3,8 +3,9 @@ import { textAt } from "@/lib/base/fields";
 import { clip, compareText } from "@/lib/base/words";
 import type { FluxObject } from "@/lib/flux/model";
 import type { Cluster } from "@/lib/store/cluster";
+import type { Ref } from "@/lib/store/object";
 import { named, refId, refName } from "@/lib/store/ref";
-import { branchesOf, isStuck, type Reader } from "./branches";
+import { type Branch, branchesOf, isStuck, type Reader } from "./branches";
 import { objectsById } from "./graph";
 import { revisionKey } from "./revision-order";
 import { matcherFor } from "./revisions";
@@ -37,7 +38,8 @@ export interface CommitTrace {
 
 const NO_ORDER = "Nothing shows whether its revision came before or after.";
 
-const said = ({ ready }: FluxObject): string => clip(ready?.message.trim() || "it gives no reason", 200);
+export const said = ({ ready }: FluxObject): string =>
+  clip(ready?.message.trim() || "it gives no reason", 200);
 
 function whySourceLags(source: FluxObject): string {
   if (source.suspended) return "It is suspended.";
@@ -75,7 +77,7 @@ function whyChartMayBeOld({ chain }: Reader): string | undefined {
 
 type Placing = (revision: string | undefined) => Exclude<Progress, "unhealthy">;
 
-function whereIs(reader: Reader, place: Placing): Whereabouts {
+export function whereIs(reader: Reader, place: Placing): Whereabouts {
   const { layer, root, trail } = reader;
   const { running } = trail;
   const at = { id: layer.id, revision: running?.failure ? running.revision : layer.revision };
@@ -103,34 +105,53 @@ function whereIs(reader: Reader, place: Placing): Whereabouts {
   };
 }
 
+export function whereIsSource(source: FluxObject, place: Placing): Whereabouts {
+  const progress = source.revision === undefined ? "behind" : place(source.revision);
+  const why = progress === "behind" ? whySourceLags(source) : progress === "unknown" ? NO_ORDER : undefined;
+  return { id: source.id, progress, revision: source.revision, why };
+}
+
+/** What one branch knows of a revision. */
+export interface Sighting {
+  branch: Branch;
+  /** The names that matched. None if the branch has not seen it. */
+  hits: string[];
+  place: Placing;
+  firstSeen?: number;
+}
+
+export function sightingOn(branch: Branch, isWanted: (revision: string) => boolean): Sighting {
+  const hits = branch.names.flat().filter(isWanted);
+  if (hits.length === 0) return { branch, hits, place: () => "behind" };
+  const wanted = new Set(
+    branch.names.filter((names) => names.some(isWanted)).map(([revision]) => revisionKey(revision)),
+  );
+  const relative = branch.order.relativeTo(wanted);
+  const place: Placing = (revision) => {
+    if (revision === undefined) return "unknown";
+    return wanted.has(revisionKey(revision)) ? "here" : relative(revisionKey(revision));
+  };
+  return { branch, hits, place, firstSeen: branch.order.firstSightingOf(wanted) };
+}
+
+/** Sources that layers read, but that are hidden or were not read. */
+export function unseenSourcesIn(cluster: Cluster): Ref[] {
+  const unseen = branchesOf(cluster).flatMap(({ readers }) =>
+    readers.flatMap((reader) => reader.unseen ?? []),
+  );
+  return uniqueBy(unseen, refId).filter((ref) => cluster.presenceOf(ref) !== "absent");
+}
+
 export function traceCommit(cluster: Cluster, text: string): CommitTrace {
   const isWanted = matcherFor(text);
-  const matched: string[] = [];
-  const sources: Whereabouts[] = [];
-  const layers: Whereabouts[] = [];
-  const branches = branchesOf(cluster);
-
-  for (const branch of branches) {
-    const wanted = new Set<string>();
-    for (const [revision, ...aliases] of branch.names) {
-      const hits = [revision, ...aliases].filter(isWanted);
-      if (hits.length > 0) wanted.add(revisionKey(revision));
-      matched.push(...hits);
-    }
-    if (wanted.size === 0) continue;
-    const relative = branch.order.relativeTo(wanted);
-    const place: Placing = (revision) => {
-      if (revision === undefined) return "unknown";
-      return wanted.has(revisionKey(revision)) ? "here" : relative(revisionKey(revision));
-    };
-    for (const source of branch.sources) {
-      const progress = source.revision === undefined ? "behind" : place(source.revision);
-      const why =
-        progress === "behind" ? whySourceLags(source) : progress === "unknown" ? NO_ORDER : undefined;
-      sources.push({ id: source.id, progress, revision: source.revision, why });
-    }
-    for (const reader of branch.readers) layers.push(whereIs(reader, place));
-  }
+  const sightings = branchesOf(cluster)
+    .map((branch) => sightingOn(branch, isWanted))
+    .filter(({ hits }) => hits.length > 0);
+  const matched = sightings.flatMap(({ hits }) => hits);
+  const sources = sightings.flatMap(({ branch, place }) =>
+    branch.sources.map((one) => whereIsSource(one, place)),
+  );
+  const layers = sightings.flatMap(({ branch, place }) => branch.readers.map((one) => whereIs(one, place)));
 
   // A layer's own spec arrives through its parent, so having the commit is not having all of it.
   const behind = new Set(layers.filter(({ progress }) => progress === "behind").map(({ id }) => id));
@@ -142,7 +163,6 @@ export function traceCommit(cluster: Cluster, text: string): CommitTrace {
     }
   }
 
-  const unseen = branches.flatMap(({ readers }) => readers.flatMap((reader) => reader.unseen ?? []));
   const order = (left: Whereabouts, right: Whereabouts): number =>
     PROGRESSES.indexOf(left.progress) - PROGRESSES.indexOf(right.progress) || compareText(left.id, right.id);
   return {
@@ -153,6 +173,6 @@ export function traceCommit(cluster: Cluster, text: string): CommitTrace {
     ).sort(compareText),
     sources: sources.sort(order),
     layers: layers.sort(order),
-    unseenSources: uniqueBy(unseen, refId).filter((ref) => cluster.presenceOf(ref) !== "absent").length,
+    unseenSources: unseenSourcesIn(cluster).length,
   };
 }

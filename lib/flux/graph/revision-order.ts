@@ -31,11 +31,15 @@ export class RevisionOrder {
     if (isHead) this.heads.add(key);
   }
 
+  firstSightingOf(keys: ReadonlySet<string>): number | undefined {
+    return earliest([...keys].map((key) => this.firstSeen.get(key)));
+  }
+
   /** Where any other revision stands to these. */
   relativeTo(wanted: ReadonlySet<string>): (key: string) => "behind" | "later" | "unknown" {
     const later = closure(wanted, (key) => this.next.get(key) ?? []);
     const earlier = closure(wanted, (key) => this.previous.get(key) ?? []);
-    const wantedAt = earliest([...wanted].map((key) => this.firstSeen.get(key)));
+    const wantedAt = this.firstSightingOf(wanted);
     const newestAt = latest([...this.firstSeen.values()]);
     const isNewest = (key: string): boolean => this.heads.has(key) && this.firstSeen.get(key) === newestAt;
     return (key) => {

@@ -8,6 +8,7 @@ import { layersCommand } from "./layers";
 import { serveCommand } from "./serve";
 import { snapshotCommand } from "./snapshot";
 import { triageCommand } from "./triage";
+import { waitCommand } from "./wait";
 import { webhooksCommand } from "./webhooks";
 
 export const COMMANDS: Command[] = [
@@ -17,6 +18,7 @@ export const COMMANDS: Command[] = [
   incidentsCommand,
   layersCommand,
   impactCommand,
+  waitCommand,
   webhooksCommand,
   admitCommand,
   decisionsCommand,

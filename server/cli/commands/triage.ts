@@ -48,7 +48,7 @@ function heading({ severity, confidence, title, subject, since }: FindingRow, no
   return `${paint(STYLES[severity], severity.toUpperCase())}  ${paint("bold", title)}  ${refId(subject)}${age}${doubt}`;
 }
 
-function inFull(finding: FindingRow, now: number, all: boolean): string {
+export function inFull(finding: FindingRow, now: number, all: boolean): string {
   const most = all ? Infinity : MOST_LISTED;
   const rest = (length: number): string[] =>
     length > most ? [paint("dim", `and ${length - most} more (--all lists them)`)] : [];

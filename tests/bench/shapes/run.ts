@@ -114,6 +114,7 @@ async function questions(): Promise<Record<Exclude<OperationName, (typeof LEFT_O
     "layers/prune": plain,
     "layers/inventory": refs,
     "layers/commit": [{ revision: "aaaaaaa" }],
+    "layers/rollout": [{ revision: "aaaaaaa" }],
     "layers/revisions": plain,
     impact: refs,
     webhooks: plain,

@@ -67,6 +67,7 @@ describe("the demo", () => {
       incident: { id: (await firstIncident()).id },
       "object/logs": { ref: `Pod/${pod.metadata.namespace}/${pod.metadata.name}` },
       "layers/commit": { revision: "main" },
+      "layers/rollout": { revision: (await sluice.api("layers/revisions")).items[0].id },
       tenant: { name: "shop" },
       admit: { namespace: "shop-orders", manifests: JSON.stringify(pod) },
       "operators/trace": { id: feed.rows.items[0].observation },

@@ -1,5 +1,5 @@
 import { isWithin } from "@/lib/base/time";
-import { hasGivenUp } from "@/lib/flux/release";
+import { nextTryOf } from "@/lib/flux/retry";
 import { createdAt } from "@/lib/kube/times";
 import type { KubeObject } from "@/lib/store/object";
 import { named, refOf } from "@/lib/store/ref";
@@ -10,14 +10,7 @@ import { about, type Incident } from "./explainer";
 
 /** Whether the controller is about to look again by itself, or is doing so. */
 export function retriesSoon({ flux, scene }: Incident): boolean {
-  if (flux.state === "progressing") return true;
-  if (flux.state === "stalled" || hasGivenUp(flux)) return false;
-  const lastTry = flux.ready?.changedAt;
-  if (lastTry === undefined) return false;
-  // Only a Kustomization has a fixed retry interval. The others back off, so each wait is about as long as all before it.
-  const wait =
-    flux.ref.kind === "Kustomization" ? (flux.retryInterval ?? Infinity) : 2 * (scene.now - lastTry);
-  return Math.abs(lastTry + wait - scene.now) <= A_MOMENT;
+  return Math.abs(nextTryOf(flux, scene.now) - scene.now) <= A_MOMENT;
 }
 
 /** What the object failed for has since arrived. */

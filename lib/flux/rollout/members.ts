@@ -1,0 +1,111 @@
+import { groupBy } from "@/lib/base/collections";
+import { flagAt } from "@/lib/base/fields";
+import { latest } from "@/lib/base/time";
+import { skipMarkerOf } from "@/lib/flux/generated";
+import type { Sighting } from "@/lib/flux/graph/commit";
+import { appliesItself } from "@/lib/flux/graph/declared";
+import { graphObjects } from "@/lib/flux/graph/graph";
+import { inventoryOf } from "@/lib/flux/inventory";
+import { isLayer } from "@/lib/flux/kinds";
+import type { FluxObject } from "@/lib/flux/model";
+import { sourceChainOf } from "@/lib/flux/plan";
+import { isRemote } from "@/lib/flux/progress";
+import { waitsForAll } from "@/lib/flux/settings";
+import { healthOf } from "@/lib/kube/health";
+import { createdAt, writtenAt } from "@/lib/kube/times";
+import { hasStatus } from "@/lib/kube/workloads";
+import type { Cluster } from "@/lib/store/cluster";
+import { knownKindOf } from "@/lib/store/kinds";
+import type { Ref } from "@/lib/store/object";
+import { refId } from "@/lib/store/ref";
+import { type Arrival, arrivalAt, arrivalAtReader, arrivalAtSource, hasSettledSpec } from "./arrival";
+
+/** Something that a revision must reach before it is live. */
+export interface Member extends Arrival {
+  id: string;
+  ref: Ref;
+  /** Absent for a workload, and for a layer that only an inventory names. */
+  flux?: FluxObject;
+  /** The id of the layer that applies it. */
+  parent?: string;
+  /** The id of the source from which it reads the revision. */
+  source?: string;
+  /** When the revision reached the cluster. */
+  arrivedAt?: number;
+}
+
+const WORKLOADS = ["Deployment", "StatefulSet", "DaemonSet"];
+
+function memberOf(flux: FluxObject, arrival: Arrival, arrivedAt: number | undefined): Member {
+  const { id, ref, object, parent } = flux;
+  const isApplied = parent && !appliesItself(flux) && !skipMarkerOf(object);
+  return { id, ref, flux, parent: isApplied ? refId(parent) : undefined, arrivedAt, ...arrival };
+}
+
+const isStaying = ({ state }: FluxObject): boolean => state !== "deleting";
+
+function readersOf(cluster: Cluster, sighting: Sighting): Member[] {
+  const { branch, firstSeen } = sighting;
+  const readers = branch.readers.filter(({ layer }) => isStaying(layer));
+  const read = new Set(readers.map(({ root }) => root));
+  return [
+    ...branch.sources
+      .filter((source) => read.has(source))
+      .map((source) => memberOf(source, arrivalAtSource(source, sighting), firstSeen)),
+    ...readers.map((reader) => ({
+      ...memberOf(reader.layer, arrivalAtReader(cluster, reader, sighting), firstSeen),
+      source: reader.root?.id,
+    })),
+  ];
+}
+
+/** A Kustomization of another repository is that repository's affair, unless this revision changed it or its source. */
+function isConcerned(cluster: Cluster, child: FluxObject, arrivedAt = Infinity): boolean {
+  if (isLayer(child.ref) && child.ref.kind !== "Kustomization") return true;
+  if (child.ref.kind === "HelmChart") return false;
+  return [child, ...sourceChainOf(cluster, child)].some((one) => {
+    const changedAt = latest([writtenAt(one.object, "spec"), createdAt(one.object)]);
+    return changedAt === undefined ? !hasSettledSpec(one) && !one.suspended : changedAt >= arrivedAt;
+  });
+}
+
+/** What only an inventory tells of: layers that are not to be seen, and workloads that no health check has passed. */
+function inventoriedBy(cluster: Cluster, { id, flux, stage, hasApplied, arrivedAt }: Member): Member[] {
+  if (!flux || !hasApplied || isRemote(flux.object)) return [];
+  const { object } = flux;
+  const isChecked =
+    object.kind === "HelmRelease"
+      ? !flagAt(object, "spec", "upgrade", "disableWait")
+      : stage === "live" && waitsForAll(object);
+  return inventoryOf(object).flatMap((ref): Member[] => {
+    const isWorkload = WORKLOADS.includes(ref.kind) && knownKindOf(ref) !== undefined;
+    if (!isLayer(ref) && (isChecked || !isWorkload)) return [];
+    const common = { id: refId(ref), ref, parent: id, arrivedAt, hasApplied: false };
+    const found = cluster.find(ref);
+    if (!isWorkload) return found ? [] : [{ ...common, stage: "pending", why: "It is not to be seen yet." }];
+    const health = found && hasStatus(found) ? healthOf(found) : undefined;
+    if (!health || health.status === "Current") return [];
+    return [
+      {
+        ...common,
+        stage: health.status === "Failed" ? "failed" : "trying",
+        why: `It is not ready: ${health.why ?? health.status}.`,
+      },
+    ];
+  });
+}
+
+/** The sources and layers that read a revision, and what those apply, by id. */
+export function membersOf(cluster: Cluster, sightings: readonly Sighting[]): Map<string, Member> {
+  const members = new Map(sightings.flatMap((one) => readersOf(cluster, one)).map((one) => [one.id, one]));
+  const children = groupBy(graphObjects(cluster).filter(isStaying), ({ parent }) => parent && refId(parent));
+  // What is added here is visited in its turn.
+  for (const member of members.values()) {
+    const applied = (children.get(member.id) ?? [])
+      .filter((child) => !members.has(child.id) && isConcerned(cluster, child, member.arrivedAt))
+      .map((child) => memberOf(child, arrivalAt(cluster, child), member.arrivedAt));
+    for (const one of [...applied, ...inventoriedBy(cluster, member)])
+      if (!members.has(one.id)) members.set(one.id, one);
+  }
+  return members;
+}
