@@ -37,6 +37,9 @@ async function buildCommand(): Promise<void> {
   writeFileSync("dist/package.json", JSON.stringify({ type: "module" }));
 }
 
+/** 5 MB that no request reads: the metrics for next/font, and the lists of traced files. */
+const UNUSED = /(?:font-utils\.js|capsize-font-metrics\.json|\.nft\.json)$/;
+
 function buildPages(): void {
   execFileSync(process.execPath, ["node_modules/next/dist/bin/next", "build"], {
     stdio: "inherit",
@@ -44,8 +47,9 @@ function buildPages(): void {
   });
   rmSync("dist/web", { recursive: true, force: true });
   const template = `dist/web/${TEMPLATE_FOLDER}`;
-  cpSync(".next/standalone/node_modules", "dist/web/node_modules", { recursive: true, dereference: true });
-  cpSync(".next/standalone/.next", template, { recursive: true, dereference: true });
+  const copying = { recursive: true, dereference: true, filter: (path: string) => !UNUSED.test(path) };
+  cpSync(".next/standalone/node_modules", "dist/web/node_modules", copying);
+  cpSync(".next/standalone/.next", template, copying);
   cpSync(".next/static", `${template}/static`, { recursive: true });
   cpSync("public", "dist/web/public", { recursive: true });
   // Without a base path Sluice then starts from this copy, and writes no file at all.

@@ -4,6 +4,7 @@ import { spawnSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { existsSync, readFileSync, readdirSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { packedManifest } from "./packed-manifest.js";
 
 const BUILD_INPUTS = ["app", "components", "lib", "public", "server", "scripts", "next.config.js"];
 
@@ -39,3 +40,7 @@ whenChanged("node_modules/.sluice-install", ["package-lock.json"], () => {
   npm("ci", "--ignore-scripts", "--include=dev", "--global=false", "--location=project", "--prefix=.");
 });
 whenChanged("dist/.sluice-build", ["package-lock.json", ...BUILD_INPUTS], () => npm("run", "build"));
+
+// npm runs no `postpack` for a git URL. It packs a throwaway clone in its cache, whose manifest may be changed.
+if (/[\\/]_cacache[\\/]tmp[\\/]git-clone[^\\/]*$/.test(process.cwd()))
+  writeFileSync("package.json", packedManifest(readFileSync("package.json", "utf8")));

@@ -1,4 +1,4 @@
-import type { Command, Option } from "commander";
+import { type Command, Option } from "commander";
 import { z } from "zod";
 import { BadInput } from "@/lib/base/errors";
 
@@ -15,6 +15,11 @@ export function repeated(value: string, earlier: string[] = []): string[] {
   return [...earlier, value];
 }
 
+/** kubectl's users type it by habit. */
+export function allNamespacesFlag(): Option {
+  return new Option("-A, --all-namespaces", "every namespace, which is the default").conflicts("namespace");
+}
+
 export function variableOf(option: Option): string {
   return `SLUICE_${option.name().replaceAll("-", "_").toUpperCase()}`;
 }
@@ -25,8 +30,10 @@ export function optionsOf<Schema extends z.ZodType>(command: Command, schema: Sc
   const spelling = new Map<PropertyKey | undefined, string>();
   for (const option of command.options) {
     const name = option.attributeName();
-    const variable =
-      command.getOptionValueSource(name) === "cli" ? undefined : process.env[variableOf(option)];
+    const isOverridden =
+      command.getOptionValueSource(name) === "cli" ||
+      (name === "namespace" && command.getOptionValue("allNamespaces") === true);
+    const variable = isOverridden ? undefined : process.env[variableOf(option)];
     if (variable) given[name] = variable;
     spelling.set(name, variable ? variableOf(option) : `--${option.name()}`);
   }

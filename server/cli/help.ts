@@ -1,5 +1,6 @@
 // What `--help` says beyond the flags. docs/commands.md is generated from the same declarations.
 import type { Command } from "commander";
+import { asCalled } from "@/server/program-name";
 
 export interface Help {
   /** What each does, and its shell line. A test parses every line. */
@@ -48,9 +49,13 @@ export function withHelp(command: Command, help: Help): Command {
   const exceptions = withoutVariable ? ` No variable sets ${withoutVariable.join(" or ")}.` : "";
   const paragraphs = [notes, failsWhen && `It exits 1 when ${failsWhen}.`, VARIABLES_NOTE + exceptions];
   return command.addHelpText("after", () => {
-    const wrapped = paragraphs.flatMap((text) => (text ? command.createHelp().boxWrap(text, 80) : []));
-    return ["", `Examples:\n${examplesAsText(help).replace(/^(?=.)/gm, "  ")}\n`, wrapped.join("\n\n")].join(
-      "\n",
+    const wrapped = paragraphs.flatMap((text) =>
+      text ? command.createHelp().boxWrap(asCalled(text), 80) : [],
     );
+    return [
+      "",
+      `Examples:\n${asCalled(examplesAsText(help)).replace(/^(?=.)/gm, "  ")}\n`,
+      wrapped.join("\n\n"),
+    ].join("\n");
   });
 }

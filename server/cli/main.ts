@@ -4,9 +4,23 @@ import { messageOf, SluiceError } from "@/lib/base/errors";
 import { textAt } from "@/lib/base/fields";
 import { COMMANDS } from "./commands";
 import { serveCommand } from "./commands/serve";
-import { EXIT } from "./help";
+import { EXIT, withHelp } from "./help";
+import { PROGRAM } from "@/server/program-name";
 import { writeText } from "./terminal";
 import manifest from "@/package.json";
+
+const PROGRAM_HELP = {
+  examples: {
+    "What is stuck in the cluster of your current context, and why": "sluice triage",
+    "The dashboard, on a made-up cluster": "sluice --demo",
+    "A command's flags and examples": "sluice triage --help",
+  },
+};
+
+/** kubectl takes `-n=shop` and `-o=json`. */
+function withoutEqualsSign(word: string): string {
+  return word.replace(/^(-[a-z])=(?=.)/, "$1");
+}
 
 /** Lets flags come before the command, as kubectl does: `sluice --context prod triage`. */
 function commandFirst(words: string[]): string[] {
@@ -19,13 +33,14 @@ function commandFirst(words: string[]): string[] {
 }
 
 async function run(words: string[]): Promise<void> {
-  const program = new Command("sluice")
+  const program = new Command(PROGRAM)
     .description(manifest.description)
     .version(manifest.version)
     .exitOverride();
+  withHelp(program, PROGRAM_HELP);
   for (const command of COMMANDS)
     program.addCommand(command.exitOverride(), { isDefault: command === serveCommand });
-  const ordered = commandFirst(words);
+  const ordered = commandFirst(words.map(withoutEqualsSign));
   const [first = "-"] = ordered;
   const names = COMMANDS.map((command) => command.name());
   if (!first.startsWith("-") && first !== "help" && !names.includes(first)) {

@@ -5,6 +5,7 @@ import { BadInput } from "@/lib/base/errors";
 import { SECOND } from "@/lib/base/time";
 import { type Db, MIGRATIONS, type Tables } from "./schema";
 import { IN_MEMORY, isPostgresUrl } from "./options";
+import { asCalled } from "@/server/program-name";
 
 /** All that differs between SQLite and PostgreSQL. Every query is written once, on `db`. */
 export interface Database {
@@ -29,7 +30,8 @@ async function numberFrom(db: Db, query: string): Promise<number> {
 
 async function sqlite(path: string, mayCreate: boolean): Promise<Driver> {
   if (path !== IN_MEMORY && !existsSync(path)) {
-    if (!mayCreate) throw new BadInput("it does not exist. `sluice serve` records the history while it runs");
+    if (!mayCreate)
+      throw new BadInput(asCalled("it does not exist. `sluice serve` records the history while it runs"));
     // It holds all that Sluice's account may list.
     mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
     appendFileSync(path, "", { mode: 0o600 });
@@ -124,7 +126,7 @@ export async function openDatabase(location: string, purpose: "record" | "read")
     if (purpose === "read") {
       if (isCurrent) return driver;
       throw new BadInput(
-        "this version of Sluice has recorded nothing in it. Run `sluice serve` with it first",
+        asCalled("this version of Sluice has recorded nothing in it. Run `sluice serve` with it first"),
       );
     }
     await driver.prepare();

@@ -11,6 +11,7 @@ import { printerOf, reportCommand, withReader } from "@/server/cli/report";
 import { paint, type Style, writeText } from "@/server/cli/terminal";
 import { optionsOf } from "@/server/flags";
 import { withHelp } from "@/server/cli/help";
+import { PROGRAM } from "@/server/program-name";
 
 const options = z.object({ reason: z.string().optional(), output: z.string().optional() });
 
@@ -64,7 +65,7 @@ const hasWorked = ({ outcome, reconciles }: PlanEnd): boolean =>
   outcome === "done" && reconciles.failed + reconciles.unconfirmed === 0;
 
 export const fixCommand: Command = reportCommand("fix", "show a finding's plan, and run it")
-  .argument("<finding>", "its id, as sluice triage prints it")
+  .argument("<finding>", `its id, as ${PROGRAM} triage prints it`)
   .option("--yes", "run it without asking")
   .option("--reason <text>", "why, for the Event and the history")
   .action(async (id: string, { yes }: { yes?: boolean }) => {
@@ -74,12 +75,12 @@ export const fixCommand: Command = reportCommand("fix", "show a finding's plan, 
     await withReader(fixCommand, async (reader) => {
       if (reader.source.mode === "snapshot")
         throw new BadInput(
-          `Nothing can be run on ${reader.source.rewound ? "the past" : "a snapshot"}. \`sluice triage\` prints the steps.`,
+          `Nothing can be run on ${reader.source.rewound ? "the past" : "a snapshot"}. \`${PROGRAM} triage\` prints the steps.`,
         );
       const { finding } = await reader.ask("finding", { id, limit: 0 });
       if (!finding)
         throw new BadInput(
-          `There is no finding "${id}". It may be mended already; \`sluice triage\` prints the ids.`,
+          `There is no finding "${id}". It may be mended already; \`${PROGRAM} triage\` prints the ids.`,
         );
       const { steps, leftOut, notes } = await reader.ask("actions/plan", { finding: id });
       const plan = { steps, leftOut, notes };

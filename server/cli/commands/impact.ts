@@ -2,6 +2,7 @@ import type { Command } from "commander";
 import { z } from "zod";
 import { type ImpactSection, sectionsOf } from "@/lib/api/layers/impact-sections";
 import type { ImpactReply } from "@/lib/api/layers/prune";
+import { BadInput } from "@/lib/base/errors";
 import { count } from "@/lib/base/words";
 import { parseRef, refId } from "@/lib/store/ref";
 import { report, reportCommand } from "@/server/cli/report";
@@ -43,17 +44,22 @@ export const impactCommand: Command = reportCommand(
   "what deleting an object destroys; deletes nothing",
 )
   .argument("<ref>", "Kind/namespace/name, or Kind/name")
+  .option("-n, --namespace <name>", "the namespace of a Kind/name, as for kubectl")
   .option("--drop", "as if it were removed from Git or its chart, and its layer reconciled")
-  .action(async (ref: string) => {
+  .action(async (given: string, { namespace }: { namespace?: string }) => {
     const { drop } = optionsOf(impactCommand, z.object({ drop: switchOption }));
     // A mistyped reference is reported before the cluster is read.
-    parseRef(ref);
+    const named = parseRef(given);
+    if (namespace && named.namespace && named.namespace !== namespace)
+      throw new BadInput(`${given} is not in namespace ${namespace}. Name the namespace once.`);
+    const ref = namespace && !named.namespace ? given.replace("/", `/${namespace}/`) : given;
     await report(impactCommand, "impact", { ref, drop }, asText);
   });
 
 withHelp(impactCommand, {
   examples: {
     "What would deleting this Kustomization destroy?": "sluice impact Kustomization/flux-system/apps",
-    "What if this release were removed from Git?": "sluice impact HelmRelease/db/postgres --drop",
+    "What if this release were removed from Git?": "sluice impact helmrelease/postgres -n db --drop",
   },
+  withoutVariable: ["--namespace"],
 });

@@ -15,8 +15,9 @@ import { Store } from "@/lib/store/store";
 import { atOf, withPast } from "@/server/cli/past";
 import { printerOf, report, reportCommand, serverOf } from "@/server/cli/report";
 import { paint, table } from "@/server/cli/terminal";
-import { optionsOf } from "@/server/flags";
+import { allNamespacesFlag, optionsOf } from "@/server/flags";
 import { withHelp } from "@/server/cli/help";
+import { PROGRAM } from "@/server/program-name";
 
 const options = z.object({
   since: z.string().optional(),
@@ -70,7 +71,7 @@ function asText(
       ? `Nothing was recorded since ${toTheSecond(from)}.`
       : `${count(incidents.length, noun)}${place} since ${toTheSecond(start?.to ?? from)}${start ? ", when the recording began" : ""}.`) +
       (isElsewhere ? ` There were some in ${listInWords(namespaces, MOST_NAMESPACES)}.` : "") +
-      (incidents.length > 0 ? " `sluice triage --at OPENED` shows one as it was." : ""),
+      (incidents.length > 0 ? ` \`${PROGRAM} triage --at OPENED\` shows one as it was.` : ""),
     long.length > 0 &&
       [
         `Nothing was recorded in ${count(long.length, "stretch", "stretches")}${long.length > MOST_GAPS ? ", the latest" : ""}:`,
@@ -87,6 +88,7 @@ export const incidentsCommand: Command = reportCommand(
 )
   .option("--since <time>", "a time, or how long ago (default: 24h)")
   .option("-n, --namespace <name>", "only those that lay in this namespace or blocked something in it")
+  .addOption(allNamespacesFlag())
   .option("--severity <severity>", "only warning or critical ones")
   .action(async () => {
     const view = OPERATIONS.incidents;
@@ -116,4 +118,5 @@ withHelp(incidentsCommand, {
     "One team's critical incidents of the last week":
       "sluice incidents --since 7d -n shop --severity critical",
   },
+  withoutVariable: ["--all-namespaces"],
 });

@@ -12,8 +12,9 @@ import { confidenceInWords } from "@/lib/triage/confidence";
 import type { Severity } from "@/lib/triage/finding";
 import { report, reportCommand } from "@/server/cli/report";
 import { paint, type Style } from "@/server/cli/terminal";
-import { optionsOf, switchOption } from "@/server/flags";
+import { allNamespacesFlag, optionsOf, switchOption } from "@/server/flags";
 import { withHelp } from "@/server/cli/help";
+import { PROGRAM } from "@/server/program-name";
 
 const options = z.object({
   failOn: z.enum(["warning", "critical"], "expected warning or critical").optional(),
@@ -79,7 +80,7 @@ export function inFull(finding: FindingRow, now: number, all: boolean): string {
     ...section("Fix", fix),
     ...section(
       "Id",
-      finding.fix.some(({ step }) => step) ? [paint("dim", `${finding.id}  (for sluice fix)`)] : [],
+      finding.fix.some(({ step }) => step) ? [paint("dim", `${finding.id}  (for ${PROGRAM} fix)`)] : [],
     ),
   ].join("\n");
 }
@@ -127,6 +128,7 @@ export function findingsAsText(
 export const triageCommand: Command = reportCommand("triage", "root causes, most urgent first")
   .option("--fail-on <severity>", "exit 1 on a finding of this severity or worse: warning or critical")
   .option("-n, --namespace <name>", "only causes that lie in this namespace or block something in it")
+  .addOption(allNamespacesFlag())
   .option("--all", "print every victim, whole messages, and the details of info findings")
   .action(async () => {
     const { failOn, namespace, all } = optionsOf(triageCommand, options);
@@ -153,6 +155,7 @@ withHelp(triageCommand, {
       "sluice triage --server https://sluice.example.com -n shop --fail-on critical",
     "As it was two hours ago": "sluice triage --at 2h",
   },
+  withoutVariable: ["--all-namespaces"],
   failsWhen:
     "--fail-on is given and there is such a finding. With --fail-on it exits 2, never 0, if it could not read what it was to judge",
 });
