@@ -181,7 +181,7 @@ export const rolloutView = defineView(
       objects: pageOf(objects, { offset, limit }),
       findings: triage(context)
         .filter((finding) => causes.has(finding))
-        .map((finding) => rowOf(finding)),
+        .map((finding) => rowOf(finding, Infinity)),
       seenOn: sightings.flatMap(({ branch, hits }) => (hits.length > 0 ? branch.key : [])),
       commits: commitsInUse(cluster),
       unseenSources: unseenSourcesIn(cluster).length,

@@ -54,7 +54,7 @@ export const severitiesParam = z
   .describe("Only these severities, separated by commas: `critical`, `warning`, `info`.");
 
 /** Evidence ends with the cause, so that is the end to keep. */
-const rowOf = derived((finding: Finding, cap: number): FindingRow => {
+export const rowOf = derived((finding: Finding, cap: number): FindingRow => {
   const { blocked, evidence } = finding;
   return extended(finding, {
     blocked: blocked.length > cap ? blocked.slice(0, cap) : blocked,
