@@ -1,4 +1,4 @@
-import { code, evidenceItem, name, oneLine, plain, refsByKind } from "@/components/ui/markdown";
+import { code, evidenceItem, name, oneLine, plain, refsByKind } from "@/lib/api/markdown";
 import type { IncidentReply } from "@/lib/api/history/incidents";
 import { formatTime } from "@/lib/base/time";
 import { count } from "@/lib/base/words";

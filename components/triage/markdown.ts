@@ -1,4 +1,4 @@
-import { code, evidenceItem, name, oneLine, plain, refsByKind } from "@/components/ui/markdown";
+import { code, evidenceItem, name, oneLine, plain, refsByKind } from "@/lib/api/markdown";
 import { count } from "@/lib/base/words";
 import { timingInWords, valuesInWords } from "@/lib/triage/changes/words";
 import { confidenceInWords } from "@/lib/triage/confidence";

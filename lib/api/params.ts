@@ -10,6 +10,15 @@ export const refParam = z
 
 export const flagParam = z.union([z.boolean(), z.stringbool()]);
 
+/** YAML or JSON: one text, or several with the names to blame in an error. */
+export const manifestsParam = z.union(
+  [
+    z.string().transform((text) => [{ name: "Manifests", text }]),
+    z.array(z.object({ name: z.string(), text: z.string() })),
+  ],
+  "expected YAML or JSON as text",
+);
+
 const DEFAULT_PAGE = 500;
 
 /** Spread these into a view's schema. */

@@ -23,6 +23,7 @@ import { overviewView } from "./operators/overview";
 import { queuesView } from "./operators/queues";
 import { traceView } from "./operators/trace";
 import { primariesView, whyView } from "./operators/why";
+import { previewView } from "./preview/view";
 import { searchView } from "./shell/search";
 import { sessionView } from "./shell/session";
 import { summaryView } from "./shell/summary";
@@ -114,6 +115,11 @@ export const OPERATIONS = {
   ),
   "layers/revisions": get(revisionsView, "The revisions that sources hold."),
   impact: get(impactView, "What deleting an object destroys. It deletes nothing."),
+  preview: post(
+    previewView,
+    "What merging rendered manifests would delete, move and block, and whether Flux would apply them. It writes nothing.",
+    { maxBodyBytes: 32 * MEGABYTE },
+  ),
 
   webhooks: get(webhooksView, "Admission webhooks, and whether each is enforcing."),
   tenants: get(matrixView, "Which rules are enforced for which tenant."),

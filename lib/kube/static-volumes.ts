@@ -16,7 +16,7 @@ export interface Misfit {
   says: string;
 }
 
-function bytesIn(quantity: unknown): number {
+export function bytesIn(quantity: unknown): number {
   const [, amount, prefix = "", binary] = /^([\d.]+)(?:([kKMGTPE])(i)?)?$/.exec(String(quantity)) ?? [];
   return Number(amount) * (binary ? 1024 : 1000) ** (prefix ? "KMGTPE".indexOf(prefix.toUpperCase()) + 1 : 0);
 }

@@ -385,6 +385,28 @@ const ADVICE = {
     "One of Sluice's own checks threw or met a limit, so a fault may be missing. Report it, with a snapshot."),
 };
 
+// prettier-ignore
+const PREVIEW = {
+  "data-loss": critical("Data would be lost",
+    "The change deletes a claim or volume whose data goes with it, or may. Guard it in an earlier commit, or set the volume to `Retain`."),
+  "move-race": warning("Deleted while it moves",
+    "An object moves to another Kustomization, and the old one may prune it first. Guard it in an earlier commit. Severity: warning; info if only guards that cannot be read are in doubt."),
+  "deletes-more": warning("Deletes more than it removes",
+    "A dropped Namespace or CRD takes along objects that the change does not remove. Keep it in Git, or guard it first."),
+  "deletes-needed": warning("Deletes something still needed",
+    "The change deletes a ConfigMap, Secret or claim that another object still names. Keep it, or remove the reference."),
+  "recreated": warning("Deleted and created again",
+    "A HelmRelease gets another release name, namespace or chart, or `force` meets an immutable field. Revert the change, or plan for the outage."),
+  "will-not-land": warning("Will not be applied",
+    "The Kustomization, its source or a dependency is suspended, failing, pinned or absent. Fix that first. Severity: warning; info if no change to it can be seen, or if the change may be the fix."),
+  "applied-by-hand": warning("Applied by hand",
+    "No Kustomization applies this Flux object, so a merge does not change it. Apply it with kubectl."),
+  "converges-by-retrying": info("May fail once, then recover",
+    "A Kustomization needs a CRD or Namespace from another that it does not wait for. Add `dependsOn`."),
+  "not-confirmed": info("Could not be confirmed",
+    "A kind or Namespace may come from something that was not rendered, or a tenant rule may object. Check it by hand."),
+};
+
 export const CAUSES_BY_AREA = {
   Sources: SOURCES,
   "Build and apply": BUILD,
@@ -401,6 +423,7 @@ export const CAUSES_BY_AREA = {
   "Controllers and ownership": CONTROLLERS,
   "Green, but not receiving changes": STALE,
   "Advice and unknowns": ADVICE,
+  "Before a merge (sluice preview)": PREVIEW,
 };
 
 export const CAUSES = {
@@ -419,6 +442,7 @@ export const CAUSES = {
   ...CONTROLLERS,
   ...STALE,
   ...ADVICE,
+  ...PREVIEW,
 };
 
 export type CauseCode = keyof typeof CAUSES;

@@ -11,6 +11,8 @@ export interface ApiRequest {
   query?: Record<string, string>;
   /** Sent as JSON; for `PATCH`, as a merge patch. */
   body?: unknown;
+  /** Makes a `PATCH` a server-side apply that is never stored: Sluice makes no other. */
+  isDryRunApply?: boolean;
   accept?: string;
   signal?: AbortSignal;
 }

@@ -134,8 +134,12 @@ export class ApiClient implements Api {
   private exchange(call: TimedRequest, pass: Pass): Promise<Reply> {
     const { method = "GET", deadline = DEFAULT_DEADLINE, signal } = call;
     const url = new URL(this.server.origin + this.server.pathname.replace(/\/$/, "") + call.path);
-    url.search = new URLSearchParams(call.query).toString();
+    url.search = new URLSearchParams({
+      ...call.query,
+      ...(call.isDryRunApply && { dryRun: "All" }),
+    }).toString();
     const body = call.body === undefined ? undefined : Buffer.from(JSON.stringify(call.body));
+    const patchType = call.isDryRunApply ? "application/apply-patch+yaml" : "application/merge-patch+json";
     const headers = {
       ...pass.headers,
       accept: call.accept ?? "application/json",
@@ -143,7 +147,7 @@ export class ApiClient implements Api {
       // On loopback, compression costs more time than it saves.
       ...(!isLoopback(url) && { "accept-encoding": "gzip" }),
       ...(body && {
-        "content-type": method === "PATCH" ? "application/merge-patch+json" : "application/json",
+        "content-type": method === "PATCH" ? patchType : "application/json",
       }),
     };
 

@@ -15,6 +15,7 @@ import type { Identity } from "@/server/kube/identity";
 import { collectionPath, objectPath } from "@/server/kube/paths";
 import type { Source } from "@/server/sources/source";
 import { eventsAs, getAs, logsAs } from "./objects";
+import { previewAs } from "./preview";
 import { surveyed } from "./surveyed";
 import { windowOf } from "@/lib/api/history/incidents";
 import type { Past } from "@/server/history/past";
@@ -53,6 +54,7 @@ function surveying<Reply>(view: View<z.ZodType, Reply, Survey>): Fetcher<WithCov
 /** Each does its I/O as the viewer, and leaves the answer to the view. The compiler wants one for every such view. */
 const ON_DEMAND: { [Name in OnDemandName]: Fetcher<ReplyOf<Name>> } = {
   impact: surveying(OPERATIONS.impact),
+  preview: (caller, given) => inTurn(previewAs, caller, given),
   "layers/inventory": surveying(OPERATIONS["layers/inventory"]),
 
   async incidents({ source, context, past }, given) {

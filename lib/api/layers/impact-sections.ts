@@ -1,4 +1,4 @@
-import type { ImpactEntry } from "@/lib/flux/impact/impact";
+import type { Impact, ImpactEntry } from "@/lib/flux/impact/impact";
 import type { ImpactReply } from "./prune";
 
 export interface ImpactSection {
@@ -9,8 +9,28 @@ export interface ImpactSection {
   total: number;
 }
 
+type Lists = Pick<Impact, "deleted" | "unknown" | "stranded" | "kept">;
+
+export function totalsOf({ deleted, unknown, kept, stranded }: Lists): ImpactReply["totals"] {
+  return {
+    deleted: deleted.length,
+    unknown: unknown.length,
+    kept: kept.length,
+    stranded: stranded.length,
+    dataLost: deleted.filter(({ dataLoss }) => dataLoss).length,
+    dataAtRisk: unknown.filter(({ dataLoss }) => dataLoss).length,
+    deletedAtRisk: deleted.filter(({ dataAtRisk }) => dataAtRisk).length,
+  };
+}
+
 /** A blast radius as people read it, on the page and in a terminal. Empty sections are left out. */
-export function sectionsOf({ deleted, unknown, stranded, kept, totals }: ImpactReply): ImpactSection[] {
+export function sectionsOf({
+  deleted,
+  unknown,
+  stranded,
+  kept,
+  totals,
+}: Lists & Pick<ImpactReply, "totals">): ImpactSection[] {
   const isLost = ({ dataLoss }: ImpactEntry): boolean => dataLoss === true;
   const holdsNone = ({ dataLoss, dataAtRisk }: ImpactEntry): boolean => !dataLoss && !dataAtRisk;
   const sections: ImpactSection[] = [

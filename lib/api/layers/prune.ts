@@ -1,5 +1,7 @@
 import { z } from "zod";
 import { flagParam, type Page, pageOf, pageParams, refParam } from "@/lib/api/params";
+import { whatWasChecked } from "@/lib/api/triage/checked";
+import { whyUnread } from "@/lib/api/triage/unread";
 import { defineView } from "@/lib/api/view";
 import { BadInput } from "@/lib/base/errors";
 import { exposureOf, type Orphan, type Owned } from "@/lib/flux/impact/exposure";
@@ -10,6 +12,7 @@ import { whyNothingIsDeleted } from "@/lib/flux/impact/layers";
 import { Survey } from "@/lib/flux/impact/survey";
 import { type Fate, titleOf } from "@/lib/flux/impact/verdict";
 import { isLayer } from "@/lib/flux/kinds";
+import { totalsOf } from "./impact-sections";
 
 const impactParams = z.object({
   ref: refParam,
@@ -32,7 +35,8 @@ export interface ImpactReply extends Impact {
 
 export const impactView = defineView(
   impactParams,
-  ({ cluster }, { ref, drop, ...page }, survey?: Survey): ImpactReply => {
+  (context, { ref, drop, ...page }, survey?: Survey): ImpactReply => {
+    const { cluster } = context;
     const impact = impactOf(survey ?? new Survey(cluster), ref, drop ? "drop" : "delete");
     const { deleted, unknown, kept, stranded } = impact;
     return {
@@ -42,15 +46,8 @@ export const impactView = defineView(
       kept: pageOf(kept, page).items,
       stranded: pageOf(stranded, page).items,
       offset: page.offset,
-      totals: {
-        deleted: deleted.length,
-        unknown: unknown.length,
-        kept: kept.length,
-        stranded: stranded.length,
-        dataLost: deleted.filter(({ dataLoss }) => dataLoss).length,
-        dataAtRisk: unknown.filter(({ dataLoss }) => dataLoss).length,
-        deletedAtRisk: deleted.filter(({ dataAtRisk }) => dataAtRisk).length,
-      },
+      totals: totalsOf(impact),
+      incomplete: impact.incomplete ?? whyUnread(context, whatWasChecked(cluster)),
     };
   },
 );

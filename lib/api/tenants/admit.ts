@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { pageOf, pageParams } from "@/lib/api/params";
+import { manifestsParam, pageOf, pageParams } from "@/lib/api/params";
 import { defineView } from "@/lib/api/view";
 import { compareText } from "@/lib/base/words";
 import { derived } from "@/lib/store/derived";
@@ -33,15 +33,9 @@ export const questionParams = {
 
 const params = z.object({
   ...questionParams,
-  manifests: z
-    .union(
-      [
-        z.string().transform((text) => [{ name: "Manifests", text }]),
-        z.array(z.object({ name: z.string(), text: z.string() })),
-      ],
-      "expected YAML or JSON as text",
-    )
-    .describe("YAML or JSON: one text, or a list of `{ name, text }`, whose names an error then quotes."),
+  manifests: manifestsParam.describe(
+    "YAML or JSON: one text, or a list of `{ name, text }`, whose names an error then quotes.",
+  ),
   groups: z.array(z.string()).default([]).describe("The groups of whoever would apply them."),
 });
 

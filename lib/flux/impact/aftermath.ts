@@ -17,7 +17,8 @@ import { accountOf, whyNothingIsDeleted } from "./layers";
 import type { Survey } from "./survey";
 import { titleOf } from "./verdict";
 
-function needsOf(survey: Survey, { object, ref, source, dependsOn }: FluxObject): Ref[] {
+/** What a Flux object cannot reconcile without. */
+export function needsOf(survey: Survey, { object, ref, source, dependsOn }: FluxObject): Ref[] {
   const inputs = [
     ...listAt(object, "spec", "valuesFrom"),
     ...listAt(object, "spec", "postBuild", "substituteFrom"),
@@ -151,4 +152,17 @@ export function caveatsOn(survey: Survey, cascade: Cascade): string[] {
         ]
       : ["Only the kinds in this data were searched. Objects of other kinds may go too."]),
   ].filter((caveat) => caveat !== false);
+}
+
+/** Why the deletion may reach claims that no list shows. */
+export function whyDataUnseen(survey: Survey, cascade: Cascade): string | undefined {
+  for (const { ref, object, fate } of cascade.all()) {
+    if (fate === "kept") continue;
+    if (isLayer(ref) && (!object || isRemote(object) || valueAt(object, "status") === undefined))
+      return `what ${titleOf(ref)} has applied cannot be seen.`;
+    const claim = { kind: KINDS.PersistentVolumeClaim.kind, namespace: ref.name, name: "" };
+    if (survey.kindOf(ref).id === KINDS.Namespace.id && survey.find(claim).problem)
+      return `the claims in ${titleOf(ref)} could not be read.`;
+  }
+  return undefined;
 }

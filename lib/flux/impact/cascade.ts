@@ -27,9 +27,19 @@ export interface Outcome extends DeletionVerdict {
   uninstaller?: Ref;
 }
 
+/** Has the last word on each consequence. Several deletions at once may meet something else that happens with them. */
+export type Revise = (verdict: DeletionVerdict, cause: Outcome) => DeletionVerdict;
+
+/** An outcome and all that leads to it, ending with the first deletion. */
+export function chainOf(outcome: Outcome): Outcome[] {
+  const chain = [outcome];
+  for (const { through } of chain) if (through) chain.push(through);
+  return chain;
+}
+
 const WEIGHT: Record<Fate, number> = { kept: 0, unknown: 1, deleted: 2 };
 
-/** Follows one deletion to its end. When several paths reach an object, the most destructive decides. */
+/** Follows deletions to their end. When several paths reach an object, the most destructive decides. */
 export class Cascade {
   private readonly outcomes = new Map<string, Outcome>();
   private readonly sure: Outcome[] = [];
@@ -37,11 +47,12 @@ export class Cascade {
 
   constructor(
     private readonly survey: Survey,
-    first: DeletionVerdict,
+    firsts: readonly DeletionVerdict[],
+    private readonly revise?: Revise,
     /** Layers that may lose their account before they have finished, by `keyOf`. */
     private readonly racing: ReadonlySet<string> = new Set(),
   ) {
-    this.record({ ...first, depth: 0 });
+    for (const first of firsts) this.record({ ...first, depth: 0 });
     // The queues grow while they are walked. Nothing sure follows from something unsure.
     for (const queue of [this.sure, this.unsure]) {
       for (const outcome of queue) if (this.outcomeOf(outcome.ref) === outcome) this.follow(outcome);
@@ -81,7 +92,8 @@ export class Cascade {
   private follow(cause: Outcome): void {
     const finalizer = isLayer(cause.ref) ? cause : cause.finalizer;
     const uninstaller = uninstallsFlux(this.survey, cause) ? cause.ref : cause.uninstaller;
-    for (const verdict of [...this.consequencesOf(cause), ...this.ownedBy(cause)]) {
+    for (const given of [...this.consequencesOf(cause), ...this.ownedBy(cause)]) {
+      const verdict = this.revise?.(given, cause) ?? given;
       const isDoubtful = cause.fate === "unknown" && verdict.fate === "deleted";
       const reason = `Only if ${titleOf(cause.ref)} is deleted, which cannot be known. ${verdict.reason}`;
       this.record({
@@ -156,4 +168,10 @@ export class Cascade {
         : judge("deleted", `Owned by ${titleOf(cause.ref)}.`);
     });
   }
+}
+
+export function cascadeFrom(survey: Survey, firsts: readonly DeletionVerdict[], revise?: Revise): Cascade {
+  const hopeful = new Cascade(survey, firsts, revise);
+  const racing = hopeful.races();
+  return racing.size > 0 ? new Cascade(survey, firsts, revise, racing) : hopeful;
 }

@@ -6,8 +6,8 @@ import type { Known } from "@/lib/flux/versions";
 import { KINDS } from "@/lib/store/kinds";
 import type { KubeObject, Ref } from "@/lib/store/object";
 import { compareRefs, refOf, sameRef } from "@/lib/store/ref";
-import { caveatsOn, hitchesIn, strandedBy } from "./aftermath";
-import { Cascade, type Outcome } from "./cascade";
+import { caveatsOn, hitchesIn, strandedBy, whyDataUnseen } from "./aftermath";
+import { cascadeFrom, type Outcome } from "./cascade";
 import { firstDeleted, firstDropped, withKnownSpelling } from "./first";
 import { volumeOf } from "./kubernetes";
 import { whyNothingIsDeleted } from "./layers";
@@ -37,6 +37,10 @@ export interface Impact extends Record<Fate, ImpactEntry[]> {
   warnings: string[];
   /** Some kinds could not be searched, so more may go than is listed. */
   partial: boolean;
+  /** Why data may be lost that is not listed. A gate in CI must not pass while this is set. */
+  incomplete?: string;
+  /** Of the object that is deleted, which no list has: its own data goes with it, or may. */
+  targetHoldsData?: boolean;
   /** What else to know, and what could not be seen. */
   notes: string[];
 }
@@ -54,7 +58,7 @@ function takesData(survey: Survey, { ref, object, fate }: Outcome): Known {
   return volume === "deleted" ? "yes" : volume === "kept" ? "no" : "unknown";
 }
 
-function entryOf(survey: Survey, outcome: Outcome): ImpactEntry {
+export function entryOf(survey: Survey, outcome: Outcome): ImpactEntry {
   const { ref, reason, by, through, depth, fate } = outcome;
   const data = takesData(survey, outcome);
   const entry = { ref, reason, by, through: through?.ref, depth };
@@ -76,6 +80,20 @@ function rankOf({ ref, dataLoss, dataAtRisk, by }: ImpactEntry): number {
   if (dataAtRisk) return 0;
   if (FAR_REACHING.has(ref.kind)) return 1;
   return by === "crd" ? 2 : by === "owner" ? 4 : 3;
+}
+
+export function entriesOf(survey: Survey, outcomes: readonly Outcome[]): Record<Fate, ImpactEntry[]> {
+  const entriesWith = (fate: Fate): ImpactEntry[] =>
+    outcomes
+      .filter((outcome) => outcome.fate === fate)
+      .map((outcome) => entryOf(survey, outcome))
+      .sort(
+        (left, right) =>
+          rankOf(left) - rankOf(right) ||
+          (left.depth ?? 0) - (right.depth ?? 0) ||
+          compareRefs(left.ref, right.ref),
+      );
+  return { deleted: entriesWith("deleted"), unknown: entriesWith("unknown"), kept: entriesWith("kept") };
 }
 
 function notesOnTarget(survey: Survey, target: KubeObject): string[] {
@@ -101,32 +119,19 @@ export function impactOf(survey: Survey, asked: Ref, removal: Removal): Impact {
   const ref = withKnownSpelling(asked);
   const { verdict: first, layer } =
     removal === "drop" ? firstDropped(survey, ref) : { verdict: firstDeleted(survey, ref), layer: undefined };
-  const hopeful = new Cascade(survey, first);
-  const racing = hopeful.races();
-  const cascade = racing.size > 0 ? new Cascade(survey, first, racing) : hopeful;
-
-  const entriesWith = (fate: Fate): ImpactEntry[] =>
-    cascade
-      .all()
-      .filter((outcome) => outcome.fate === fate && (outcome.depth > 0 || removal === "drop"))
-      .map((outcome) => entryOf(survey, outcome))
-      .sort(
-        (left, right) =>
-          rankOf(left) - rankOf(right) ||
-          (left.depth ?? 0) - (right.depth ?? 0) ||
-          compareRefs(left.ref, right.ref),
-      );
-
+  const cascade = cascadeFrom(survey, [first]);
+  const listed = cascade.all().filter(({ depth }) => depth > 0 || removal === "drop");
   const isPaused = layer && isSuspended(layer);
   return {
     target: first.ref,
     removal,
-    deleted: entriesWith("deleted"),
-    unknown: entriesWith("unknown"),
-    kept: entriesWith("kept"),
+    ...entriesOf(survey, listed),
     stranded: strandedBy(survey, cascade),
     warnings: hitchesIn(survey, cascade),
     partial: survey.onDemand !== undefined && survey.unsearched.size > 0,
+    incomplete: whyDataUnseen(survey, cascade),
+    targetHoldsData:
+      (removal === "delete" && takesData(survey, { ...first, depth: 0 }) !== "no") || undefined,
     notes: [
       ...(isPaused ? [`${titleOf(refOf(layer))} is suspended, so nothing happens until it is resumed.`] : []),
       ...(removal === "delete" && first.object ? notesOnTarget(survey, first.object) : []),

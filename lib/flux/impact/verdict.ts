@@ -7,7 +7,7 @@ export type Fate = "deleted" | "unknown" | "kept";
 export type Removal = "delete" | "drop";
 
 /** What carries a deletion from one object to the next. */
-export type Mechanism = "prune" | "uninstall" | "namespace" | "crd" | "owner" | "volume";
+export type Mechanism = "prune" | "uninstall" | "namespace" | "crd" | "owner" | "volume" | "force";
 
 /** What one deletion means for one other object. */
 export interface DeletionVerdict {

@@ -1,4 +1,5 @@
 import { listInWords } from "@/lib/base/words";
+import { servingOf } from "@/lib/kube/served";
 import { whyUnseen } from "@/lib/kube/unseen";
 import type { Cluster } from "@/lib/store/cluster";
 import { isKind, kindOf, KINDS } from "@/lib/store/kinds";
@@ -17,7 +18,6 @@ import {
 } from "@/lib/tenants/tenant";
 import { laterRefusals } from "./later";
 import { type AdmissionRequest, type Question, requestFor, type Submitted } from "./request";
-import { whyNotServed } from "./served";
 import { type AdmissionVerdict, callOf, VERDICTS, type WebhookCall } from "./webhook-call";
 
 export interface Prediction {
@@ -114,7 +114,8 @@ export function whyWebhooksUnread(cluster: Cluster): string[] {
 /** Reasons for which no list of webhooks can settle the answer. */
 function blindSpots(cluster: Cluster, request: AdmissionRequest): string[] {
   const { namespace } = request;
-  const unserved = whyNotServed(request);
+  // A type that the API server does not serve matches no webhook, which must not read as being admitted.
+  const unserved = servingOf(cluster, request.manifest).why;
   const isNowhere =
     namespace !== undefined && cluster.presenceOf({ kind: "Namespace", name: namespace }) === "absent";
   return [

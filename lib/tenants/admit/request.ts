@@ -40,7 +40,7 @@ export interface AdmissionRequest extends Question {
 
 const MOST_MANIFESTS = 1000;
 
-function readManifest(file: string, manifest: Manifest): Submitted {
+export function readManifest(file: string, manifest: Manifest): Submitted {
   const { value } = manifest;
   const refuse = (reason: string): never => {
     throw new Unreadable(file, manifest.lineAt(), reason);

@@ -5,6 +5,7 @@ import type { ImpactReply } from "@/lib/api/layers/prune";
 import { BadInput } from "@/lib/base/errors";
 import { count } from "@/lib/base/words";
 import { parseRef, refId } from "@/lib/store/ref";
+import { failOnOption, gate } from "@/server/cli/fail-on";
 import { report, reportCommand } from "@/server/cli/report";
 import { paint, type Style, table } from "@/server/cli/terminal";
 import { optionsOf, switchOption } from "@/server/flags";
@@ -46,20 +47,31 @@ export const impactCommand: Command = reportCommand(
   .argument("<ref>", "Kind/namespace/name, or Kind/name")
   .option("-n, --namespace <name>", "the namespace of a Kind/name, as for kubectl")
   .option("--drop", "as if it were removed from Git or its chart, and its layer reconciled")
+  .option(
+    "--fail-on <severity>",
+    "exit 1 if data is lost or may be (critical), or if anything else is deleted too (warning)",
+  )
   .action(async (given: string, { namespace }: { namespace?: string }) => {
-    const { drop } = optionsOf(impactCommand, z.object({ drop: switchOption }));
+    const { drop, failOn } = optionsOf(impactCommand, z.object({ drop: switchOption, failOn: failOnOption }));
     // A mistyped reference is reported before the cluster is read.
     const named = parseRef(given);
     if (namespace && named.namespace && named.namespace !== namespace)
       throw new BadInput(`${given} is not in namespace ${namespace}. Name the namespace once.`);
     const ref = namespace && !named.namespace ? given.replace("/", `/${namespace}/`) : given;
-    await report(impactCommand, "impact", { ref, drop }, asText);
+    const impact = await report(impactCommand, "impact", { ref, drop }, asText);
+    const { totals, targetHoldsData = false, warnings, incomplete } = impact;
+    const critical = totals.dataLost + totals.dataAtRisk + totals.deletedAtRisk + Number(targetHoldsData);
+    const warning = totals.deleted + totals.unknown + totals.stranded + warnings.length;
+    gate(failOn, { critical, warning }, incomplete);
   });
 
 withHelp(impactCommand, {
   examples: {
     "What would deleting this Kustomization destroy?": "sluice impact Kustomization/flux-system/apps",
     "What if this release were removed from Git?": "sluice impact helmrelease/postgres -n db --drop",
+    "In CI: fail if data would be lost": "sluice impact Namespace/shop --drop --fail-on critical",
   },
+  failsWhen:
+    "--fail-on is given and the deletion goes that far. With that flag it exits 2, never 0, if it could not see all that goes",
   withoutVariable: ["--namespace"],
 });

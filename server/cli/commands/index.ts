@@ -5,6 +5,7 @@ import { fixCommand } from "./fix";
 import { impactCommand } from "./impact";
 import { incidentsCommand } from "./incidents";
 import { layersCommand } from "./layers";
+import { previewCommand } from "./preview";
 import { serveCommand } from "./serve";
 import { snapshotCommand } from "./snapshot";
 import { triageCommand } from "./triage";
@@ -18,6 +19,7 @@ export const COMMANDS: Command[] = [
   incidentsCommand,
   layersCommand,
   impactCommand,
+  previewCommand,
   waitCommand,
   webhooksCommand,
   admitCommand,

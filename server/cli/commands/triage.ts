@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import { z } from "zod";
 import type { Checked } from "@/lib/api/triage/checked";
-import type { FindingRow, FindingsReply } from "@/lib/api/triage/findings";
+import type { FindingsReply } from "@/lib/api/triage/findings";
 import { BadInput } from "@/lib/base/errors";
 import { formatAge, parseTime } from "@/lib/base/time";
 import { clipMiddle, count, listInWords } from "@/lib/base/words";
@@ -9,7 +9,8 @@ import { DUMP_COMMAND, NO_STATUS_ADVICE } from "@/lib/input/advice";
 import { refId, sameRef } from "@/lib/store/ref";
 import { timingInWords, valuesInWords } from "@/lib/triage/changes/words";
 import { confidenceInWords } from "@/lib/triage/confidence";
-import type { Severity } from "@/lib/triage/finding";
+import type { Finding, Severity } from "@/lib/triage/finding";
+import { failOnOption, gate } from "@/server/cli/fail-on";
 import { report, reportCommand } from "@/server/cli/report";
 import { paint, type Style } from "@/server/cli/terminal";
 import { allNamespacesFlag, optionsOf, switchOption } from "@/server/flags";
@@ -17,7 +18,7 @@ import { withHelp } from "@/server/cli/help";
 import { PROGRAM } from "@/server/program-name";
 
 const options = z.object({
-  failOn: z.enum(["warning", "critical"], "expected warning or critical").optional(),
+  failOn: failOnOption,
   namespace: z.string().optional(),
   all: switchOption,
 });
@@ -42,14 +43,14 @@ function section(label: string, lines: string[]): string[] {
   return lines.map((line, index) => `  ${paint("dim", (index === 0 ? label : "").padEnd(8))}${line}`);
 }
 
-function heading({ severity, confidence, title, subject, since }: FindingRow, now: number): string {
+function heading({ severity, confidence, title, subject, since }: Finding, now: number): string {
   const start = parseTime(since);
   const age = start === undefined ? "" : paint("dim", `  for ${formatAge(now - start)}`);
   const doubt = confidence === "established" ? "" : `  ${paint("bold", `(${confidence})`)}`;
   return `${paint(STYLES[severity], severity.toUpperCase())}  ${paint("bold", title)}  ${refId(subject)}${age}${doubt}`;
 }
 
-export function inFull(finding: FindingRow, now: number, all: boolean): string {
+export function inFull(finding: Finding, now: number, all: boolean, victims = "Blocks"): string {
   const most = all ? Infinity : MOST_LISTED;
   const rest = (length: number): string[] =>
     length > most ? [paint("dim", `and ${length - most} more (--all lists them)`)] : [];
@@ -76,7 +77,7 @@ export function inFull(finding: FindingRow, now: number, all: boolean): string {
     ...section("Cause", [confidenceInWords(finding.confidence)]),
     ...section("Why", [...rest(finding.evidence.length), ...evidence]),
     ...section("Changed", changes),
-    ...section("Blocks", [...finding.blocked.slice(0, most).map(refId), ...rest(finding.blocked.length)]),
+    ...section(victims, [...finding.blocked.slice(0, most).map(refId), ...rest(finding.blocked.length)]),
     ...section("Fix", fix),
     ...section(
       "Id",
@@ -141,9 +142,7 @@ export const triageCommand: Command = reportCommand("triage", "root causes, most
         if (noNamespace) throw new BadInput(noNamespace);
       },
     );
-    const failing = counts.critical + (failOn === "warning" ? counts.warning : 0);
-    if (failOn && failing > 0) process.exitCode = 1;
-    else if (failOn && unread) throw new BadInput(`--fail-on cannot pass: ${unread}`);
+    gate(failOn, counts, unread);
   });
 
 withHelp(triageCommand, {

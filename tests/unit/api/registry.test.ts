@@ -70,6 +70,7 @@ describe("the demo", () => {
       "layers/rollout": { revision: (await sluice.api("layers/revisions")).items[0].id },
       tenant: { name: "shop" },
       admit: { namespace: "shop-orders", manifests: JSON.stringify(pod) },
+      preview: { for: layer, manifests: JSON.stringify(pod) },
       "operators/trace": { id: feed.rows.items[0].observation },
       "operators/compose": { event: JSON.stringify(event) },
       "operators/why": { key: "shop-catalog/catalog" },

@@ -62,7 +62,10 @@ test.each([
   ["apps/v1", "Pod", "serves v1 Pod, and refuses apps/v1 Pod"],
   ["v1", "service", "serves v1 Service, and refuses v1 service"],
   ["extensions/v1beta1", "Ingress", "serves networking.k8s.io/v1 Ingress"],
-  ["policy/v1beta1", "PodDisruptionBudget", "may not serve policy/v1beta1"],
+  ["apps/v1", "Deploymnet", "serves apps/v1 Deployment, and refuses apps/v1 Deploymnet"],
+  ["apps/v1", "Deploy", "Kubernetes has no kind Deploy in apps/v1"],
+  ["policy/v1beta1", "PodDisruptionBudget", "serves policy/v1 PodDisruptionBudget"],
+  ["resource.k8s.io/v1beta2", "DeviceClass", "may not serve resource.k8s.io/v1beta2"],
   ["example.com/v1", "Widget", "serves this kind as example.com/v2"],
 ])("%s %s matches no webhook because it is not served, and is not admitted", (apiVersion, kind, words) => {
   const definition = manifest("apiextensions.k8s.io/v1", "CustomResourceDefinition", "widgets.example.com", {

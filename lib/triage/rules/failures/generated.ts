@@ -67,9 +67,11 @@ function peersOf(cluster: Cluster, missing: Ref): KubeObject[] {
   return signed.length > 0 ? signed : [...copies];
 }
 
-/** Explains a missing source or identity that other namespaces get from a policy, triggered by a Namespace label. */
-export function neverGenerated(incident: Incident, missing: Ref): Signal[] | undefined {
-  const { cluster, flux, name, scene, since } = incident;
+/** What makes the copies in other namespaces, if anything does, and the labels that this Namespace lacks to get one. */
+export function generationOf(
+  cluster: Cluster,
+  missing: Ref,
+): { peers: KubeObject[]; known?: string; generator?: string; own?: KubeObject; lacking: string[] } {
   const peers = peersOf(cluster, missing).sort((left, right) =>
     compareText(left.metadata.namespace ?? "", right.metadata.namespace ?? ""),
   );
@@ -77,12 +79,19 @@ export function neverGenerated(incident: Incident, missing: Ref): Signal[] | und
   // Copies that no layer applies come from somewhere, although not every generator signs its work.
   const generator =
     known ?? (peers.length > 1 && missing.name !== "default" ? "something outside Flux" : undefined);
-  if (!generator || !missing.namespace) return undefined;
   const namespaceNamed = (namespace = ""): KubeObject | undefined =>
     cluster.get(KINDS.Namespace, undefined, namespace);
   const own = namespaceNamed(missing.namespace);
   const others = peers.flatMap(({ metadata }) => namespaceNamed(metadata.namespace) ?? []);
   const lacking = own ? lackingLabels(own, others) : [];
+  return { peers, known, generator, own, lacking };
+}
+
+/** Explains a missing source or identity that other namespaces get from a policy, triggered by a Namespace label. */
+export function neverGenerated(incident: Incident, missing: Ref): Signal[] | undefined {
+  const { cluster, flux, name, scene, since } = incident;
+  const { peers, known, generator, own, lacking } = generationOf(cluster, missing);
+  if (!generator || !missing.namespace) return undefined;
   const lacks = isSource(missing) ? "has no source" : "has no RBAC permissions";
   const young = mayStillArrive(scene, since);
   const evidence = peers

@@ -1,0 +1,138 @@
+import { uniqueBy } from "@/lib/base/collections";
+import { formatAge } from "@/lib/base/time";
+import { listInWords } from "@/lib/base/words";
+import { objectsById } from "@/lib/flux/graph/graph";
+import type { Ref } from "@/lib/store/object";
+import { named, refId } from "@/lib/store/ref";
+import type { Aftermath } from "@/lib/triage/engine/assemble";
+import { diagnoser } from "@/lib/triage/engine/diagnose";
+import type { Finding } from "@/lib/triage/finding";
+import { RULES } from "@/lib/triage/rules";
+import type { Scene } from "@/lib/triage/scene";
+import { triage } from "@/lib/triage/triage";
+import { findingOf } from "./finding";
+import { withOutlook } from "./future";
+import type { Obstacle } from "./obstacles";
+import type { Lack, Rollout, Setting } from "./rollout";
+
+/** Nothing has failed yet, so there is nothing to wake or to deliver. */
+const NO_AFTERMATH: Aftermath = {
+  stepsFor: () => [],
+  sequence: (steps) => [...steps],
+  greenVictimInWords: () => undefined,
+};
+
+/** A status has room for one error, so a layer with several is diagnosed several times. */
+const MOST_PASSES = 6;
+
+function diagnosed(scene: Scene, failures: ReadonlyMap<string, Obstacle> = new Map()): Finding[] {
+  const objects = objectsById(scene.cluster);
+  const put = [...failures].flatMap(([id, failure]) => {
+    const object = objects.get(id)?.object;
+    return object ? withOutlook(scene, object, failure) : [];
+  });
+  const faults = [...failures.values()].flatMap(({ fault }) => fault ?? []);
+  const future = { ...scene, cluster: scene.cluster.with({ put }) };
+  return diagnoser([...RULES, () => faults], () => NO_AFTERMATH)(future).map(({ finding }) => finding);
+}
+
+const membersOf = ({ subject, blocked }: Finding): string[] => [subject, ...blocked].map(refId);
+
+/** Of the `info` findings, only these say something about a change. */
+const TELLING = new Set(["two-owners", "dependency-cycle", "check-failed"]);
+
+function beforeTheMerge(
+  finding: Finding,
+  failures: ReadonlyMap<string, Obstacle>,
+  opaque: readonly Ref[],
+): Finding {
+  const { code, evidence, fix, severity } = finding;
+  const runnable = fix.findIndex(
+    ({ step, text }) => step ?? /^No layer applies|^The fix in Git cannot arrive/.test(text),
+  );
+  const others = opaque.filter((ref) => !membersOf(finding).includes(refId(ref)));
+  const mayCome = others.length > 0 && /^(?:crd|namespace|source|dependency)-missing$/.test(code);
+  const doubt = {
+    text: `This is no fault if it comes from ${listInWords(others.map(named), 2)}, for which there are no manifests. Then add dependsOn.`,
+  };
+  return {
+    ...finding,
+    // A cycle that a change adds is no standing advice.
+    severity: code === "dependency-cycle" && severity === "info" ? "warning" : severity,
+    confidence: mayCome ? "likely" : finding.confidence,
+    evidence: evidence
+      .filter(({ text }) => !text.startsWith("Its last pass ended"))
+      .map(({ ref, text }) => {
+        const message = failures.get(refId(ref))?.message;
+        return { ref, text: message && text.startsWith(message) ? `Expected: ${text}` : text };
+      }),
+    fix: [...(runnable < 0 ? fix : fix.slice(0, runnable)), ...(mayCome ? [doubt] : [])],
+    since: undefined,
+    log: undefined,
+  };
+}
+
+function lackFinding({ layer, obstacle: { lacks }, provider }: Lack): Finding[] {
+  if (!lacks) return [];
+  const what = "kind" in lacks ? `the CRD of ${lacks.kind.id}` : `Namespace ${lacks.namespace}`;
+  if (provider) {
+    return [
+      findingOf("not-confirmed", layer.ref, {
+        summary: `${named(layer.ref)} needs ${what}, which is not there yet. It may come from ${named(provider)}, which is not rendered.`,
+        confidence: "likely",
+        fix: [
+          {
+            text: `Check that ${named(provider)} brings it, and is Ready before ${named(layer.ref)} starts.`,
+          },
+        ],
+      }),
+    ];
+  }
+  const retry = layer.retryInterval ? `, and tries again after ${formatAge(layer.retryInterval)}` : "";
+  return [
+    findingOf("converges-by-retrying", layer.ref, {
+      summary: `${named(layer.ref)} needs ${what} from another Kustomization of this change, and does not wait for it. If it runs first it fails${retry}.`,
+      fix: [{ text: "Add a dependsOn on the Kustomization that brings it." }],
+    }),
+  ];
+}
+
+/** What triage finds in the cluster as it would be, and does not find today. */
+export function wedgesIn(
+  scene: Scene,
+  { calm, opaque }: Setting,
+  { cluster, obstacles, lacks }: Rollout,
+): Finding[] {
+  const known = [...triage(scene), ...diagnosed(calm)];
+  const passes = Math.min(
+    MOST_PASSES,
+    Math.max(1, ...Array.from(obstacles.values(), ({ length }) => length)),
+  );
+  const found = Array.from({ length: passes }, (_, pass) => {
+    const failures = new Map(
+      [...obstacles].flatMap(([id, list]) =>
+        list
+          .slice(Math.min(pass, list.length - 1))
+          .slice(0, 1)
+          .map((one): [string, Obstacle] => [id, one]),
+      ),
+    );
+    const isNew = (finding: Finding): boolean => {
+      const members = membersOf(finding);
+      if (members.some((id) => failures.get(id)?.reason === "BuildFailed"))
+        return finding.severity !== "info";
+      const same = known.filter(
+        (old) => old.code === finding.code && membersOf(old).some((id) => members.includes(id)),
+      );
+      const involved = new Set(same.filter(({ severity }) => severity !== "info").flatMap(membersOf));
+      if (members.some((id) => failures.has(id) && !involved.has(id))) return finding.severity !== "info";
+      const isKnown =
+        finding.code === "two-owners" ? same.some(({ id }) => id === finding.id) : same.length > 0;
+      return !isKnown && (finding.severity !== "info" || TELLING.has(finding.code));
+    };
+    return diagnosed({ ...calm, cluster }, failures)
+      .filter(isNew)
+      .map((finding) => beforeTheMerge(finding, failures, opaque));
+  });
+  return uniqueBy([...found.flat(), ...lacks.flatMap(lackFinding)], ({ id, summary }) => `${id} ${summary}`);
+}
