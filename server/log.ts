@@ -1,3 +1,4 @@
+import { AsyncLocalStorage } from "node:async_hooks";
 import { pino } from "pino";
 import { messageOf } from "@/lib/base/errors";
 import { textAt } from "@/lib/base/fields";
@@ -5,11 +6,18 @@ import { redactText } from "@/lib/store/redact";
 
 let write = (line: string): unknown => process.stderr.write(line);
 
+const clusterAtWork = new AsyncLocalStorage<string>();
+
+/** Every line that `work` logs, now or later, names this cluster. */
+export const loggingAs = <Result>(cluster: string | undefined, work: () => Result): Result =>
+  cluster === undefined ? work() : clusterAtWork.run(cluster, work);
+
 /** JSON lines on standard error, since standard output belongs to reports. Never log a header. */
 export const log = pino(
   {
     level: process.env.SLUICE_LOG_LEVEL ?? "info",
     base: undefined,
+    mixin: () => ({ cluster: clusterAtWork.getStore() }),
     timestamp: pino.stdTimeFunctions.isoTime,
     formatters: { level: (level) => ({ level }) },
     // An error's other fields can hold a request, with its credentials.
@@ -32,7 +40,7 @@ export function logForPeople(): void {
     if (said.has(message) || textAt(entry, "problem")) return;
     said.add(message);
     const [subject, cause] = [
-      ["kind", "group"],
+      ["kind", "group", "cluster"],
       ["cause", "err"],
     ].map((fields) => fields.map((field) => textAt(entry, field)).find(Boolean));
     const sentence = [`${message}${subject ? ` (${subject})` : ""}`, cause].filter(Boolean).join(": ");

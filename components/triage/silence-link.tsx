@@ -7,7 +7,8 @@ import type { Finding } from "@/lib/triage/finding";
 
 export function SilenceLink({ finding }: { finding: Finding }): ReactNode {
   const source = useSummary()?.source;
-  const href = source?.alerts && silenceUrl(source.alerts.browserUrl, source.name, finding);
+  const href =
+    source?.alerts && silenceUrl(source.alerts.browserUrl, source.alerts.cluster ?? source.name, finding);
   if (!href) return null;
   return (
     <a

@@ -24,10 +24,17 @@ function changesInWords({ changes, since }: Account): string | undefined {
 }
 
 /** `leaseEnd` is when a firing alert lapses, unless it is sent again. */
-export function postable(alert: Alert, leaseEnd: number, externalUrl: string | undefined): PostableAlert {
+export function postable(
+  alert: Alert,
+  leaseEnd: number,
+  externalUrl?: string,
+  cluster?: string,
+): PostableAlert {
   const { labels, account, startsAt, endedAt = leaseEnd } = alert;
   const { title, summary, blockedTotal, finding } = account;
-  const link = externalUrl && `${externalUrl}/?${new URLSearchParams({ finding }).toString()}`;
+  const link =
+    externalUrl &&
+    `${externalUrl}/?${new URLSearchParams({ ...(cluster && { cluster }), finding }).toString()}`;
   return {
     labels,
     annotations: { title, summary, blocked: String(blockedTotal), changes: changesInWords(account), link },

@@ -10,5 +10,7 @@ export interface AlertmanagerStatus {
 export interface AlertsStatus {
   /** Where a browser opens Alertmanager. */
   browserUrl: string;
+  /** The `cluster` label of the alerts. A hub may have another name for it. */
+  cluster?: string;
   alertmanagers: AlertmanagerStatus[];
 }

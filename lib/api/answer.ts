@@ -1,8 +1,9 @@
 import { LRUCache } from "lru-cache";
 import { BadInput, NotFound } from "@/lib/base/errors";
 import { derived, stampOf } from "@/lib/store/derived";
-import { parseAddress } from "./address";
-import { isViewName, OPERATIONS } from "./registry";
+import { type Params, parseAddress } from "./address";
+import type { AskedCluster, ClusterReply, ClusterViewName } from "./fleet/gather";
+import { type FleetViewName, isViewName, OPERATIONS, type ReplyOf, type ViewName } from "./registry";
 import type { ViewContext } from "./view";
 
 // By the stamp, since the answers are those of this very context and of no later one.
@@ -16,8 +17,36 @@ export function answerAt(context: ViewContext, address: string): object {
   const { name, params } = parseAddress(address);
   if (!isViewName(name) || OPERATIONS[name].method !== "GET" || OPERATIONS[name].once)
     throw new NotFound(`There is no view named "${name}".`);
-  if ("at" in params) throw new BadInput("Give at= to the stream, and not to one of its views.");
+  const misplaced = ["at", "cluster"].find((key) => key in params);
+  if (misplaced) throw new BadInput(`Give ${misplaced}= to the stream, and not to one of its views.`);
   const answer = OPERATIONS[name].answer(context, params);
   answers.set(address, answer);
   return answer;
+}
+
+/** A fleet view's answer, for a route or a command alike. */
+export function gatherFleetView<Name extends FleetViewName>(
+  name: Name,
+  clusters: readonly AskedCluster[],
+  params: unknown,
+): Promise<ReplyOf<Name>> {
+  const views: {
+    [Each in FleetViewName]: {
+      gather(clusters: readonly AskedCluster[], params: unknown): Promise<ReplyOf<Each>>;
+    };
+  } = OPERATIONS;
+  return views[name].gather(clusters, params);
+}
+
+type Ask = <Name extends ViewName>(name: Name, params?: Params) => Promise<ReplyOf<Name>>;
+
+/** The fleet's views cannot name the registry's types, which are made from theirs. Here the compiler sees that they agree. */
+export function askedCluster(name: string, ask: Ask): AskedCluster {
+  const askers: { [View in ClusterViewName]: (params?: Params) => Promise<ClusterReply<View>> } = {
+    "cluster/digest": (params) => ask("cluster/digest", params),
+    "cluster/causes": (params) => ask("cluster/causes", params),
+    "cluster/apps": (params) => ask("cluster/apps", params),
+    "cluster/commit": (params) => ask("cluster/commit", params),
+  };
+  return { name, ask: (view, params) => askers[view](params) };
 }

@@ -29,7 +29,8 @@ export const TAGS = {
 /** The guard takes these from the query of any request, also of a `POST`. */
 export const COMMON_PARAMS = {
   at: "Answer as it was then, from the history: a time, or how long ago, such as `90m`. Give it to the stream itself, not to a view.",
-  cluster: "Which cluster, when Sluice serves several. The default is the first.",
+  cluster:
+    "Which cluster, when Sluice serves several. The default is the first. `clusters` and the routes under `fleet/` ask them all.",
 };
 
 export const ERRORS = {
@@ -43,8 +44,9 @@ export const ERRORS = {
   415: "`not-json`",
   429: "`rate-limited`, `too-many-streams`, with `Retry-After`",
   500: "`internal`: a bug, with the details in the log",
-  502: "`api-server`: it failed, or cannot be reached",
+  502: "`api-server`: it failed, or cannot be reached; `unreachable` and `unexpected-reply`, of a member; `no-cluster`",
   503: "`access-unknown`: the API server cannot say what the caller may see; `history-unavailable`; `not-ready`; `stopping`",
+  508: "`hub-of-hubs`: a member passes on no request to members of its own",
 };
 
 const KUBERNETES = `The API server answers with the caller's own rights, for any kind that can be listed, also one that Sluice does not watch.
@@ -113,6 +115,20 @@ export const FOR_SCRIPTS: { [Name in OperationName]?: Guide } = {
     details:
       "Each has `code`, `severity`, `subject`, `summary`, `confidence`, `evidence`, `changes`, `blocked` and `fix`.",
   },
+  clusters: {
+    title: "Clusters",
+    command: "clusters",
+    details:
+      "Each has `name` and `state`. One with a `problem` is not known to be healthy, whatever its counts.",
+  },
+  "fleet/findings": {
+    title: "Findings of a fleet",
+    command: "triage",
+    details:
+      "Each is a finding with `clusters`, and `occurrences`: each cluster's own finding. The command prints this when it is given several clusters.",
+  },
+  "fleet/versions": { title: "What runs where", command: "versions" },
+  "fleet/commit": { title: "Where a commit is, in a fleet" },
   incidents: {
     title: "Incidents",
     command: "incidents",

@@ -2,6 +2,12 @@ import type { z } from "zod";
 import { planFor } from "@/lib/actions/plan";
 import { planRequest } from "@/lib/actions/request";
 import { MEGABYTE } from "@/lib/input/limits";
+import { appsView } from "./fleet/apps";
+import { clustersView, namesView } from "./fleet/clusters";
+import { fleetCommitView } from "./fleet/commit";
+import { causesView, clusterCommitView, digestView } from "./fleet/digest";
+import { fleetFindingsView } from "./fleet/findings";
+import { versionsView } from "./fleet/versions";
 import { incidentsView, incidentView } from "./history/incidents";
 import { commitView, revisionsView } from "./layers/commit";
 import { graphView, layersView } from "./layers/estate";
@@ -40,6 +46,8 @@ interface Traits {
   once?: boolean;
   /** The reply is server-sent events, and its type describes their data. */
   events?: boolean;
+  /** It changes the cluster, so `--read-only` refuses it. */
+  writes?: boolean;
   maxBodyBytes?: number;
   /** The parameter that takes the rest of the URL's path. */
   pathParam?: string;
@@ -81,6 +89,25 @@ export const OPERATIONS = {
   findings: get(findingsView, "Root causes, most urgent first, with what each blocks and its fix."),
   finding: get(findingView, "One finding, with the objects that it blocks."),
 
+  clusters: get(clustersView, "Each cluster, with its state and counts."),
+  "fleet/names": get(namesView, "The names of the clusters, the default one first. It asks none of them."),
+  "fleet/findings": get(
+    fleetFindingsView,
+    "Root causes of all clusters. One row for one cause, wherever it strikes.",
+  ),
+  "fleet/versions": get(
+    versionsView,
+    "Apps against clusters, with revision, chart and images. Differences come first.",
+  ),
+  "fleet/commit": get(fleetCommitView, "How far a commit, tag or revision has got in each cluster."),
+  "cluster/digest": get(
+    digestView,
+    "For a hub: this cluster's state, and its findings with what they may share with others.",
+  ),
+  "cluster/causes": get(causesView, "For a hub: what in this cluster holds up the layers of another."),
+  "cluster/apps": get(appsView, "For a hub: what each Kustomization and HelmRelease of this cluster runs."),
+  "cluster/commit": get(clusterCommitView, "For a hub: as layers/commit, with this cluster's state."),
+
   incidents: get(incidentsView, "Past and present incidents, newest first, with commits, actions and gaps."),
   incident: get(incidentView, "One incident's story: what changed, who did what, and what ended it."),
 
@@ -99,8 +126,10 @@ export const OPERATIONS = {
   "object/logs": get(logsView, "The end of a Pod's log, redacted and read as the caller.", ONCE),
 
   "actions/plan": post(planView, "The steps of an action or a fix, in order. It writes nothing.", LARGE),
-  "actions/run": post(runSignature, "Runs a plan as the caller.", { ...LARGE, events: true }),
-  actions: post(actionSignature, "Reconciles, suspends or resumes one Flux object, as the caller."),
+  "actions/run": post(runSignature, "Runs a plan as the caller.", { ...LARGE, events: true, writes: true }),
+  actions: post(actionSignature, "Reconciles, suspends or resumes one Flux object, as the caller.", {
+    writes: true,
+  }),
 
   layers: get(layersView, "The Flux graph: Kustomizations, HelmReleases and sources, and their edges."),
   "layers/graph": get(graphView, "The Flux graph as it is drawn."),
@@ -149,7 +178,14 @@ export type ViewName = {
   [Name in OperationName]: Operations[Name] extends { answer: unknown } ? Name : never;
 }[OperationName];
 
+/** The operations that ask every cluster, and take no `cluster=`. */
+export type FleetViewName = {
+  [Name in OperationName]: Operations[Name] extends { gather: unknown } ? Name : never;
+}[OperationName];
+
 const isOperationName = (name: string): name is OperationName => Object.hasOwn(OPERATIONS, name);
 export const isViewName = (name: string): name is ViewName =>
   isOperationName(name) && "answer" in OPERATIONS[name];
+export const isFleetViewName = (name: string): name is FleetViewName =>
+  isOperationName(name) && "gather" in OPERATIONS[name];
 export const OPERATION_NAMES = Object.keys(OPERATIONS).filter(isOperationName);

@@ -10,6 +10,7 @@ import { diagnoser } from "./engine/diagnose";
 import type { Finding, Victim } from "./finding";
 import { aspectOf } from "./finding-id";
 import { fluxAftermath } from "./recovery";
+import type { Rule } from "./rule";
 import { RULES } from "./rules";
 import type { Scene } from "./scene";
 import { withUnreadKinds } from "./unread-kinds";
@@ -24,11 +25,24 @@ function withChanges(scene: Scene, finding: Finding): Finding {
   return changes.length > 0 ? { ...finding, changes } : finding;
 }
 
-const diagnosesOf = diagnoser(RULES, fluxAftermath, [
-  (scene, finding) => aimedAtCluster(scene, withUnreadKinds(scene, finding)),
+const ADDITIONS = [
+  (scene: Scene, finding: Finding): Finding => aimedAtCluster(scene, withUnreadKinds(scene, finding)),
   // A step of its own, so that a new record redoes nothing else.
   withChanges,
-]);
+];
+
+const diagnosesOf = diagnoser(RULES, fluxAftermath, ADDITIONS);
+
+/** As `triage`, with what one more rule knows. Its result is not kept. */
+export const triageWith = (scene: Scene, rule: Rule): Finding[] =>
+  diagnoser([...RULES, rule], fluxAftermath, ADDITIONS)(scene).map(({ finding }) => finding);
+
+const sharedKeys = derived(
+  (scene: Scene) => new Map(diagnosesOf(scene).map(({ finding, sharedKey }) => [finding.id, sharedKey])),
+);
+
+/** What a finding's rule says that it shares with others of its code, such as the image that cannot be pulled. */
+export const sharedKeyOf = (scene: Scene, { id }: Finding): string | undefined => sharedKeys(scene).get(id);
 
 /** Root causes, most urgent first. */
 export const triage = derived((scene: Scene): readonly Finding[] =>

@@ -9,7 +9,7 @@ import type { OutagePolicy } from "./last-known";
 import { throughOutages } from "./outage";
 import { identifyByHeaders, type ProxySettings } from "./proxy";
 import { type KindIds, rbacScopes } from "./rbac/scopes";
-import { tokenIdentifier } from "./token";
+import { tokenIdentifier, verifiedBy } from "./token";
 
 export interface AccessSettings extends ProxySettings {
   auth: AuthMode;
@@ -19,9 +19,14 @@ export interface AccessSettings extends ProxySettings {
 
 const seeEverything: Access["scopeOf"] = () => Promise.resolve(FULL_SCOPE);
 
+/** These modes need no cluster to say who someone is. */
+export function identifierFor(auth: "none" | "proxy", settings: ProxySettings): Access["identify"] {
+  return (headers) =>
+    new Promise((resolve) => resolve(auth === "none" ? OWN_ACCOUNT : identifyByHeaders(headers, settings)));
+}
+
 function proxyAccess(source: Source, settings: ProxySettings, pastKinds: KindIds): Access {
-  const identify: Access["identify"] = (headers) =>
-    new Promise((resolve) => resolve(identifyByHeaders(headers, settings)));
+  const identify = identifierFor("proxy", settings);
   if (source.api) return { identify, scopeOf: rbacScopes(source, source.api, pastKinds) };
   log.warn(`The ${source.info.mode} has no RBAC to ask: everyone whom the proxy signs in sees all of it.`);
   return { identify, scopeOf: seeEverything };
@@ -34,7 +39,7 @@ function tokenAccess(source: Source, header: string, outages: OutagePolicy, past
     );
   }
   return {
-    identify: tokenIdentifier(source.api, header, outages),
+    identify: tokenIdentifier(verifiedBy(source.api), header, outages),
     scopeOf: rbacScopes(source, source.api, pastKinds),
   };
 }
@@ -48,7 +53,7 @@ export function accessFor(runtime: Runtime, settings: AccessSettings, pastKinds:
   switch (settings.auth) {
     case "none":
       // The watches run as the one local user, so the store already holds only what they may list.
-      return { identify: () => Promise.resolve(OWN_ACCOUNT), scopeOf: seeEverything };
+      return { identify: identifierFor("none", settings), scopeOf: seeEverything };
     case "proxy":
       return throughOutages(proxyAccess(source, settings, pastKinds), runtime, outages);
     case "token":

@@ -14,6 +14,12 @@ export interface ProxySettings {
   proxySecretHeader: string;
 }
 
+export const PROXY_HEADERS = {
+  user: "X-Forwarded-Email",
+  groups: "X-Forwarded-Groups",
+  secret: "X-Sluice-Proxy-Secret",
+};
+
 const CONTROL_CHARACTER = /\p{Cc}/u;
 
 /** Kubernetes gives these names special power: `system:masters`, and every ServiceAccount. */

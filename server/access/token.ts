@@ -48,9 +48,16 @@ function isUnexpired(token: string): boolean {
   return (numberAt(claims, "exp") ?? 0) * SECOND > Date.now();
 }
 
-/** Has the API server verify the token that the proxy passes on, and say whose it is. */
+type Verifier = (token: string, headers: Headers) => Promise<Identity>;
+
+export const verifiedBy =
+  (api: Api): Verifier =>
+  (token) =>
+    askWhoHolds(api, token);
+
+/** Has the token that the proxy passes on verified, and says whose it is. */
 export function tokenIdentifier(
-  api: Api,
+  whoHolds: Verifier,
   header: string,
   outages = NO_GRACE,
 ): (headers: Headers) => Promise<Identity> {
@@ -60,11 +67,11 @@ export function tokenIdentifier(
   const refusals = new RateLimiter({ burst: 500, perSecond: 50 });
   const accepted = new LRUCache<string, true>({ max: 10_000 });
 
-  async function verify(token: string, fingerprint: string): Promise<Identity> {
+  async function verify(token: string, fingerprint: string, headers: Headers): Promise<Identity> {
     const wait = accepted.has(fingerprint) ? 0 : refusals.waitFor(STRANGERS);
     if (wait > 0) throw new TooManyRequests("rate-limited", "Too many tokens were refused just now.", wait);
     try {
-      const identity = await askWhoHolds(api, token);
+      const identity = await whoHolds(token, headers);
       accepted.set(fingerprint, true);
       return identity;
     } catch (error) {
@@ -79,7 +86,7 @@ export function tokenIdentifier(
   return async (headers) => {
     const token = tokenIn(headers, header);
     const fingerprint = fingerprintOf(token);
-    const verifying = remember(fingerprint, () => verify(token, fingerprint));
+    const verifying = remember(fingerprint, () => verify(token, fingerprint, headers));
     return orLastKnown(
       fingerprint,
       verifying,

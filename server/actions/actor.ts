@@ -6,6 +6,12 @@ import { whoAmI } from "@/server/kube/who-am-i";
 import type { Source } from "@/server/sources/source";
 import type { ActionRecord } from "@/lib/history/records";
 
+export class ReadOnly extends SluiceError {
+  constructor() {
+    super(403, "read-only", "Actions are off: Sluice was started with --read-only.");
+  }
+}
+
 /** Who acts, and on what. */
 export interface Actor {
   source: Source;
@@ -33,8 +39,6 @@ export function writableGateway({ source, identity, readOnly }: Omit<Actor, "nam
   if (!source.gateway) {
     throw new SluiceError(403, "snapshot", "This is a snapshot, so there is no cluster to act on.");
   }
-  if (readOnly) {
-    throw new SluiceError(403, "read-only", "Actions are off: Sluice was started with --read-only.");
-  }
+  if (readOnly) throw new ReadOnly();
   return source.gateway(identity);
 }

@@ -41,7 +41,7 @@ export function sendAlerts(
     const alertmanagers = senders.map(({ status }) => status);
     // A new object makes every view be worked out again.
     if (!sameItems(alertmanagers, host.alerts?.alertmanagers ?? []))
-      host.alerts = { browserUrl: options.browserUrl, alertmanagers };
+      host.alerts = { browserUrl: options.browserUrl, cluster, alertmanagers };
   };
   tick();
   const ticking = setInterval(tick, timing.resend / TICKS_PER_RESEND).unref();

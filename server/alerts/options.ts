@@ -40,6 +40,8 @@ const publicUrl = address
   .refine(({ credentials }) => !credentials, "people see this address, so it must hold no credentials")
   .transform(({ url }) => url);
 
+const OF_A_CLUSTER = /\?cluster=([^&#]+)$/;
+
 const namespaceLabel = z
   .string()
   .regex(
@@ -59,7 +61,11 @@ const schema = z.object({
   alertmanager: listOption.transform((given) => given.filter(Boolean)).pipe(z.array(address)),
   alertmanagerTokenFile: z.string().optional(),
   alertmanagerExternalUrl: publicUrl.optional(),
-  externalUrl: publicUrl.optional(),
+  externalUrl: z
+    .string()
+    .transform((text) => ({ url: text.replace(OF_A_CLUSTER, ""), cluster: OF_A_CLUSTER.exec(text)?.[1] }))
+    .pipe(z.object({ url: publicUrl, cluster: z.union([z.string().transform(unescape), z.undefined()]) }))
+    .optional(),
   alertNamespaceLabel: listOption
     .pipe(z.array(namespaceLabel))
     .refine((pairs) => new Map(pairs).size === pairs.length, "two labels would have the same name"),
@@ -72,6 +78,8 @@ export interface AlertOptions {
   browserUrl: string;
   /** Where a browser opens Sluice. */
   externalUrl?: string;
+  /** What that Sluice calls this cluster, if it has several. */
+  linkedCluster?: string;
   fromNamespace: ReadonlyMap<string, string>;
 }
 
@@ -92,7 +100,7 @@ export function withAlertFlags(command: Command): Command {
     )
     .option(
       "--external-url <url>",
-      "where browsers open Sluice, base path included, for the links in alerts (default: its own address with --auth none, else no links)",
+      "where browsers open Sluice, base path included, for the links in alerts; a member gives its hub's, with ?cluster=NAME (default: its own address with --auth none, else no links)",
     )
     .option(
       "--alert-namespace-label <[name=]key>",
@@ -122,5 +130,12 @@ export function alertOptionsOf(command: Command): AlertOptions | undefined {
   }
   const browserUrl = given.alertmanagerExternalUrl ?? first.url;
   const fromNamespace = new Map(given.alertNamespaceLabel);
-  return { alertmanagers, tokenFile, browserUrl, externalUrl, fromNamespace };
+  return {
+    alertmanagers,
+    tokenFile,
+    browserUrl,
+    externalUrl: externalUrl?.url,
+    linkedCluster: externalUrl?.cluster,
+    fromNamespace,
+  };
 }

@@ -85,7 +85,11 @@ export class Sender {
       // An alert may end while its request is under way.
       const firing = new Set(batch.filter(({ endedAt }) => endedAt === undefined));
       try {
-        await this.client.post(batch.map((alert) => postable(alert, at + timing.lease, options.externalUrl)));
+        await this.client.post(
+          batch.map((alert) =>
+            postable(alert, at + timing.lease, options.externalUrl, options.linkedCluster),
+          ),
+        );
         for (const alert of batch) this.outbox.sent(alert, firing.has(alert) ? at : "resolved");
         countDelivery(this.position, "sent");
       } catch (error) {

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Command } from "commander";
 import { OPERATIONS } from "@/lib/api/registry";
 import type { ViewContext } from "@/lib/api/view";
-import { SluiceError } from "@/lib/base/errors";
+import { BadInput, SluiceError } from "@/lib/base/errors";
 import { parseMoment } from "@/lib/history/moment";
 import type { ActionRecord } from "@/lib/history/records";
 import { parseWith } from "@/lib/input/schema";
@@ -12,9 +12,10 @@ import { FULL_SCOPE } from "@/lib/store/scope";
 import { OWN_ACCOUNT } from "@/server/kube/identity";
 import { answerView } from "@/server/operations/answer";
 import type { Source } from "@/server/sources/source";
+import { noSuchCluster, pickedClusterOf } from "./contexts";
 import { atOf, recordActions, recordedChanges, withPast } from "./past";
 import type { Reader } from "./reader";
-import { openSource } from "./source";
+import { findSource } from "./source";
 import { writeText } from "./terminal";
 import { whyViewIsPartial } from "@/lib/api/shell/watched";
 
@@ -31,15 +32,26 @@ async function untilSynced(source: Source): Promise<void> {
 async function withCluster<Result>(
   command: Command,
   work: (context: ViewContext, source: Source) => Result | Promise<Result>,
+  name: string | undefined,
 ): Promise<Result> {
   const at = atOf(command);
   if (at !== undefined) {
-    return withPast(command, async (past) => {
-      const then = await past.runtimeAt(parseMoment("--at", at, past.present.source.now()));
-      return work(then.contextFor(), then.source);
-    });
+    return withPast(
+      command,
+      async (past) => {
+        const then = await past.runtimeAt(parseMoment("--at", at, past.present.source.now()));
+        return work(then.contextFor(), then.source);
+      },
+      name,
+    );
   }
-  const { source, settings } = await openSource(command, "fail");
+  const { source, settings } = await findSource(command, name);
+  if (!source)
+    throw new BadInput(
+      "No cluster is configured. Set KUBECONFIG, or give --kubeconfig, --snapshot or --demo.",
+    );
+  const picked = pickedClusterOf(command);
+  if (picked && picked !== source.info.name) throw noSuchCluster(picked, [source.info.name]);
   const stop = new AbortController();
   try {
     source.start(stop.signal);
@@ -48,7 +60,7 @@ async function withCluster<Result>(
     if (source.info.mixedClusters) writeText(process.stderr, `sluice: ${source.info.mixedClusters}`);
     const cluster = restrict(source.store.cluster(), source.scope ?? FULL_SCOPE);
     const partial = whyViewIsPartial(cluster);
-    if (partial) writeText(process.stderr, `sluice: ${partial}`);
+    if (partial) writeText(process.stderr, `sluice: ${name ? `${name}: ` : ""}${partial}`);
     const recorded = await recordedChanges(command, source, settings);
     return await work(
       { cluster, now: source.now(), settings, recent: {}, recorded, source: source.info },
@@ -66,19 +78,20 @@ function presentOf(source: Source, first: ViewContext): ViewContext {
   return { ...first, cluster, now: source.now(), source: { ...source.info, problem: source.problem() } };
 }
 
-/** Reads the cluster, the files or the history itself. */
+/** Reads the cluster, the files or the history itself. `name` is one of `--contexts`. */
 export function withLocalReader<Result>(
   command: Command,
   work: (reader: Reader) => Promise<Result>,
+  name?: string,
 ): Promise<Result> {
-  return withCluster(command, (context, source) => {
+  const read = (context: ViewContext, source: Source): Promise<Result> => {
     const { cluster, now, settings } = context;
     const present = (): ViewContext => presentOf(source, context);
     const caller = { source, identity: OWN_ACCOUNT, readOnly: false, context: present };
     return work({
       source: source.info,
       now,
-      ask: (name, params = {}) => answerView(name, caller, params),
+      ask: (view, params = {}) => answerView(view, caller, params),
       snapshot: () => Promise.resolve(writeSnapshot(cluster, source.info.name, now)),
       async run(given, report) {
         const [{ actorName, writableGateway }, { runPlan }] = await Promise.all([
@@ -86,10 +99,9 @@ export function withLocalReader<Result>(
           import("@/server/actions/run"),
         ]);
         const done: ActionRecord[] = [];
-        const name = await actorName(source, OWN_ACCOUNT);
         const actor = {
           ...caller,
-          name,
+          name: await actorName(source, OWN_ACCOUNT),
           scope: FULL_SCOPE,
           record: (action: ActionRecord) => void done.push(action),
         };
@@ -100,5 +112,6 @@ export function withLocalReader<Result>(
         return end;
       },
     });
-  });
+  };
+  return withCluster(command, read, name);
 }

@@ -37,8 +37,9 @@ export function atOf(command: Command): string | undefined {
 export async function withPast<Result>(
   command: Command,
   work: (past: Past) => Promise<Result>,
+  cluster?: string,
 ): Promise<Result> {
-  const { source, settings } = await findSource(command);
+  const { source, settings } = await findSource(command, cluster);
   const mode = source?.info.mode ?? "live";
   const { location } = historyOptionsOf(command, mode);
   if (!location)

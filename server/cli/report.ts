@@ -4,42 +4,22 @@ import type { Params } from "@/lib/api/address";
 import { UNPAGED } from "@/lib/api/params";
 import type { ReplyOf, ViewName } from "@/lib/api/registry";
 import { BadInput } from "@/lib/base/errors";
+import { listInWords } from "@/lib/base/words";
 import { optionsOf } from "@/server/flags";
+import { clusterNamesOf } from "./fleet";
 import { withLocalReader } from "./local";
 import { atOf, withPastFlags } from "./past";
 import type { Reader } from "./reader";
+import { serverOf } from "./server";
 import { withSourceFlags } from "./source";
 import { paint, writeText } from "./terminal";
 
 const outputOptions = z.object({ output: z.enum(["text", "json"]).default("text") });
 
-const NOT_A_SERVER = "expected an address such as https://sluice.example.com";
-const serverOption = z.object({
-  server: z
-    .url({ protocol: /^https?$/, error: NOT_A_SERVER })
-    .transform((text) => new URL(text))
-    .refine(({ username }) => !username, "put the credentials into SLUICE_TOKEN, not into the address")
-    .transform(({ origin, pathname }) => origin + pathname.replace(/(?:\/api\/v1)?\/?$/, ""))
-    .optional(),
-});
-
-const OWN_READING = [
-  "kubeconfig",
-  "context",
-  "snapshot",
-  "demo",
-  "now",
-  "katalog",
-  "runtimeUrl",
-  "watchNamespace",
-  "history",
-];
-
 export function withReaderFlags(command: Command): Command {
-  return withPastFlags(withSourceFlags(command)).option(
-    "--server <url>",
-    "ask a running Sluice instead of the cluster, with the token in SLUICE_TOKEN",
-  );
+  return withPastFlags(withSourceFlags(command))
+    .option("--server <url>", "ask a running Sluice instead of the cluster, with the token in SLUICE_TOKEN")
+    .option("--cluster <name>", "only this one of --contexts, or of the clusters of --server");
 }
 
 export function reportCommand(name: string, description: string): Command {
@@ -49,25 +29,28 @@ export function reportCommand(name: string, description: string): Command {
   );
 }
 
-/** A flag that names what to read wins over `SLUICE_SERVER`. */
-export function serverOf(command: Command): string | undefined {
-  const { server } = optionsOf(command, serverOption);
-  const isFlag = (name: string): boolean => command.getOptionValueSource(name) === "cli";
-  const other = command.options.find(
-    (option) => OWN_READING.includes(option.attributeName()) && isFlag(option.attributeName()),
-  );
-  if (other && isFlag("server"))
-    throw new BadInput(`Give --server or ${other.long}, not both: the server decides what it reads.`);
-  return other ? undefined : server;
+/** The one cluster that a report is about, where there is a choice: by default the first. A command that writes never guesses. */
+export async function oneClusterOf(command: Command, writes = false): Promise<string | undefined> {
+  const names = await clusterNamesOf(command);
+  if (names.length > 1 && writes)
+    throw new BadInput(`Say which cluster with --cluster: ${listInWords(names, 8)}.`);
+  if (names.length > 1)
+    writeText(
+      process.stderr,
+      `sluice: This is ${names[0]}, the first of ${names.length} clusters. --cluster picks another.`,
+    );
+  return names[0];
 }
 
 export async function withReader<Result>(
   command: Command,
   work: (reader: Reader) => Promise<Result>,
+  { writes = false } = {},
 ): Promise<Result> {
-  const server = serverOf(command);
-  if (!server) return withLocalReader(command, work);
-  const reader = await (await import("./remote")).remoteReader(server, atOf(command));
+  const [server, at] = [serverOf(command), atOf(command)];
+  const cluster = await oneClusterOf(command, writes);
+  if (!server) return withLocalReader(command, work, cluster);
+  const reader = await new (await import("./remote")).Server(server.url, at).reader(cluster);
   const { problem, mode, rewound } = reader.source;
   if (problem) writeText(process.stderr, `sluice: The server's data is old. ${problem}`);
   if ((rewound?.from ?? mode) === "demo")

@@ -7,13 +7,15 @@ import { parseTime } from "@/lib/base/time";
 import { checkSettings } from "@/lib/operators/check-settings";
 import { type OperatorSettings, SEMANTICS } from "@/lib/operators/settings";
 import { readSnapshot } from "@/lib/snapshot/read";
+import { CLUSTER_NAME } from "@/server/fleet/cluster";
 import { listOption, optionsOf, repeated, switchOption } from "@/server/flags";
 import { serveOptionsOf } from "@/server/http/options";
 import { IN_CLUSTER } from "@/server/kube/in-cluster";
 import { openFiles, readFiles } from "@/server/sources/files";
 import { heapGuard } from "@/server/sources/heap";
 import { snapshotSource } from "@/server/sources/snapshot";
-import type { Source } from "@/server/sources/source";
+import type { Found, Source } from "@/server/sources/source";
+import { contextsOf, withContextFlags } from "./contexts";
 import { NAMESPACE_NAME } from "@/server/kube/paths";
 
 const NOT_A_TIME = "expected a time such as 2026-03-01T12:00:00Z";
@@ -21,10 +23,7 @@ const NOT_A_TIME = "expected a time such as 2026-03-01T12:00:00Z";
 const sourceOptions = z.object({
   kubeconfig: z.string().optional(),
   context: z.string().optional(),
-  clusterName: z
-    .string()
-    .regex(/^\P{C}{1,253}$/u, "expected a name such as prod-eu")
-    .optional(),
+  clusterName: z.string().regex(CLUSTER_NAME, "expected a name such as prod-eu").optional(),
   watchNamespace: listOption.pipe(
     z.array(z.string().regex(NAMESPACE_NAME, "expected the name of a namespace")),
   ),
@@ -46,7 +45,7 @@ const sourceOptions = z.object({
 type SourceOptions = z.output<typeof sourceOptions>;
 
 export function withSourceFlags(command: Command): Command {
-  return command
+  return withContextFlags(command)
     .option("--kubeconfig <file>", "kubeconfig file (default: as kubectl, else in-cluster credentials)")
     .option("--context <name>", "kubeconfig context (default: the current one)")
     .option(
@@ -109,23 +108,17 @@ function flagsFor(
   return flags.context || flags.kubeconfig ? flags : undefined;
 }
 
-export interface Opened {
-  /** Not yet started. */
-  source: Source;
-  settings: OperatorSettings;
-  /** It is the demo only because no cluster is configured. */
-  isFallback?: boolean;
+async function settingsOf({ semantics, katalog, runtimeUrl }: SourceOptions): Promise<OperatorSettings> {
+  const settings = { semantics, katalogs: await readFiles(katalog), runtimeUrls: runtimeUrl };
+  checkSettings(settings);
+  return settings;
 }
 
-/** The source that a command's flags name, if any cluster is configured at all. */
-export async function findSource(command: Command): Promise<Partial<Opened> & Pick<Opened, "settings">> {
-  const options = optionsOf(command, sourceOptions);
-  const settings = {
-    semantics: options.semantics,
-    katalogs: await readFiles(options.katalog),
-    runtimeUrls: options.runtimeUrl,
-  };
-  checkSettings(settings);
+async function open(
+  command: Command,
+  options: SourceOptions,
+  settings: OperatorSettings,
+): Promise<Source | undefined> {
   // Only a cluster makes Sluice log, and a report's reader is a person.
   if (command.name() !== "serve" && options.snapshot.length === 0)
     (await import("@/server/log")).logForPeople();
@@ -133,13 +126,46 @@ export async function findSource(command: Command): Promise<Partial<Opened> & Pi
   if (source?.info.mode === "live") source.info.flags = flagsFor(options, source.info.name, command);
   // Only now, since printed commands need the real context.
   if (source && options.clusterName) source.info.name = options.clusterName;
-  return { source, settings };
+  return source;
 }
 
-/** With no cluster configured at all, only `serve` falls back to the demo. */
-export async function openSource(command: Command, withoutCluster: "demo" | "fail"): Promise<Opened> {
-  const { source, settings } = await findSource(command);
-  if (source) return { source, settings };
-  if (withoutCluster === "demo") return { source: await openDemo(), settings, isFallback: true };
-  throw new BadInput("No cluster is configured. Set KUBECONFIG, or give --kubeconfig, --snapshot or --demo.");
+export interface Opened {
+  /** Not yet started. Absent when no cluster is configured at all. */
+  source?: Source;
+  settings: OperatorSettings;
+}
+
+/** The source that a command's flags name. `cluster` is one of its `--contexts`. */
+export async function findSource(command: Command, cluster?: string): Promise<Opened> {
+  const options = optionsOf(command, sourceOptions);
+  const settings = await settingsOf(options);
+  return {
+    source: await open(command, { ...options, context: cluster ?? options.context }, settings),
+    settings,
+  };
+}
+
+/** Every cluster that `serve` is to watch. With none configured and no members, that is the demo. */
+export async function findClusters(
+  command: Command,
+  { members, membersOnly }: { members: readonly unknown[]; membersOnly: boolean },
+): Promise<{ found: Found[]; settings: OperatorSettings; isFallback?: boolean }> {
+  const options = optionsOf(command, sourceOptions);
+  const settings = await settingsOf(options);
+  const contexts = membersOnly ? [] : await contextsOf(command);
+  const found: Found[] = [];
+  for (const context of contexts) {
+    try {
+      const source = await open(command, { ...options, context }, settings);
+      if (source) found.push({ name: context, source });
+    } catch (error) {
+      if (!(error instanceof BadInput) || contexts.length === 1) throw error;
+      found.push({ name: context, problem: error.message });
+    }
+  }
+  if (membersOnly || contexts.length > 0) return { found, settings };
+  const own = await open(command, options, settings);
+  const isFallback = !own && members.length === 0;
+  const source = isFallback ? await openDemo() : own;
+  return { found: source ? [{ name: source.info.name, source }] : [], settings, isFallback };
 }

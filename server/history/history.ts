@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { SluiceError } from "@/lib/base/errors";
-import { MINUTE, SECOND } from "@/lib/base/time";
+import { SECOND } from "@/lib/base/time";
 import type { ActionRecord } from "@/lib/history/records";
 import type { HistoryStatus } from "@/lib/history/status";
 import { FLAP_WINDOW, type IncidentTracker } from "@/lib/history/tracker";
@@ -10,22 +10,21 @@ import { Throttle } from "@/server/throttle";
 import { Archive, LONGEST_SILENCE } from "./archive";
 import { Backlog } from "./backlog";
 import { recordedClusters, registerCluster, uidOf } from "./clusters";
-import { type Database, openDatabase } from "./database";
+import type { Database } from "./database";
 import { logUpdate, Lookout } from "./lookout";
 import type { HistoryOptions } from "./options";
 import { Past } from "./past";
 import { historyProblem, nameOf } from "./problem";
 import { recordPrologue } from "./prologue";
 import { actionEntry, addEntries, type Entry, Recorder } from "./recorder";
-import { enforceLimits } from "./retention";
 import { STILL } from "./schema";
+import { SharedDatabase } from "./shared";
 
 const LOOK_GAP = SECOND;
 // Looking gets a tenth of the time.
 const PAUSE_RATIO = 9;
 const LONGEST_PAUSE = 10 * SECOND;
 const BEAT = 5 * SECOND;
-const PRUNE_GAP = 2 * MINUTE;
 const LONGEST_STOP = 3 * SECOND;
 const MOST_ACTIONS_WAITING = 5000;
 
@@ -43,12 +42,9 @@ export class History {
   private readonly lookout: Lookout;
   private readonly backlog = new Backlog();
   private actions: Entry[] = [];
-  private database?: Database;
   private connection?: Connection;
   private hasNews = true;
   private lastClock?: number;
-  private prunedAt = -Infinity;
-  private isTooLarge = false;
   private wake = new AbortController();
   private serving: Promise<unknown> = Promise.resolve();
   private writing: Promise<void> = Promise.resolve();
@@ -56,6 +52,7 @@ export class History {
   constructor(
     private readonly runtime: Runtime,
     private readonly options: HistoryOptions,
+    private readonly database = new SharedDatabase(options.maxSize),
   ) {
     this.lookout = new Lookout(runtime);
     runtime.history = { state: options.location ? "starting" : "off" };
@@ -86,7 +83,8 @@ export class History {
     if (runtime.source.info.mode === "snapshot") return;
     signal.addEventListener("abort", () => this.wake.abort());
     runtime.subscribe((_, isNews) => (this.hasNews ||= isNews));
-    if (options.location) this.writing = this.keepWriting(options.location, signal);
+    const { location } = options;
+    if (location) this.writing = this.database.use(() => this.keepWriting(location, signal));
     void runtime.source.synced.then(() => this.keepLooking(signal));
   }
 
@@ -138,17 +136,16 @@ export class History {
       } catch (error) {
         this.report({ state: "failing", problem: historyProblem(location, error).message });
         // With a full disk, dropping the oldest may be what lets it go on.
-        await this.prune().catch(() => undefined);
+        await this.database.prune(this.runtime.source.now()).catch(() => undefined);
       }
       if (!signal.aborted) await sleep(BEAT, undefined, { signal: woken, ref: false }).catch(() => undefined);
     }
     const { database, recorder } = this.connection ?? {};
     if (database) await recorder?.release(database.db).catch(() => undefined);
-    await this.database?.close().catch(() => undefined);
   }
 
   private async sync(location: string, signal: AbortSignal): Promise<void> {
-    const database = (this.database ??= await openDatabase(location, "record"));
+    const database = await this.database.open(location);
     const { db } = database;
     if (!this.connection?.recorder) await this.connect(database, location);
     const { past, recorder } = this.connection ?? {};
@@ -166,8 +163,8 @@ export class History {
       if (claim === "taken") await this.takeOver(past, recorder, signal);
       await this.backlog.drain((batch) => recorder.write(db, batch));
       const problem = `${nameOf(location)} is larger than --history-max-size allows, so only the last minutes are kept.`;
-      this.report({ state: "recording", problem: this.isTooLarge ? problem : undefined });
-      await this.prune();
+      this.report({ state: "recording", problem: this.database.isTooLarge ? problem : undefined });
+      await this.database.prune(this.runtime.source.now());
     }
     const watched = this.runtime.source.store.cluster().kinds();
     this.kindIds = [...new Set([...this.kindIds, ...watched.map(({ id }) => id)])];
@@ -222,12 +219,6 @@ export class History {
     this.tracker.restore(records);
     this.runtime.remember(remembered);
     this.hasNews = true;
-  }
-
-  private async prune(): Promise<void> {
-    if (!this.database || performance.now() - this.prunedAt < PRUNE_GAP) return;
-    this.prunedAt = performance.now();
-    this.isTooLarge = !(await enforceLimits(this.database, this.options.maxSize, this.runtime.source.now()));
   }
 
   private report(status: HistoryStatus): void {

@@ -7,6 +7,8 @@ type RouteHandler = (request: Request, route: { params: Promise<unknown> }) => P
 
 declare global {
   var sluiceApi: ApiHandler | undefined;
+  /** The names of the clusters, the default one first. */
+  var sluiceClusters: readonly string[] | undefined;
 }
 
 /** What a route file exports. Every method goes to the guard, so that a wrong one gets the API's own error. */

@@ -6,8 +6,7 @@ export function openApiRoute(deployment: Deployment): Route {
   return {
     method: "GET",
     path: OPENAPI_PATH,
-    servesFrozen: true,
-    handle: () =>
+    handleForFleet: () =>
       new Response((text ??= JSON.stringify(openApiFor(deployment))), {
         headers: { "Content-Type": "application/json" },
       }),

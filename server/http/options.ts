@@ -5,6 +5,7 @@ import { BadInput, messageOf } from "@/lib/base/errors";
 import { DAY, MINUTE, parseDuration } from "@/lib/base/time";
 import { AUTH_MODES } from "@/server/access/access";
 import { parseGroupList } from "@/server/access/groups";
+import { PROXY_HEADERS } from "@/server/access/proxy";
 import { listOption, optionsOf, repeated, switchOption } from "@/server/flags";
 import { isLoopback } from "./hosts";
 
@@ -63,8 +64,8 @@ const schema = z.object({
   allowedHosts: listOf(/[\s,]+/, hostName.toLowerCase()),
   readOnly: switchOption,
   auth: z.enum(AUTH_MODES, "expected none, proxy or token").default("none"),
-  userHeader: headerName.default("X-Forwarded-Email"),
-  groupsHeader: headerName.default("X-Forwarded-Groups"),
+  userHeader: headerName.default(PROXY_HEADERS.user),
+  groupsHeader: headerName.default(PROXY_HEADERS.groups),
   userPrefix: z.string().trim().default(""),
   groupsPrefix: z.string().trim().default(""),
   allowedGroups: z
@@ -73,7 +74,7 @@ const schema = z.object({
     .transform((given) => [given].flat().flatMap(parseGroupList)),
   proxySecret: z.string().optional(),
   proxySecretFile: z.string().optional(),
-  proxySecretHeader: headerName.default("X-Sluice-Proxy-Secret"),
+  proxySecretHeader: headerName.default(PROXY_HEADERS.secret),
   tokenHeader: headerName.default("Authorization"),
   outageGrace: grace.default(30 * MINUTE),
   requestBurst: count.default(600),

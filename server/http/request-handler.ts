@@ -12,7 +12,7 @@ import { refusalFor, refusalPage, WrongMethod } from "./refusal";
 
 export interface HandlerOptions {
   options: ServeOptions;
-  access: Access;
+  identify: Access["identify"];
   limits: Limits;
   probes: ReadonlyMap<string, Probe>;
   pages: Pages;
@@ -68,7 +68,13 @@ function within(basePath: string, path: string): string | undefined {
 }
 
 /** Every request passes here before Next.js sees it, so no page or route can be added without a guard. */
-export function requestHandler({ options, access, limits, probes, pages }: HandlerOptions): RequestListener {
+export function requestHandler({
+  options,
+  identify,
+  limits,
+  probes,
+  pages,
+}: HandlerOptions): RequestListener {
   const { auth, allowedHosts, basePath, frameAncestors } = options;
   const policy = (nonce?: string): string =>
     contentSecurityPolicy({ frameAncestors, nonce, development: DEVELOPMENT });
@@ -85,7 +91,7 @@ export function requestHandler({ options, access, limits, probes, pages }: Handl
       return probe(response);
     }
 
-    const identity = await access.identify(headersOf(request));
+    const identity = await identify(headersOf(request));
     checkPath(fullPath);
     if (path === undefined) {
       if (fullPath !== "/") throw new NotFound(`Sluice is served under ${basePath}.`);

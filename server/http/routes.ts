@@ -1,6 +1,6 @@
-import { addressOf } from "@/lib/api/address";
-import { answerAt } from "@/lib/api/answer";
 import {
+  type FleetViewName,
+  isFleetViewName,
   isViewName,
   OPERATION_NAMES,
   type OperationName,
@@ -17,32 +17,21 @@ import { type Actor, actorName, writableGateway } from "@/server/actions/actor";
 import { wantedKinds } from "@/lib/triage/wanted-kinds";
 import { streamPlan } from "@/server/actions/stream";
 import { writeStep } from "@/server/actions/write";
-import { answerView, type Caller, isOnDemand } from "@/server/operations/answer";
+import { callerOf, servesFrozen, sharedAnswer } from "@/server/fleet/watched";
+import { answerView } from "@/server/operations/answer";
 import type { Runtime } from "@/server/runtime";
-import { openStream } from "@/server/stream/connection";
+import { EVENT_STREAM_HEADERS, openStream } from "@/server/stream/connection";
 import { Hub } from "@/server/stream/hub";
-import type { GuardedRequest, Route } from "./guard";
-import type { ViewContext } from "@/lib/api/view";
+import type { ClusterRoute, FleetRoute, GuardedRequest, Route } from "./guard";
 import type { ActionRecord } from "@/lib/history/records";
 
 const DEFAULT_VIEWS = ["summary", "findings", "webhooks", "decisions"];
 const CHUNK_LENGTH = 64 * 1024;
 
 const JSON_HEADERS = { "Content-Type": "application/json" };
-const EVENT_STREAM_HEADERS = {
-  "Content-Type": "text/event-stream; charset=utf-8",
-  // Without these two, Next.js compresses the stream and nginx buffers it.
-  "Cache-Control": "no-store, no-transform",
-  "X-Accel-Buffering": "no",
-};
 
 const hubOf = derived((runtime: Runtime) => new Hub(runtime));
 const jsonOf = derived((answer: object) => JSON.stringify(answer));
-
-function callerOf({ runtime, history, identity, scope, readOnly, signal }: GuardedRequest): Caller {
-  const context = (): ViewContext => runtime.contextFor(scope);
-  return { source: runtime.source, identity, readOnly, signal, context, past: () => history.past() };
-}
 
 async function actorOf({
   runtime: { source },
@@ -79,7 +68,7 @@ function inChunks(pieces: Iterator<string, void>): ReadableStream<Uint8Array> {
 }
 
 /** The compiler wants one for each operation that has no `answer`, and allows none for the others. */
-const HANDLERS: Record<Exclude<OperationName, ViewName>, Route["handle"]> = {
+const HANDLERS: Record<Exclude<OperationName, ViewName | FleetViewName>, ClusterRoute["handle"]> = {
   // The views are in the URL, so that any replica can take over a stream with no other state.
   stream(request) {
     const { view } = parseWith(OPERATIONS.stream.params, {
@@ -132,21 +121,24 @@ const HANDLERS: Record<Exclude<OperationName, ViewName>, Route["handle"]> = {
   },
 };
 
-function viewHandler(name: ViewName): Route["handle"] {
-  const { method } = OPERATIONS[name];
+function viewHandler(name: ViewName): ClusterRoute["handle"] {
   return async (request) => {
-    const query = Object.fromEntries(request.query);
     const reply =
-      method === "GET" && !isOnDemand(name)
-        ? answerAt(request.runtime.recentContextFor(request.scope), addressOf(name, query))
-        : await answerView(name, callerOf(request), method === "GET" ? query : request.body);
+      OPERATIONS[name].method === "GET"
+        ? await sharedAnswer(request, name, Object.fromEntries(request.query))
+        : await answerView(name, callerOf(request), request.body);
     return new Response(jsonOf(reply), { headers: JSON_HEADERS });
   };
 }
 
-export const ROUTES: readonly Route[] = OPERATION_NAMES.map((name) => ({
-  ...OPERATIONS[name],
-  path: name,
-  servesFrozen: ["session", "stream", "snapshot"].includes(name) || (isViewName(name) && !isOnDemand(name)),
-  handle: isViewName(name) ? viewHandler(name) : HANDLERS[name],
-}));
+function fleetHandler(name: FleetViewName): FleetRoute["handleForFleet"] {
+  return async ({ fleet, visitor, query, at }) =>
+    Response.json(await fleet.gather(visitor, name, Object.fromEntries(query), at));
+}
+
+export const ROUTES: readonly Route[] = OPERATION_NAMES.map((name) => {
+  const traits = { ...OPERATIONS[name], path: name };
+  if (isFleetViewName(name)) return { ...traits, handleForFleet: fleetHandler(name) };
+  if (isViewName(name)) return { ...traits, servesFrozen: servesFrozen(name), handle: viewHandler(name) };
+  return { ...traits, servesFrozen: name === "stream" || name === "snapshot", handle: HANDLERS[name] };
+});

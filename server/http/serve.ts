@@ -1,11 +1,10 @@
-import type { OperatorSettings } from "@/lib/operators/settings";
-import { accessFor } from "@/server/access/modes";
+import { setMaxListeners } from "node:events";
 import { sendAlerts } from "@/server/alerts/alerts";
 import type { AlertOptions } from "@/server/alerts/options";
+import type { Fleet } from "@/server/fleet/fleet";
+import { loggingAs } from "@/server/log";
 import { metricsFor } from "@/server/metrics/metrics";
 import { keepWarm } from "@/server/precompute";
-import { Runtime } from "@/server/runtime";
-import type { Source } from "@/server/sources/source";
 import { guard } from "./guard";
 import { Limits } from "./limits";
 import { listen, type Listening } from "./listen";
@@ -16,8 +15,6 @@ import { type Pages, startPages } from "./pages";
 import { probesFor } from "./probes";
 import { probeHandler, requestHandler } from "./request-handler";
 import { ROUTES } from "./routes";
-import { History } from "@/server/history/history";
-import type { HistoryOptions } from "@/server/history/options";
 
 export interface Serving {
   url: string;
@@ -26,29 +23,21 @@ export interface Serving {
 }
 
 export async function serve(
-  source: Source,
-  settings: OperatorSettings,
+  fleet: Fleet,
   options: ServeOptions,
-  historyOptions: HistoryOptions,
   alertOptions?: AlertOptions,
 ): Promise<Serving> {
   const { host, port, metricsHost = host, metricsPort, basePath, readOnly } = options;
-  keepHeapSmall(source.synced);
+  const { watched, identify } = fleet;
+  keepHeapSmall(Promise.race(watched.map(({ runtime }) => runtime.source.synced)));
   const stopping = new AbortController();
-  const runtime = new Runtime(source, settings);
-  const history = new History(runtime, historyOptions);
-  const access = accessFor(runtime, options, () => history.kindIds);
+  // Each cluster's parts listen to it.
+  setMaxListeners(0, stopping.signal);
   const limits = new Limits(options);
-  const probes = probesFor(runtime, metricsFor(runtime));
-  globalThis.sluiceApi = guard({
-    routes: [...ROUTES, openApiRoute(options)],
-    runtime,
-    history,
-    access,
-    limits,
-    readOnly,
-    stopping: stopping.signal,
-  });
+  const probes = probesFor(fleet, metricsFor(fleet));
+  const routes = [...ROUTES, openApiRoute(options)];
+  globalThis.sluiceApi = guard({ routes, fleet, limits, readOnly, stopping: stopping.signal });
+  globalThis.sluiceClusters = fleet.names;
 
   // The pages start once the ports are known to be free, and an early request waits for them.
   let starting: Promise<Pages> | undefined;
@@ -59,21 +48,38 @@ export async function serve(
   let metrics: Listening | undefined;
   const stop = async (): Promise<void> => {
     stopping.abort();
-    await Promise.all([dashboard?.close(), metrics?.close(), history.stopped()]);
+    await Promise.all([
+      dashboard?.close(),
+      metrics?.close(),
+      ...watched.map(({ history }) => history.stopped()),
+    ]);
   };
   try {
-    dashboard = await listen(requestHandler({ options, access, limits, probes, pages }), host, port);
+    dashboard = await listen(requestHandler({ options, identify, limits, probes, pages }), host, port);
     if (metricsPort !== undefined) metrics = await listen(probeHandler(probes), metricsHost, metricsPort);
-    runtime.start(stopping.signal);
-    history.start(stopping.signal, started());
     const url = dashboard.origin + basePath;
-    if (alertOptions) {
-      // Behind a proxy, Sluice's own address is of no use to a browser.
-      const { externalUrl = options.auth === "none" ? url : undefined } = alertOptions;
-      sendAlerts(runtime, history.tracker, { ...alertOptions, externalUrl }, stopping.signal);
+    // Behind a proxy, Sluice's own address is of no use to a browser.
+    const externalUrl = alertOptions?.externalUrl ?? (options.auth === "none" ? url : undefined);
+    const pagesStarted = started();
+    for (const cluster of watched) {
+      const { runtime, history } = cluster;
+      const name = fleet.nameToShow(cluster);
+      loggingAs(name, () => {
+        runtime.start(stopping.signal);
+        history.start(stopping.signal, pagesStarted);
+        if (alertOptions) {
+          const linkedCluster = name ?? alertOptions.linkedCluster;
+          sendAlerts(
+            runtime,
+            history.tracker,
+            { ...alertOptions, externalUrl, linkedCluster },
+            stopping.signal,
+          );
+        }
+        keepWarm(runtime, stopping.signal);
+      });
     }
-    keepWarm(runtime, stopping.signal);
-    await started();
+    await pagesStarted;
     return { url, metricsUrl: metrics && `${metrics.origin}/metrics`, stop };
   } catch (error) {
     await stop();

@@ -172,6 +172,14 @@ function withUsableServer(connection: Connection, env: NodeJS.ProcessEnv): Conne
   };
 }
 
+/** The current one first. */
+export function contextNames(choice: ClusterChoice, env = process.env): string[] {
+  const files = configPaths(choice, env).map(readConfig);
+  const names = files.flatMap(({ parsed }) => parsed.contexts.map(({ name }) => name));
+  const current = files.map(({ parsed }) => parsed.currentContext).find(Boolean);
+  return [...new Set([...names.filter((name) => name === current), ...names])];
+}
+
 /** Undefined when no cluster is configured at all. Nothing is contacted. */
 export function findConnection(choice: ClusterChoice, env = process.env): Connection | undefined {
   const files = configPaths(choice, env).map(readConfig);

@@ -45,3 +45,6 @@ export interface Source {
   /** Only the demo has a past of its own, for a history that is empty. */
   prologue?(): Prologue;
 }
+
+/** A cluster that the flags name. A context that cannot be used has a problem in place of a source. */
+export type Found = { name: string } & ({ source: Source } | { source?: undefined; problem: string });

@@ -12,6 +12,13 @@ const BUFFERED_BYTES = 256 * 1024;
 const MOST_STALLED = 30 * SECOND;
 const COMMENT = Buffer.from(":\n\n");
 
+export const EVENT_STREAM_HEADERS = {
+  "Content-Type": "text/event-stream; charset=utf-8",
+  // Without these two, Next.js compresses the stream and nginx buffers it.
+  "Cache-Control": "no-store, no-transform",
+  "X-Accel-Buffering": "no",
+};
+
 export interface Subscription {
   views: readonly string[];
   caller: Caller;

@@ -13,7 +13,7 @@ import { covers, FULL_SCOPE, type Scope } from "@/lib/store/scope";
 import { DECISION_LIFETIME } from "@/server/access/cache";
 import { LONGEST_UNCHANGED } from "@/server/access/rbac/changes";
 import { LONGEST_WAIT, rbacScopes } from "@/server/access/rbac/scopes";
-import { tokenIdentifier } from "@/server/access/token";
+import { tokenIdentifier, verifiedBy } from "@/server/access/token";
 import type { Identity } from "@/server/kube/identity";
 import { makeCertificate } from "@/tests/support/certificate";
 import { type ControlPlane, startControlPlane } from "@/tests/support/control-plane";
@@ -253,7 +253,7 @@ describe("under RBAC alone", () => {
     const user = { "client-certificate": certificate.certFile, "client-key": certificate.keyFile };
     const { source } = await watching(plane.kubeconfigFor(user));
     const identify = (authorization: string) =>
-      tokenIdentifier(source.api!, "Authorization")(new Headers({ authorization }));
+      tokenIdentifier(verifiedBy(source.api!), "Authorization")(new Headers({ authorization }));
     expect(await identify(`Bearer ${plane.tokenOf("developer")}`)).toMatchObject({
       user: "developer",
       groups: ["apps", "ops", "system:authenticated"],

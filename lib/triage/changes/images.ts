@@ -1,4 +1,4 @@
-import { listAt, textAt } from "@/lib/base/fields";
+import { imagesOf } from "@/lib/kube/images";
 import { createdAt } from "@/lib/kube/times";
 import { isShort, ownerOf, podsOf } from "@/lib/kube/workloads";
 import type { Cluster } from "@/lib/store/cluster";
@@ -8,12 +8,6 @@ import type { KubeObject } from "@/lib/store/object";
 import { dated, type Difference, differing, type Move, pairsOf } from "./move";
 import { indexBy } from "@/lib/store/indexes";
 import { refName, refOf } from "@/lib/store/ref";
-
-function imagesOf(object: KubeObject): Map<string | undefined, string | undefined> {
-  const path = object.kind === "Pod" ? ["spec"] : ["spec", "template", "spec"];
-  const containers = listAt(object, ...path, "containers");
-  return new Map(containers.map((container) => [textAt(container, "name"), textAt(container, "image")]));
-}
 
 /** Of two Pods, or of two things with a Pod template. */
 export function imagesBetween(before: KubeObject, after: KubeObject): Difference[] {

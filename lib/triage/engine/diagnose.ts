@@ -16,6 +16,8 @@ import { type Reached, VictimWalk } from "./victims";
 export interface Diagnosis {
   finding: Finding;
   victims: readonly Reached[];
+  /** What its rule says that it shares with others of its code. */
+  sharedKey?: string;
 }
 
 function gather(scene: Scene, rules: readonly Rule[]): Graph {
@@ -48,9 +50,9 @@ const shortIdOf = derived(({ finding: { id, subject } }: Diagnosis): string =>
 );
 
 const withShortId = derived((diagnosis: Diagnosis): Diagnosis => {
-  const { finding, victims } = diagnosis;
+  const { finding } = diagnosis;
   const id = shortIdOf(diagnosis);
-  return id === finding.id ? diagnosis : { finding: { ...finding, id }, victims };
+  return id === finding.id ? diagnosis : { ...diagnosis, finding: { ...finding, id } };
 });
 
 /** An id names its subject's group only where two findings would else share it. */
@@ -121,13 +123,17 @@ export function diagnoser(
   let diagnosesOf = derivedEach(
     derived((scene: Scene) => reused(scene, casesIn(scene, rules))),
     (scene, found): Diagnosis[] => [
-      { finding: assemble(aftermathOf(scene), found, found.listed), victims: found.listed },
+      {
+        finding: assemble(aftermathOf(scene), found, found.listed),
+        victims: found.listed,
+        sharedKey: found.fault.shared?.key,
+      },
     ],
   );
   for (const add of additions)
     diagnosesOf = derivedEach(diagnosesOf, (scene, diagnosis) => {
       const finding = add(scene, diagnosis.finding);
-      return [finding === diagnosis.finding ? diagnosis : { finding, victims: diagnosis.victims }];
+      return [finding === diagnosis.finding ? diagnosis : { ...diagnosis, finding }];
     });
   return derived((scene: Scene) => shortenIds(diagnosesOf(scene)).sort(byHarm));
 }

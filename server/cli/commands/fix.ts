@@ -72,31 +72,35 @@ export const fixCommand: Command = reportCommand("fix", "show a finding's plan, 
     const { reason, output } = optionsOf(fixCommand, options);
     const print = printerOf(fixCommand);
     const say = (text: string): void => writeText(output === "json" ? process.stderr : process.stdout, text);
-    await withReader(fixCommand, async (reader) => {
-      if (reader.source.mode === "snapshot")
-        throw new BadInput(
-          `Nothing can be run on ${reader.source.rewound ? "the past" : "a snapshot"}. \`${PROGRAM} triage\` prints the steps.`,
-        );
-      const { finding } = await reader.ask("finding", { id, limit: 0 });
-      if (!finding)
-        throw new BadInput(
-          `There is no finding "${id}". It may be mended already; \`${PROGRAM} triage\` prints the ids.`,
-        );
-      const { steps, leftOut, notes } = await reader.ask("actions/plan", { finding: id });
-      const plan = { steps, leftOut, notes };
-      say(planAsText(finding, plan, reader.source.name));
-      if (steps.length === 0) throw new BadInput("Sluice can run no step of this fix, so nothing was run.");
-      if (!yes && !(await isConfirmed(`Run ${count(steps.length, "step")}?`)))
-        throw new BadInput(`Nothing was run.${process.stdin.isTTY ? "" : " Give --yes to run it."}`);
-      say("");
-      const results: StepProgress[] = [];
-      const end = await reader.run({ steps, reason }, (progress) => {
-        results[progress.index] = progress;
-        say(progressAsText(progress, plan));
-      });
-      await print({ finding: finding.id, plan, results, end }, () => `\n${end.message}`);
-      if (!hasWorked(end)) process.exitCode = 1;
-    });
+    await withReader(
+      fixCommand,
+      async (reader) => {
+        if (reader.source.mode === "snapshot")
+          throw new BadInput(
+            `Nothing can be run on ${reader.source.rewound ? "the past" : "a snapshot"}. \`${PROGRAM} triage\` prints the steps.`,
+          );
+        const { finding } = await reader.ask("finding", { id, limit: 0 });
+        if (!finding)
+          throw new BadInput(
+            `There is no finding "${id}". It may be mended already; \`${PROGRAM} triage\` prints the ids.`,
+          );
+        const { steps, leftOut, notes } = await reader.ask("actions/plan", { finding: id });
+        const plan = { steps, leftOut, notes };
+        say(planAsText(finding, plan, reader.source.name));
+        if (steps.length === 0) throw new BadInput("Sluice can run no step of this fix, so nothing was run.");
+        if (!yes && !(await isConfirmed(`Run ${count(steps.length, "step")}?`)))
+          throw new BadInput(`Nothing was run.${process.stdin.isTTY ? "" : " Give --yes to run it."}`);
+        say("");
+        const results: StepProgress[] = [];
+        const end = await reader.run({ steps, reason }, (progress) => {
+          results[progress.index] = progress;
+          say(progressAsText(progress, plan));
+        });
+        await print({ finding: finding.id, plan, results, end }, () => `\n${end.message}`);
+        if (!hasWorked(end)) process.exitCode = 1;
+      },
+      { writes: true },
+    );
   });
 
 withHelp(fixCommand, {

@@ -13,7 +13,8 @@ import { refId } from "@/lib/store/ref";
 import { FULL_SCOPE } from "@/lib/store/scope";
 import { Store } from "@/lib/store/store";
 import { atOf, withPast } from "@/server/cli/past";
-import { printerOf, report, reportCommand, serverOf } from "@/server/cli/report";
+import { oneClusterOf, printerOf, report, reportCommand } from "@/server/cli/report";
+import { serverOf } from "@/server/cli/server";
 import { paint, table } from "@/server/cli/terminal";
 import { allNamespacesFlag, optionsOf } from "@/server/flags";
 import { withHelp } from "@/server/cli/help";
@@ -101,15 +102,19 @@ export const incidentsCommand: Command = reportCommand(
       }));
     }
     const print = printerOf(incidentsCommand);
-    return withPast(incidentsCommand, async (past) => {
-      const { source, settings } = past.present;
-      const until = at === undefined ? undefined : parseMoment("--at", at, source.now());
-      const now = until ?? source.now();
-      const recorded = await past.window(FULL_SCOPE, windowOf(parseWith(view.params, given), now), until);
-      const context = { cluster: new Store().cluster(), now, settings, recent: {}, source: source.info };
-      const reply = view.answer(context, given, recorded);
-      await print(reply, () => inWords(reply));
-    });
+    return withPast(
+      incidentsCommand,
+      async (past) => {
+        const { source, settings } = past.present;
+        const until = at === undefined ? undefined : parseMoment("--at", at, source.now());
+        const now = until ?? source.now();
+        const recorded = await past.window(FULL_SCOPE, windowOf(parseWith(view.params, given), now), until);
+        const context = { cluster: new Store().cluster(), now, settings, recent: {}, source: source.info };
+        const reply = view.answer(context, given, recorded);
+        await print(reply, () => inWords(reply));
+      },
+      await oneClusterOf(incidentsCommand),
+    );
   });
 
 withHelp(incidentsCommand, {

@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import { admitCommand } from "./admit";
+import { clustersCommand } from "./clusters";
 import { decisionsCommand } from "./decisions";
 import { fixCommand } from "./fix";
 import { impactCommand } from "./impact";
@@ -10,6 +11,7 @@ import { serveCommand } from "./serve";
 import { snapshotCommand } from "./snapshot";
 import { triageCommand } from "./triage";
 import { waitCommand } from "./wait";
+import { versionsCommand } from "./versions";
 import { webhooksCommand } from "./webhooks";
 
 export const COMMANDS: Command[] = [
@@ -17,6 +19,8 @@ export const COMMANDS: Command[] = [
   triageCommand,
   fixCommand,
   incidentsCommand,
+  clustersCommand,
+  versionsCommand,
   layersCommand,
   impactCommand,
   previewCommand,

@@ -15,7 +15,7 @@ import { withReader, withReaderFlags } from "@/server/cli/report";
 import { paint, type Style, table, writeText } from "@/server/cli/terminal";
 import { listOption, optionsOf, switchOption } from "@/server/flags";
 import { readFiles } from "@/server/sources/files";
-import { inFull } from "./triage";
+import { inFull } from "@/server/cli/text/findings";
 
 const options = z.object({
   for: z.string().optional(),

@@ -1,13 +1,17 @@
 import { Command } from "commander";
 import type { SourceInfo } from "@/lib/api/view";
+import { count } from "@/lib/base/words";
 import { alertOptionsOf, withAlertFlags } from "@/server/alerts/options";
-import { openSource, withSourceFlags } from "@/server/cli/source";
+import { findClusters, withSourceFlags } from "@/server/cli/source";
 import { writeText } from "@/server/cli/terminal";
+import { memberOptionsOf, withMemberFlags } from "@/server/fleet/options";
 import { serveOptionsOf, withServeFlags } from "@/server/http/options";
 import { historyOptionsOf, withRecordingFlags } from "@/server/history/options";
 import { withHelp } from "@/server/cli/help";
 
-function describe({ mode, name }: SourceInfo): string {
+function describe(names: readonly string[], first: SourceInfo | undefined): string {
+  if (!first || names.length > 1) return count(names.length, "cluster");
+  const { mode, name } = first;
   return mode === "demo" ? "the demo" : `${mode === "live" ? "cluster" : "snapshot"} ${name}`;
 }
 
@@ -19,32 +23,38 @@ function nextStopSignal(): Promise<NodeJS.Signals> {
 }
 
 export const serveCommand: Command = withAlertFlags(
-  withRecordingFlags(withServeFlags(withSourceFlags(new Command("serve")))),
+  withRecordingFlags(withServeFlags(withMemberFlags(withSourceFlags(new Command("serve"))))),
 )
   .description("serve the dashboard (the default)")
   .action(async () => {
     const options = serveOptionsOf(serveCommand);
     const alerts = alertOptionsOf(serveCommand);
-    const { source, settings, isFallback } = await openSource(serveCommand, "demo");
-    const history = historyOptionsOf(serveCommand, source.info.mode);
+    const membership = memberOptionsOf(serveCommand);
+    const { found, settings, isFallback } = await findClusters(serveCommand, membership);
+    const info = found[0]?.source?.info;
+    const mode = info?.mode ?? "live";
+    const history = historyOptionsOf(serveCommand, mode);
     const stopSignal = nextStopSignal();
     // Loaded only now, so that reports start without the web server.
-    const [{ serve }, { log }] = await Promise.all([import("@/server/http/serve"), import("@/server/log")]);
+    const [{ serve }, { assembleFleet }, { log }] = await Promise.all([
+      import("@/server/http/serve"),
+      import("@/server/fleet/assemble"),
+      import("@/server/log"),
+    ]);
+    const fleet = assembleFleet({ found, members: membership.members, settings, access: options, history });
+    for (const one of found)
+      if (!one.source) log.warn({ cluster: one.name, cause: one.problem }, "This context cannot be used");
     // A demo that nobody asked for must not page anyone.
-    const mayAlert = source.info.mode !== "snapshot" && !isFallback;
+    const mayAlert = found.length > 0 && mode !== "snapshot" && !isFallback;
     if (alerts && !mayAlert) log.warn("No alerts are sent, since --alertmanager needs a cluster or --demo");
-    const serving = await serve(source, settings, options, history, mayAlert ? alerts : undefined);
+    const serving = await serve(fleet, options, mayAlert ? alerts : undefined);
 
-    const { info } = source;
     const { auth, readOnly } = options;
     // A terminal needs only the sentence; a log collector, the fields too.
     if (!process.stderr.isTTY) {
-      log.info(
-        { url: serving.url, metrics: serving.metricsUrl, source: info.mode, auth, readOnly },
-        "serving",
-      );
+      log.info({ url: serving.url, metrics: serving.metricsUrl, source: mode, auth, readOnly }, "serving");
     }
-    writeText(process.stdout, `Sluice is serving ${describe(info)} at ${serving.url}`);
+    writeText(process.stdout, `Sluice is serving ${describe(fleet.names, info)} at ${serving.url}`);
 
     log.info({ signal: await stopSignal }, "stopping");
     await serving.stop();
@@ -56,6 +66,7 @@ withHelp(serveCommand, {
   examples: {
     "The cluster of your current context, at http://127.0.0.1:3000": "sluice",
     "Look around without a cluster": "sluice serve --demo",
+    "Two clusters in one inbox": "sluice serve --contexts staging,prod",
     "For a team: each viewer sees what their own token may list":
       "sluice serve --auth token --host 0.0.0.0 --read-only",
   },

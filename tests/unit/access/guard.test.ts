@@ -8,6 +8,7 @@ import { AccessUnknown } from "@/server/access/errors";
 import { DEFAULT_BODY_LIMIT, guard, LONGEST_REPLY, type Route } from "@/server/http/guard";
 import { Limits } from "@/server/http/limits";
 import { ROUTES } from "@/server/http/routes";
+import { fleetOfOne } from "./fleet-of-one";
 import { log } from "@/server/log";
 import { Runtime } from "@/server/runtime";
 import { snapshotSource } from "@/server/sources/snapshot";
@@ -29,15 +30,14 @@ function setUp(limits = {}, scopeOf: Access["scopeOf"] = async () => FULL_SCOPE)
   const stopping = new AbortController();
   const handler = guard({
     routes: [...ROUTES, ...PROBES],
-    runtime: new Runtime(snapshotSource(readSnapshot([NAMESPACE])), DEFAULT_SETTINGS),
-    access: {
+    fleet: fleetOfOne(new Runtime(snapshotSource(readSnapshot([NAMESPACE])), DEFAULT_SETTINGS), {
       identify: async (headers) => ({
         via: "impersonation",
         user: headers.get("user") ?? "developer",
         groups: [],
       }),
       scopeOf,
-    },
+    }),
     limits: new Limits({ requestBurst: 1000, requestRate: 1, maxStreams: 2, ...limits }),
     readOnly: false,
     stopping: stopping.signal,
@@ -180,14 +180,13 @@ it("an open stream is checked with the groups that its sign-in has now", async (
   };
   const handler = guard({
     routes: [check],
-    runtime: new Runtime(snapshotSource(readSnapshot([NAMESPACE])), DEFAULT_SETTINGS),
-    access: {
+    fleet: fleetOfOne(new Runtime(snapshotSource(readSnapshot([NAMESPACE])), DEFAULT_SETTINGS), {
       identify: async () => ({ via: "token", user: "developer", groups, token: "the same" }),
       scopeOf: async (identity) => ({
         ...FULL_SCOPE,
         key: "groups" in identity ? identity.groups.join() : "",
       }),
-    },
+    }),
     limits: new Limits({ requestBurst: 1, requestRate: 1, maxStreams: 1 }),
     readOnly: false,
     stopping: new AbortController().signal,

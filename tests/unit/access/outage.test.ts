@@ -10,6 +10,7 @@ import { accessFor } from "@/server/access/modes";
 import { guard } from "@/server/http/guard";
 import { Limits } from "@/server/http/limits";
 import { ROUTES } from "@/server/http/routes";
+import { fleetOfOne } from "./fleet-of-one";
 import { ApiError, type ApiRequest } from "@/server/kube/api";
 import { Runtime } from "@/server/runtime";
 import type { Source } from "@/server/sources/source";
@@ -53,15 +54,17 @@ function setUp(auth: "proxy" | "token", { outageGrace = GRACE, token = jwt("ann"
   };
   const handler = guard({
     routes: ROUTES,
-    runtime,
-    access: accessFor(runtime, {
-      auth,
-      outageGrace,
-      ...names,
-      userPrefix: "",
-      groupsPrefix: "",
-      allowedGroups: [],
-    }),
+    fleet: fleetOfOne(
+      runtime,
+      accessFor(runtime, {
+        auth,
+        outageGrace,
+        ...names,
+        userPrefix: "",
+        groupsPrefix: "",
+        allowedGroups: [],
+      }),
+    ),
     limits: new Limits({ requestBurst: 1000, requestRate: 100, maxStreams: 5 }),
     readOnly: false,
     stopping: new AbortController().signal,
@@ -120,7 +123,7 @@ describe.each(["proxy", "token"] as const)(
       const { gateway, call, seen, fail } = setUp(auth);
       await seen();
       fail();
-      const refused = ROUTES.filter(({ servesFrozen }) => !servesFrozen);
+      const refused = ROUTES.filter((route) => "handle" in route && !route.servesFrozen);
       expect(refused.map(({ path }) => path)).toEqual(
         expect.arrayContaining(["actions", "actions/run", "object/yaml", "object/logs", "impact", "k8s"]),
       );

@@ -9,7 +9,7 @@ import { changesBetween } from "@/lib/triage/changes";
 import { valuesInWords } from "@/lib/triage/changes/words";
 import type { Change } from "@/lib/triage/finding";
 import { triage } from "@/lib/triage/triage";
-import { findingsAsText } from "@/server/cli/commands/triage";
+import { findingsAsText } from "@/server/cli/text/findings";
 import { forTerminal } from "@/server/cli/terminal";
 import { viewerOf } from "@/tests/unit/actions/scopes";
 import {

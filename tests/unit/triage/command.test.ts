@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { UNPAGED } from "@/lib/api/params";
 import { OPERATIONS } from "@/lib/api/registry";
 import type { Confidence } from "@/lib/triage/finding";
-import { findingsAsText } from "@/server/cli/commands/triage";
+import { findingsAsText } from "@/server/cli/text/findings";
 import { forTerminal } from "@/server/cli/terminal";
 import { runSluice } from "@/tests/support/sluice";
 import { ago, git, layer, NOW, type Patch, rejected, sceneWith, waitingFor } from "./world";

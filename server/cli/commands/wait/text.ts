@@ -3,7 +3,7 @@ import { formatAge } from "@/lib/base/time";
 import { count } from "@/lib/base/words";
 import { shortRevision } from "@/lib/flux/revision";
 import { refId } from "@/lib/store/ref";
-import { inFull } from "@/server/cli/commands/triage";
+import { inFull } from "@/server/cli/text/findings";
 import { paint, type Style, table } from "@/server/cli/terminal";
 import type { Ancestry } from "./ancestry";
 import type { Look, Outcome } from "./follow";

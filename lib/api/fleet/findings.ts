@@ -1,0 +1,79 @@
+import { z } from "zod";
+import { pageOf } from "@/lib/api/params";
+import { countBySeverity, findingsView, type SeverityCounts } from "@/lib/api/triage/findings";
+import { compareText } from "@/lib/base/words";
+import { SEVERITIES } from "@/lib/triage/finding";
+import { type ClusterRow, clusterRowOf } from "./clusters";
+import { askEach, coverageAcross, defineFleetView } from "./gather";
+import { type FleetFinding, rowsOf } from "./rows";
+import { followToSpokes, keyOfFinding } from "./spokes";
+
+export interface FleetFindingsReply {
+  /** Their counts are of the findings that pass `namespace`, `q` and `advice`. */
+  clusters: ClusterRow[];
+  findings: FleetFinding[];
+  offset: number;
+  total: number;
+  /** Of the rows that pass every filter but those on severity and key. */
+  counts: SeverityCounts;
+  /** None holds every word of `q`. These have the message that is most like it. */
+  isClosest: boolean;
+  /** Where any finding of any cluster has its subject or blocks something. */
+  namespaces: string[];
+  /** Set when no cluster that answered has `namespace`. */
+  noNamespace?: string;
+}
+
+/** So that a first page joins the same findings as the next. */
+const FEWEST_ASKED = 500;
+
+const isNamed = (row: FleetFinding, key: string): boolean =>
+  row.key === key || row.occurrences.some(({ cluster, id }) => keyOfFinding(cluster, id) === key);
+
+export const fleetFindingsView = defineFleetView(
+  findingsView.params.omit({ checked: true }).extend({
+    key: z
+      .string()
+      .optional()
+      .describe("Only the row with this key, or those that hold the finding CLUSTER/ID."),
+  }),
+  async (clusters, { severity, key, offset, limit, ...filters }) => {
+    const asked = Math.min(Number.MAX_SAFE_INTEGER, Math.max(FEWEST_ASKED, offset + limit));
+    const answers = await askEach(clusters, "cluster/digest", { ...filters, limit: asked });
+    const replies = answers.flatMap(({ cluster, reply }) => (reply ? { ...reply, name: cluster.name } : []));
+    const isClosest =
+      replies.some((one) => one.isClosest) &&
+      replies.every((one) => one.isClosest || one.findings.length === 0);
+    const matching = replies.filter((one) => isClosest || !one.isClosest);
+    const located = matching.flatMap(({ name, findings }) =>
+      findings.map((finding) => ({ cluster: name, finding })),
+    );
+    const names = clusters.map(({ name }) => name);
+    const rows = rowsOf(await followToSpokes(clusters, located, filters.cap), names, filters.cap);
+
+    const counts = countBySeverity(rows);
+    // What a cluster had beyond the findings that it sent still counts.
+    for (const reply of filters.advice === "only" ? [] : matching) {
+      const sent = countBySeverity(reply.findings);
+      for (const one of SEVERITIES) counts[one] += reply.counts[one] - sent[one];
+    }
+    const wanted = rows.filter(
+      (row) => (!severity?.length || severity.includes(row.severity)) && (!key || isNamed(row, key)),
+    );
+    const { items, total } = pageOf(wanted, { offset, limit });
+    const reply: FleetFindingsReply = {
+      clusters: answers.map(clusterRowOf),
+      findings: items,
+      offset,
+      total,
+      counts,
+      isClosest,
+      noNamespace:
+        filters.namespace && !replies.some(({ hasNamespace }) => hasNamespace)
+          ? `No cluster that could be read has a namespace "${filters.namespace}".`
+          : undefined,
+      namespaces: [...new Set(replies.flatMap(({ namespaces }) => namespaces))].sort(compareText),
+    };
+    return { ...reply, coverage: coverageAcross(answers) };
+  },
+);

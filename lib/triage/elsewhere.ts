@@ -1,0 +1,56 @@
+// A layer in another cluster may wait for objects in this one. Here it has a stand-in, so that the same rules find its cause.
+import { uniqueBy } from "@/lib/base/collections";
+import { findFlux } from "@/lib/flux/model";
+import { isUnwell } from "@/lib/kube/complaints";
+import type { Ref } from "@/lib/store/object";
+import { refId } from "@/lib/store/ref";
+import type { Finding } from "./finding";
+import { followObject } from "./links/objects";
+import { heldByService } from "./links/services";
+import type { Scene } from "./scene";
+import { held, type Signal } from "./signals";
+import { triageWith } from "./triage";
+import { unreadyByOwner, unreadyWorkload } from "./workloads/unready";
+
+export interface Waiter {
+  /** As its owner labels name it on what it applied here. */
+  layer: Ref;
+  said: string;
+  /** What it says is not ready. Empty when it gave up waiting and names nothing; absent when it is not waiting. */
+  awaited?: Ref[];
+}
+
+const STAND_IN = "LayerOfAnotherCluster";
+const isStandIn = ({ kind }: Ref): boolean => kind === STAND_IN;
+
+function holdsOn(scene: Scene, { layer, said, awaited }: Waiter, index: number): Signal[] {
+  const standIn = { kind: STAND_IN, name: String(index) };
+  // This cluster's own layer of that name puts the same labels on its workloads.
+  const isUnnamed = awaited?.length === 0 && !findFlux(scene.cluster, layer);
+  const applied = isUnnamed ? (unreadyByOwner(scene, refId(layer)) ?? []) : [];
+  const workloads = [
+    ...applied,
+    ...(awaited ?? []).flatMap((ref) => unreadyWorkload(scene, refId(ref)) ?? []),
+  ];
+  const others = (awaited ?? []).flatMap((ref) => scene.cluster.find(ref) ?? []).filter(isUnwell);
+  return [
+    ...uniqueBy([...(awaited ?? []), ...applied.map(({ ref }) => ref)], refId).map((by) =>
+      held(standIn, by, said),
+    ),
+    ...workloads.flatMap(({ holds }) => holds),
+    ...others.flatMap((object) => followObject(scene, object, true).signals),
+    ...heldByService(scene, standIn, said),
+  ];
+}
+
+/** The root causes in this cluster that hold up these layers, each with the indexes of those that it holds. */
+export function causesFor(scene: Scene, waiters: readonly Waiter[]): { finding: Finding; holds: number[] }[] {
+  const elsewhere = (here: Scene): Signal[] =>
+    waiters.flatMap((waiter, index) => holdsOn(here, waiter, index));
+  return triageWith(scene, elsewhere).flatMap((finding) => {
+    const holds = finding.blocked.filter(isStandIn).map(({ name }) => Number(name));
+    const blocked = finding.blocked.filter((ref) => !isStandIn(ref));
+    const evidence = finding.evidence.filter(({ ref }) => !isStandIn(ref));
+    return holds.length > 0 ? { finding: { ...finding, blocked, evidence }, holds } : [];
+  });
+}
