@@ -96,7 +96,7 @@ routine changes of the last 250 ms. The clock by which waits are judged moves in
 
 \`impact\`, \`layers/inventory\`, \`object/read\` and \`object/yaml\` read from the API server as the caller, on the stream as
 for a \`GET\`. The stream asks again within about a second when a watched object changes the answer, and otherwise every
-30 s. It adds \`readAt\` to their replies. \`incidents\` and \`incident\` are read from the history every 5 s.
+30 s. It adds \`readAt\` to their replies. \`incidents\`, \`incident\` and \`changes\` are read from the history every 5 s.
 
 A stream has no state to resume. Reconnect, to any replica, and it begins with whole answers again.`;
 
@@ -135,6 +135,11 @@ export const FOR_SCRIPTS: { [Name in OperationName]?: Guide } = {
     details:
       "Each has `id`, `code`, `severity`, `subject`, `summary`, `blocked`, `changes`, `openedAt` and `resolvedAt`. `commits` and `actions` hold the latest 1,000.",
   },
+  changes: {
+    title: "Changes",
+    details:
+      "Each has `at`, `ref` and `what`, and may have `from`, `to` and `link`. Within `gaps`, only the changes that present findings name are known.",
+  },
   layers: {
     title: "The Flux graph",
     command: "layers",
@@ -144,6 +149,12 @@ export const FOR_SCRIPTS: { [Name in OperationName]?: Guide } = {
     title: "What a deletion destroys",
     command: "impact",
     details: "`deleted`, `kept` and `unknown` are each a list of `ref` and `reason`.",
+  },
+  preview: {
+    title: "What a merge would do",
+    command: "preview",
+    details:
+      "The reply has `added`, `moved` and `findings`, and `deleted`, `kept` and `unknown` as for `impact`.",
   },
   webhooks: {
     title: "Webhooks",

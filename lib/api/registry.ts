@@ -8,6 +8,7 @@ import { fleetCommitView } from "./fleet/commit";
 import { causesView, clusterCommitView, digestView } from "./fleet/digest";
 import { fleetFindingsView } from "./fleet/findings";
 import { versionsView } from "./fleet/versions";
+import { changesView } from "./history/changes";
 import { incidentsView, incidentView } from "./history/incidents";
 import { commitView, revisionsView } from "./layers/commit";
 import { graphView, layersView } from "./layers/estate";
@@ -110,6 +111,7 @@ export const OPERATIONS = {
 
   incidents: get(incidentsView, "Past and present incidents, newest first, with commits, actions and gaps."),
   incident: get(incidentView, "One incident's story: what changed, who did what, and what ended it."),
+  changes: get(changesView, "What changed, newest first: revisions, charts, images, edits and actions."),
 
   objects: get(objectsView, "Flux objects and their states, filtered and sorted."),
   object: get(objectView, "One object's status, conditions, history and Events."),

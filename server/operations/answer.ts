@@ -17,7 +17,7 @@ import type { Source } from "@/server/sources/source";
 import { eventsAs, getAs, logsAs } from "./objects";
 import { previewAs } from "./preview";
 import { surveyed } from "./surveyed";
-import { windowOf } from "@/lib/api/history/incidents";
+import { type RecordedWindow, windowOf } from "@/lib/api/history/incidents";
 import type { Past } from "@/server/history/past";
 
 /** Who asks, and of what. */
@@ -51,19 +51,25 @@ function surveying<Reply>(view: View<z.ZodType, Reply, Survey>): Fetcher<WithCov
     });
 }
 
+function inWindow<Reply>(
+  view: View<z.ZodType<Parameters<typeof windowOf>[0]>, Reply, RecordedWindow>,
+): Fetcher<WithCoverage<Reply>> {
+  return async ({ source, context, past }, given) => {
+    const until = parseTime(source.info.rewound?.at);
+    const window = windowOf(parseWith(view.params, given), until ?? source.now());
+    const recorded = await past?.()?.window(context().cluster.scope, window, until);
+    return view.answer(context(), given, recorded);
+  };
+}
+
 /** Each does its I/O as the viewer, and leaves the answer to the view. The compiler wants one for every such view. */
 const ON_DEMAND: { [Name in OnDemandName]: Fetcher<ReplyOf<Name>> } = {
   impact: surveying(OPERATIONS.impact),
   preview: (caller, given) => inTurn(previewAs, caller, given),
   "layers/inventory": surveying(OPERATIONS["layers/inventory"]),
 
-  async incidents({ source, context, past }, given) {
-    const view = OPERATIONS.incidents;
-    const until = parseTime(source.info.rewound?.at);
-    const window = windowOf(parseWith(view.params, given), until ?? source.now());
-    const recorded = await past?.()?.window(context().cluster.scope, window, until);
-    return view.answer(context(), given, recorded);
-  },
+  incidents: inWindow(OPERATIONS.incidents),
+  changes: inWindow(OPERATIONS.changes),
 
   async incident({ source, context, past }, given) {
     const view = OPERATIONS.incident;

@@ -92,6 +92,11 @@ export function windowOf({ since, until }: { since: string; until?: string }, no
   return { from: Math.min(to, from), to };
 }
 
+/** Without a history, the whole window is one. */
+export function gapsOf(fetched: RecordedWindow | undefined, window: Span): IncidentsReply["gaps"] {
+  return (fetched?.gaps ?? [window]).map(({ from, to }) => ({ from: formatTime(from), to: formatTime(to) }));
+}
+
 /** Many sources may follow one repository. A commit is listed once, for the first that fetched it. */
 function commitsIn(newestFirst: readonly Change[]): Change[] {
   const fetches = newestFirst.filter(({ ref, to }) => isSource(ref) && ref.kind !== "HelmChart" && to);
@@ -103,7 +108,7 @@ export const incidentsView = defineView(
   ({ now, source }, params, fetched?: RecordedWindow): IncidentsReply => {
     const { namespace, severity, finding, cap = Infinity } = params;
     const window = fetched?.window ?? windowOf(params, now);
-    const { records = [], changes = [], actions = [], gaps = [window] } = fetched ?? {};
+    const { records = [], changes = [], actions = [] } = fetched ?? {};
     const all = records.map((record) => ({ record, incident: incidentOf(record) }));
     const wanted = all.filter(
       ({ record, incident }) =>
@@ -125,7 +130,7 @@ export const incidentsView = defineView(
       total,
       from: formatTime(window.from),
       to: formatTime(window.to),
-      gaps: gaps.map(({ from, to }) => ({ from: formatTime(from), to: formatTime(to) })),
+      gaps: gapsOf(fetched, window),
       commits: commits.slice(0, MOST_MARKS),
       commitsTotal: commits.length,
       actions: deeds.slice(0, MOST_MARKS),
