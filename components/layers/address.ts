@@ -12,7 +12,7 @@ import { FLUX_STATES } from "@/lib/flux/state";
 
 const PARSERS = {
   focus: parseAsString,
-  panel: parseAsStringLiteral(["impact", "inventory", "order", "prune", "commit"]),
+  panel: parseAsStringLiteral(["impact", "inventory", "order", "prune", "commit", "preview"]),
   /** With `panel=impact`: the inventory object to drop from Git. Without it the focus is deleted. */
   drop: parseAsString,
   revision: parseAsString.withDefault(""),

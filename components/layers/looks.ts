@@ -1,4 +1,5 @@
 import {
+  CircleHelp,
   ClockAlert,
   Globe,
   Hand,
@@ -9,7 +10,9 @@ import {
   Shield,
   ShieldBan,
   Timer,
+  Trash2,
   Unlink,
+  Unplug,
 } from "lucide-react";
 import { STATE_LOOKS } from "@/components/ui/badge";
 import { type Tone, TONES } from "@/components/ui/tone";
@@ -23,6 +26,18 @@ export interface Look {
   /** Said on the node itself. Only what is worth a look has one. */
   note?: string;
 }
+
+export const saying = (word: string, look: Pick<Look, "icon" | "tone">): Look => ({
+  ...look,
+  word,
+  note: word,
+});
+
+export const FATE_LOOKS = {
+  deleted: saying("Would be deleted", { icon: Trash2, tone: "critical" }),
+  unknown: saying("May be deleted", { icon: CircleHelp, tone: "warning" }),
+  stranded: saying("Would stop", { icon: Unplug, tone: "warning" }),
+};
 
 export const MARK_LOOKS: Record<Mark, Look & { meaning: string }> = {
   "hand-applied": {

@@ -13,12 +13,14 @@ import type { GraphReply } from "@/lib/api/layers/estate";
 import { whyGraphIsPartial } from "@/lib/api/layers/partial";
 import { count, figure } from "@/lib/base/words";
 import { isLayerId } from "@/lib/flux/graph/node";
-import { matching } from "@/lib/flux/graph/picture/select";
+import { matching, nodesById } from "@/lib/flux/graph/picture/select";
 import type { Coverage } from "@/lib/store/coverage";
 import { useAddress } from "./address";
 import { EstateContext, useEstate } from "./estate";
 import { Graph } from "./graph/graph";
+import { ManifestDrop } from "./manifest-drop";
 import { NO_FILTERS, Toolbar } from "./toolbar";
+import { usePreviewedNodes } from "./use-preview";
 
 const SidePanel = later(async () => (await import("./panels/side-panel")).SidePanel);
 const LayersTable = later(async () => (await import("./table")).LayersTable);
@@ -66,9 +68,14 @@ function NoMatches(): ReactNode {
   );
 }
 
-function Workspace({ nodes, statuses: list, coverage }: GraphReply & { coverage: Coverage }): ReactNode {
+function Workspace({
+  nodes: present,
+  statuses: list,
+  coverage,
+}: GraphReply & { coverage: Coverage }): ReactNode {
   const [address, go] = useAddress();
   const { q, namespace, state, broken, focus, drop, panel, view } = address;
+  const nodes = usePreviewedNodes(present, panel === "preview");
   const statuses = useMemo(() => new Map(list.map((status) => [status.id, status])), [list]);
   const matches = useMemo(
     () => matching(nodes, statuses, { text: q, namespace, state, broken }),
@@ -76,6 +83,8 @@ function Workspace({ nodes, statuses: list, coverage }: GraphReply & { coverage:
   );
   const select = useCallback(
     (id: string) => {
+      // A new node has no details, and the preview is what there is to say of it.
+      if (!nodesById(present).has(id) && panel === "preview") return;
       const onPrune = panel === "prune" || panel === "inventory";
       go({
         focus: id,
@@ -83,7 +92,7 @@ function Workspace({ nodes, statuses: list, coverage }: GraphReply & { coverage:
         panel: !isLayerId(id) ? null : onPrune ? "inventory" : panel === "impact" ? panel : null,
       });
     },
-    [go, panel],
+    [go, panel, present],
   );
   const estate = useMemo(
     () => ({ nodes, statuses, address, go, select }),
@@ -99,7 +108,7 @@ function Workspace({ nodes, statuses: list, coverage }: GraphReply & { coverage:
             {partial}
           </Callout>
         )}
-        <div className="flex min-h-0 flex-1 gap-3 max-lg:flex-col">
+        <ManifestDrop className="flex min-h-0 flex-1 gap-3 max-lg:flex-col">
           <div className="flex min-h-40 min-w-0 flex-1 flex-col overflow-hidden rounded-lg border bg-surface">
             <Contained>
               {matches?.size === 0 ? (
@@ -112,7 +121,7 @@ function Workspace({ nodes, statuses: list, coverage }: GraphReply & { coverage:
             </Contained>
           </div>
           {(focus ?? drop ?? panel) && <SidePanel />}
-        </div>
+        </ManifestDrop>
       </Page>
     </EstateContext>
   );

@@ -1,4 +1,4 @@
-import { GitCommitHorizontal, ListOrdered, OctagonX, Scissors } from "lucide-react";
+import { GitCommitHorizontal, GitPullRequestArrow, ListOrdered, OctagonX, Scissors } from "lucide-react";
 import { type ReactNode, useMemo } from "react";
 import { STATE_LOOKS } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
@@ -15,6 +15,7 @@ const TOOLS = [
   { panel: "order", label: "Order", icon: ListOrdered, title: "What runs when on a cold start" },
   { panel: "prune", label: "Prune", icon: Scissors, title: "What a prune could take" },
   { panel: "commit", label: "Commit", icon: GitCommitHorizontal, title: "Where is my commit?" },
+  { panel: "preview", label: "Preview", icon: GitPullRequestArrow, title: "What would merging a change do?" },
 ] as const;
 
 const STATES = [

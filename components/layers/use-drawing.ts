@@ -3,6 +3,8 @@ import { type GraphNode, isLayerId } from "@/lib/flux/graph/node";
 import { draw, type Picture } from "@/lib/flux/graph/picture/picture";
 import { nodesById, withAncestors, worstOf } from "@/lib/flux/graph/picture/select";
 import { useEstate } from "./estate";
+import { previewLooks } from "./preview-looks";
+import { usePreview } from "./use-preview";
 
 /** How many broken nodes come out of their folds. The folds count the rest in red. */
 const MOST_REVEALED = 40;
@@ -34,12 +36,26 @@ export interface Drawing {
 export function useDrawing(matches: ReadonlySet<string> | undefined): Drawing {
   const { nodes, statuses, address } = useEstate();
   const { q, namespace, state, broken, focus, open } = address;
-  const filters = JSON.stringify([q, namespace, state, broken]);
+  const { data: preview } = usePreview(address.panel === "preview");
+  const previewed = useMemo(
+    () =>
+      [...(preview ? previewLooks(preview) : [])]
+        .flatMap(([id, { tone }]) => (tone !== "neutral" && nodesById(nodes).has(id) ? id : []))
+        .slice(-MOST_REVEALED),
+    [preview, nodes],
+  );
+  const filters = JSON.stringify([q, namespace, state, broken, previewed]);
   const worst = useMemo(
     () => worstOf(matches ? nodes.filter(({ id }) => matches.has(id)) : nodes, statuses, MOST_REVEALED),
     [nodes, statuses, matches],
   );
-  const pin = (redraws: number): Pinned => ({ nodes, filters, matches, revealed: new Set(worst), redraws });
+  const pin = (redraws: number): Pinned => ({
+    nodes,
+    filters,
+    matches,
+    revealed: new Set([...previewed, ...worst]),
+    redraws,
+  });
   const [pinned, setPinned] = useState(() => pin(0));
 
   const opened = JSON.stringify(open);

@@ -8,8 +8,6 @@ import {
   Scissors,
   ShieldCheck,
   ShieldOff,
-  Trash2,
-  Unplug,
 } from "lucide-react";
 import { useMemo } from "react";
 import { useView } from "@/components/live/hooks";
@@ -20,8 +18,10 @@ import { type GraphNode, isLayerId } from "@/lib/flux/graph/node";
 import { nodesById, relatedTo } from "@/lib/flux/graph/picture/select";
 import { refId } from "@/lib/store/ref";
 import { useEstate } from "./estate";
-import { type Look, pruneWords } from "./looks";
+import { FATE_LOOKS, type Look, pruneWords, saying } from "./looks";
+import { previewLooks } from "./preview-looks";
 import { useCommit, useImpact } from "./queries";
+import { usePreview } from "./use-preview";
 
 /** What the open panel has to say on the graph. */
 export interface Overlay {
@@ -43,7 +43,6 @@ export const PROGRESS_LOOKS: Record<Progress, Look> = {
 };
 
 const only = (looks: Map<string, Look>): Overlay => ({ looks, lit: new Set(looks.keys()) });
-const saying = (word: string, look: Pick<Look, "icon" | "tone">): Look => ({ ...look, word, note: word });
 
 const PRUNES = { icon: Scissors, tone: "info" } as const;
 const KEEPS = { icon: Ban, tone: "neutral" } as const;
@@ -62,14 +61,13 @@ function pruneOverlay(nodes: readonly GraphNode[]): Overlay {
 }
 
 function impactOverlay({ target, removal, deleted, unknown, stranded }: ImpactReply): Overlay {
-  const gone = saying("Would be deleted", { icon: Trash2, tone: "critical" });
   const all = (entries: ImpactReply["deleted"], look: Look): [string, Look][] =>
     entries.map(({ ref }) => [refId(ref), look]);
   return only(
     new Map([
-      ...all(stranded, saying("Would stop", { icon: Unplug, tone: "warning" })),
-      ...all(unknown, saying("May be deleted", { icon: CircleHelp, tone: "warning" })),
-      ...all(removal === "delete" ? [{ ref: target, reason: "" }, ...deleted] : deleted, gone),
+      ...all(stranded, FATE_LOOKS.stranded),
+      ...all(unknown, FATE_LOOKS.unknown),
+      ...all(removal === "delete" ? [{ ref: target, reason: "" }, ...deleted] : deleted, FATE_LOOKS.deleted),
     ]),
   );
 }
@@ -86,10 +84,12 @@ export function useOverlay(): Overlay {
   const order = useView("layers/order", {}, { enabled: panel === "order" }).data;
   const impact = useImpact().data;
   const commit = useCommit().data;
+  const { data: preview, dataUpdatedAt } = usePreview(panel === "preview");
   const overlay = useMemo((): Overlay => {
     if (panel === "prune" || panel === "inventory") return pruneOverlay(nodes);
     if (panel === "commit") return revision && commit?.matched.length ? commitOverlay(commit) : {};
     if (panel === "impact" && impact) return impactOverlay(impact);
+    if (panel === "preview") return preview ? only(previewLooks(preview)) : {};
     if (panel === "order") {
       const undeclared = order?.undeclared.items ?? [];
       const ends = undeclared.flatMap(({ provider, user }) => [provider, user]);
@@ -97,8 +97,14 @@ export function useOverlay(): Overlay {
     }
     if (!focus || !nodesById(nodes).has(focus)) return {};
     return { lit: relatedTo(nodes, statuses, focus) };
-  }, [nodes, statuses, panel, focus, revision, order, impact, commit]);
+  }, [nodes, statuses, panel, focus, revision, order, impact, commit, preview]);
   const about =
-    panel === "commit" ? commit?.matched.join() : panel === "impact" && impact ? refId(impact.target) : focus;
+    panel === "commit"
+      ? commit?.matched.join()
+      : panel === "impact" && impact
+        ? refId(impact.target)
+        : panel === "preview"
+          ? dataUpdatedAt
+          : focus;
   return useMemo(() => ({ ...overlay, topic: overlay.lit && `${panel} ${about}` }), [overlay, panel, about]);
 }

@@ -1,7 +1,9 @@
-import { fieldsAt, valueAt } from "@/lib/base/fields";
+import { fieldsAt, isEqual, valueAt } from "@/lib/base/fields";
 import { formatTime, HOUR } from "@/lib/base/time";
 import { fluxControllers } from "@/lib/flux/controllers";
 import { unsettledObjects } from "@/lib/flux/failure";
+import { graphOf } from "@/lib/flux/graph/graph";
+import type { GraphNode } from "@/lib/flux/graph/node";
 import { inventoryIdOf, inventoryOf } from "@/lib/flux/inventory";
 import { isFlux } from "@/lib/flux/kinds";
 import { findFlux, readFlux } from "@/lib/flux/model";
@@ -113,4 +115,12 @@ export function withInventory(layer: KubeObject, { objects, dropped, error }: Bu
   const versions = new Map(refs.map((ref) => [inventoryIdOf(ref), ref.apiVersion?.split("/").at(-1)]));
   const entries = [...versions].filter(([id]) => !leaving.has(id)).map(([id, v]) => ({ id, v }));
   return { ...layer, status: { ...fieldsAt(layer, "status"), inventory: { entries } } };
+}
+
+export function graphChangesOf(scene: Scene, objects: readonly Desired[]): GraphNode[] {
+  const { nodes, indexOf } = graphOf(scene.cluster);
+  const put = objects.filter(({ manifest }) => isFlux(manifest)).flatMap((one) => asStored(scene, one));
+  return graphOf(scene.cluster.with({ put })).nodes.filter(
+    (node) => !isEqual(node, nodes[indexOf.get(node.id) ?? -1]),
+  );
 }

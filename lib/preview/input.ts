@@ -1,4 +1,4 @@
-import { fieldsAt, textAt, textMapAt } from "@/lib/base/fields";
+import { fieldsAt, listAt, textAt, textMapAt } from "@/lib/base/fields";
 import { readDocuments } from "@/lib/input/documents";
 import { type TextFile, Unreadable } from "@/lib/input/file";
 import { type Manifest, manifestsIn } from "@/lib/input/manifests";
@@ -65,4 +65,18 @@ export function withoutSecrets(file: TextFile): TextFile {
     return gap + JSON.stringify(object);
   });
   return { name: file.name, text: parts.join("") };
+}
+
+/** Whether a file holds objects as a cluster returns them. Rendered manifests have no UID, version or conditions. */
+export function isDump(file: TextFile): boolean {
+  const signs = [
+    ["metadata", "uid"],
+    ["metadata", "resourceVersion"],
+    ["status", "conditions"],
+  ];
+  return readDocuments(file).some((document) =>
+    [...manifestsIn(document)].some(({ value }) =>
+      signs.some((path) => textAt(value, ...path) ?? listAt(value, ...path).length > 0),
+    ),
+  );
 }

@@ -2,6 +2,7 @@ import { append, groupBy, uniqueBy } from "@/lib/base/collections";
 import { aimed } from "@/lib/base/command";
 import { valueAt } from "@/lib/base/fields";
 import { compareText } from "@/lib/base/words";
+import type { GraphNode } from "@/lib/flux/graph/node";
 import { caveatsOn, whyDataUnseen } from "@/lib/flux/impact/aftermath";
 import { entriesOf, type ImpactEntry } from "@/lib/flux/impact/impact";
 import type { Survey } from "@/lib/flux/impact/survey";
@@ -10,7 +11,7 @@ import type { Ref } from "@/lib/store/object";
 import { compareRefs, named, refId, shortId } from "@/lib/store/ref";
 import { type Finding, SEVERITIES } from "@/lib/triage/finding";
 import type { Scene } from "@/lib/triage/scene";
-import { calmed } from "./future";
+import { calmed, graphChangesOf } from "./future";
 import type { Grouped } from "./group";
 import { landingOf } from "./landing";
 import { lossesIn } from "./losses";
@@ -34,6 +35,8 @@ export interface Preview extends Record<Fate, ImpactEntry[]> {
   moved: Move[];
   /** The Kustomizations that manifests were given for, and how many objects each gains, changes and drops. */
   layers: { ref: Ref; objects: number; added: number; changed: number; dropped: number }[];
+  /** The nodes of the Flux graph that would be new or different. Those that are deleted are not among them. */
+  graph: GraphNode[];
   notRendered: NotRendered[];
   /** Set when the API server's dry-run was asked for. */
   dryRun?: DryRunReport;
@@ -149,6 +152,7 @@ export function previewOf(scene: Scene, survey: Survey, question: Question): Pre
         dropped: dropped.length,
       }))
       .sort((left, right) => compareRefs(left.ref, right.ref)),
+    graph: graphChangesOf(setting.calm, objects),
     notRendered: uniqueBy(
       [...question.notRendered, ...notRenderedIn(proposal)],
       ({ ref, reason }) => `${refId(ref)} ${reason}`,

@@ -150,3 +150,38 @@ test("order, prune status and a commit each have a panel and an overlay", async 
   await expect(node(page, "cart")).toHaveAccessibleName(/Has it/);
   await expectAccessible(page);
 });
+
+test("dropped manifests draw their change on the graph, and a Secret's values are not sent", async ({
+  page,
+}) => {
+  await page.goto(`${on.sluice.url}/layers`);
+  const labels = ownedBy("shop/cart");
+  const manifests = JSON.stringify(
+    [
+      kustomization("shop/basket", { parent: "shop/cart" }),
+      {
+        apiVersion: "v1",
+        kind: "Secret",
+        metadata: { namespace: "shop", name: "key", labels },
+        stringData: { a: "hunter2" },
+      },
+    ].map((manifest) => ({ ...manifest, status: undefined })),
+  );
+  const dataTransfer = await page.evaluateHandle((text) => {
+    const transfer = new DataTransfer();
+    transfer.items.add(new File([text], "cart.yaml"));
+    return transfer;
+  }, manifests);
+  const sent = page.waitForRequest(/\/api\/v1\/preview/);
+  await page.locator(".react-flow").dispatchEvent("drop", { dataTransfer });
+  expect((await sent).postData()).not.toContain("hunter2");
+
+  const panel = page.getByRole("complementary", { name: "Preview a change" });
+  await expect(panel.getByRole("status").first()).toContainText("Merging this loses data");
+  await expect(page.locator('[data-item="Kustomization/shop/cart"]')).toContainText("Loses data");
+  await expect(page.locator('[data-item="Kustomization/shop/basket"]')).toContainText("New");
+  await expectAccessible(page);
+
+  await panel.getByRole("button", { name: "Clear" }).click();
+  await expect(page.locator('[data-item="Kustomization/shop/basket"]')).toHaveCount(0);
+});

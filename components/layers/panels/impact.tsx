@@ -7,8 +7,8 @@ import { Callout } from "@/components/ui/callout";
 import { CommandLine } from "@/components/ui/copy";
 import { OnDemand } from "@/components/ui/on-demand";
 import { Section } from "@/components/ui/panel";
-import { RefLink } from "@/components/ui/ref";
-import { TONES } from "@/components/ui/tone";
+import { RefLink, RefName } from "@/components/ui/ref";
+import { type Tone, TONES } from "@/components/ui/tone";
 import { type ImpactSection, sectionsOf } from "@/lib/api/layers/impact-sections";
 import type { ImpactReply } from "@/lib/api/layers/prune";
 import { groupBy } from "@/lib/base/collections";
@@ -16,8 +16,22 @@ import { commandLine } from "@/lib/base/command";
 import { count, figure } from "@/lib/base/words";
 import { refId, refName } from "@/lib/store/ref";
 
+interface FateProps extends Pick<ImpactSection, "title" | "entries"> {
+  tone: Tone;
+  total?: number;
+  /** False for objects that may not exist yet. */
+  isLinked?: boolean;
+}
+
 /** Objects that share a reason are listed under it. */
-function Fate({ title, tone, entries, total }: ImpactSection): ReactNode {
+export function Fate({
+  title,
+  tone,
+  entries,
+  total = entries.length,
+  isLinked = true,
+}: FateProps): ReactNode {
+  const Name = isLinked ? RefLink : RefName;
   return (
     <Section title={<span className={TONES[tone].text}>{`${title} · ${figure(total)}`}</span>}>
       <ShortList
@@ -27,9 +41,9 @@ function Fate({ title, tone, entries, total }: ImpactSection): ReactNode {
       >
         {([reason, sharing]) => (
           <div className={`border-l-2 pl-2.5 ${TONES[tone].border}`}>
-            <p className="text-xs wrap-anywhere text-muted">{reason}</p>
+            {reason && <p className="text-xs wrap-anywhere text-muted">{reason}</p>}
             <ShortList items={sharing} keyOf={({ ref }) => `${ref.apiVersion} ${refId(ref)}`} first={6}>
-              {({ ref }) => <RefLink to={ref} truncate className="py-0.5" />}
+              {({ ref }) => <Name to={ref} truncate className="py-0.5" />}
             </ShortList>
           </div>
         )}

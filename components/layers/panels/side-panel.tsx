@@ -12,6 +12,7 @@ import { Details } from "./details";
 import { ImpactPanel } from "./impact";
 import { Inventory } from "./inventory";
 import { OrderPanel } from "./order";
+import { PreviewPanel } from "./preview";
 import { PrunePanel } from "./prune";
 
 interface SheetProps {
@@ -88,11 +89,12 @@ const TOOLS = {
   order: { title: "Order on a cold start", Content: OrderPanel },
   prune: { title: "Prune status", Content: PrunePanel },
   commit: { title: "Where is my commit?", Content: CommitPanel },
+  preview: { title: "Preview a change", Content: PreviewPanel },
 };
 
 export function SidePanel(): ReactNode {
   const { panel, focus, drop } = useEstate().address;
-  if (panel === "order" || panel === "prune" || panel === "commit") {
+  if (panel === "order" || panel === "prune" || panel === "commit" || panel === "preview") {
     const { title, Content } = TOOLS[panel];
     return (
       <Sheet title={title}>

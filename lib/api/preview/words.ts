@@ -28,6 +28,8 @@ export function tallyOf({ layers, added, changed, moved, deleted, unknown }: Pre
 export interface PreviewSection extends Pick<ImpactSection, "title"> {
   tone: ImpactSection["tone"] | "info";
   entries: { ref: Ref; reason: string }[];
+  /** All of them are in the cluster today. */
+  exist?: boolean;
 }
 
 /** The lists of a preview, data loss first. Empty ones are left out. */
@@ -36,14 +38,15 @@ export function listsOf(preview: PreviewReply): PreviewSection[] {
   const lists = { ...preview, stranded: [] };
   const bare = (refs: Ref[]): PreviewSection["entries"] => refs.map((ref) => ({ ref, reason: "" }));
   const sections: PreviewSection[] = [
-    ...sectionsOf({ ...lists, totals: totalsOf(lists) }),
+    ...sectionsOf({ ...lists, totals: totalsOf(lists) }).map((section) => ({ ...section, exist: true })),
     {
       title: "Moved",
+      exist: true,
       tone: "info",
       entries: moved.map(({ ref, from, to }) => ({ ref, reason: `From ${named(from)} to ${named(to)}.` })),
     },
     { title: "Added", tone: "info", entries: bare(added) },
-    { title: "Changed", tone: "info", entries: bare(changed) },
+    { title: "Changed", exist: true, tone: "info", entries: bare(changed) },
     { title: "Refused by the dry-run", tone: "critical", entries: dryRun?.refused ?? [] },
     { title: "Not checked by the dry-run", tone: "unknown", entries: dryRun?.unchecked ?? [] },
     { title: "Not rendered", tone: "unknown", entries: notRendered },

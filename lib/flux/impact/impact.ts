@@ -20,6 +20,8 @@ export interface ImpactEntry {
   by?: Mechanism;
   /** The object whose deletion leads to this. */
   through?: Ref;
+  /** For what holds data: the layer whose labels it has. */
+  layer?: Ref;
   /** How many deletions lie between the first and this. */
   depth?: number;
   /** Stored data is lost, or in `unknown`, may be. */
@@ -63,9 +65,10 @@ export function entryOf(survey: Survey, outcome: Outcome): ImpactEntry {
   const data = takesData(survey, outcome);
   const entry = { ref, reason, by, through: through?.ref, depth };
   if (data === "no") return entry;
-  if (data === "yes" || fate === "unknown") return { ...entry, dataLoss: true };
+  const layer = outcome.object && parentOf(outcome.object);
+  if (data === "yes" || fate === "unknown") return { ...entry, layer, dataLoss: true };
   const doubt = "Sluice cannot tell whether the volume's reclaim policy keeps the data.";
-  return { ...entry, reason: `${reason} ${doubt}`, dataAtRisk: true };
+  return { ...entry, layer, reason: `${reason} ${doubt}`, dataAtRisk: true };
 }
 
 const FAR_REACHING = new Set([
