@@ -3,6 +3,7 @@ import type { Command } from "commander";
 import { z } from "zod";
 import { BadInput } from "@/lib/base/errors";
 import { listInWords } from "@/lib/base/words";
+import { DEMO_CLUSTERS } from "@/server/demo/fleet/names";
 import { listOption, optionsOf, repeated, switchOption } from "@/server/flags";
 
 const schema = z.object({
@@ -18,6 +19,7 @@ const schema = z.object({
   context: z.string().optional(),
   clusterName: z.string().optional(),
   demo: switchOption,
+  demoFleet: switchOption,
   snapshot: listOption,
 });
 
@@ -33,25 +35,29 @@ export function withContextFlags(command: Command): Command {
 
 export const pickedClusterOf = (command: Command): string | undefined => optionsOf(command, schema).cluster;
 
-/** Empty unless `--contexts` or `--all-contexts` is given. */
+/** Empty unless `--contexts`, `--all-contexts` or `--demo-fleet` is given. */
 export async function contextsOf(command: Command): Promise<string[]> {
-  const { contexts, allContexts, kubeconfig, context, clusterName, demo, snapshot } = optionsOf(
+  const { contexts, allContexts, kubeconfig, context, clusterName, demo, demoFleet, snapshot } = optionsOf(
     command,
     schema,
   );
   if (command.getOptionValueSource("contexts") === "cli" && contexts.length === 0)
     throw new BadInput("--contexts: expected the names of contexts, such as staging,prod");
-  if (contexts.length === 0 && !allContexts) return [];
-  const flag = allContexts ? "--all-contexts" : "--contexts";
+  const [flag, rival] = Object.entries({
+    "--demo-fleet": demoFleet,
+    "--all-contexts": allContexts,
+    "--contexts": contexts.length > 0,
+  }).flatMap(([name, isGiven]) => (isGiven ? name : []));
+  if (!flag) return [];
   const others = {
-    "--contexts": allContexts && contexts.length > 0,
     "--context": context,
     "--cluster-name": clusterName,
     "--demo": demo,
     "--snapshot": snapshot.length > 0,
   };
-  const [other] = Object.entries(others).find(([, isGiven]) => isGiven) ?? [];
+  const [other = rival] = Object.entries(others).find(([, isGiven]) => isGiven) ?? [];
   if (other) throw new BadInput(`Give ${flag} or ${other}, not both.`);
+  if (demoFleet) return [...DEMO_CLUSTERS];
   const known = (await import("@/server/kube/kubeconfig")).contextNames({ kubeconfig });
   if (known.length === 0)
     throw new BadInput(`${flag} needs a kubeconfig with contexts. Set KUBECONFIG, or give --kubeconfig.`);

@@ -13,6 +13,7 @@ const OWN_READING = [
   "allContexts",
   "snapshot",
   "demo",
+  "demoFleet",
   "now",
   "katalog",
   "runtimeUrl",

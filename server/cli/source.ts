@@ -7,6 +7,7 @@ import { parseTime } from "@/lib/base/time";
 import { checkSettings } from "@/lib/operators/check-settings";
 import { type OperatorSettings, SEMANTICS } from "@/lib/operators/settings";
 import { readSnapshot } from "@/lib/snapshot/read";
+import { DEMO_CLUSTERS } from "@/server/demo/fleet/names";
 import { CLUSTER_NAME } from "@/server/fleet/cluster";
 import { listOption, optionsOf, repeated, switchOption } from "@/server/flags";
 import { serveOptionsOf } from "@/server/http/options";
@@ -31,6 +32,7 @@ const sourceOptions = z.object({
   namespace: z.string().optional(),
   snapshot: listOption,
   demo: switchOption,
+  demoFleet: switchOption,
   now: z
     .string()
     .regex(/^\d{4}-\d\d-\d\d/, NOT_A_TIME)
@@ -63,6 +65,7 @@ export function withSourceFlags(command: Command): Command {
       repeated,
     )
     .option("--demo", "use the built-in demo cluster")
+    .option("--demo-fleet", "use three built-in demo clusters: staging, prod-eu and prod-us")
     .option("--now <time>", "the clock for a snapshot (default: when it was taken)")
     .option(
       "--semantics <reading>",
@@ -77,19 +80,22 @@ export function withSourceFlags(command: Command): Command {
 }
 
 // The demo and the Kubernetes client load only when chosen: the client alone takes a second.
-async function openDemo(): Promise<Source> {
-  return (await import("@/server/demo/source")).demoSource();
+async function openDemo({ demoFleet, context }: SourceOptions): Promise<Source> {
+  const { demoSource, demoFleetSource } = await import("@/server/demo/source");
+  const [first] = DEMO_CLUSTERS;
+  return demoFleet ? demoFleetSource(DEMO_CLUSTERS.find((name) => name === context) ?? first) : demoSource();
 }
 
 async function choose(options: SourceOptions, settings: OperatorSettings): Promise<Source | undefined> {
-  const { snapshot, demo, now } = options;
+  const { snapshot, now } = options;
+  const demo = options.demo || options.demoFleet;
   if (demo && snapshot.length > 0) throw new BadInput("Give --demo or --snapshot, not both.");
   if (options.watchNamespace.length > 0 && (demo || snapshot.length > 0))
     throw new BadInput("--watch-namespace needs a cluster. To narrow a report, give -n.");
   if (snapshot.length > 0)
     return snapshotSource(readSnapshot(await openFiles(snapshot), { reserve: heapGuard() }), now);
   if (now !== undefined) throw new BadInput("--now sets the clock of a snapshot, so it needs --snapshot.");
-  return demo ? openDemo() : (await import("@/server/sources/live")).openCluster(options, settings);
+  return demo ? openDemo(options) : (await import("@/server/sources/live")).openCluster(options, settings);
 }
 
 /** A server outlives a switch of the current context, so it always names its own. Its kubeconfig is of use only on its own machine. */
@@ -166,6 +172,6 @@ export async function findClusters(
   if (membersOnly || contexts.length > 0) return { found, settings };
   const own = await open(command, options, settings);
   const isFallback = !own && members.length === 0;
-  const source = isFallback ? await openDemo() : own;
+  const source = isFallback ? await openDemo(options) : own;
   return { found: source ? [{ name: source.info.name, source }] : [], settings, isFallback };
 }

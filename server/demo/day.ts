@@ -2,7 +2,7 @@
 import { DAY, HOUR, MINUTE, SECOND } from "@/lib/base/time";
 import type { ActionRecord } from "@/lib/history/records";
 import type { PrologueStep } from "@/server/sources/source";
-import { worldBefore } from "./story";
+import { type Script, worldBefore } from "./story";
 import type { World } from "./world";
 
 /** At once, when Flux has done with it, and when what is given time to pass has had it. */
@@ -21,12 +21,13 @@ const SLICE = 40;
 export function dayBefore(
   start: number,
   present: () => number,
+  script?: Script,
 ): { world: World; steps: Iterable<PrologueStep> } {
   const actions: ActionRecord[] = [];
   const due: PrologueStep["look"][] = [];
   const lookIn = (delay: number, look: PrologueStep["look"] = "following"): void =>
     world.after(delay, () => due.push(look));
-  const world: World = worldBefore(start, {
+  const world: World = worldBefore(start, script, {
     onCue: () => LOOKS_AFTER_CUE.forEach((delay) => lookIn(delay)),
     onAction: (action) => actions.push(action),
   });

@@ -13,7 +13,11 @@ import type { World } from "./world";
 
 const ON_CALL = "oncall@example.com";
 
-function failsFor(world: World, duration: number, causeOf: (target: FluxObject) => string | false): Incident {
+export function failsFor(
+  world: World,
+  duration: number,
+  causeOf: (target: FluxObject) => string | false,
+): Incident {
   const until = world.now + duration;
   return { failure: (target) => (world.now < until && causeOf(target)) || undefined };
 }
@@ -27,7 +31,7 @@ function breakPod(world: World, deployment: Ref, container: Fields, phase = "Run
   makeUnavailable(world, deployment);
 }
 
-function crash(world: World, deployment: Ref, restartCount: number): void {
+export function crash(world: World, deployment: Ref, restartCount: number): void {
   const message = "back-off 2m40s restarting failed container=manager";
   breakPod(world, deployment, {
     restartCount,

@@ -1,5 +1,5 @@
 // What the demo's Pods say when asked: their logs, and the figures that controllers report.
-import { flagAt, listAt, textAt } from "@/lib/base/fields";
+import { fieldsAt, flagAt, listAt, textAt } from "@/lib/base/fields";
 import { formatTime, SECOND } from "@/lib/base/time";
 import { stateOf } from "@/lib/flux/state";
 import { KINDS, type KnownKind } from "@/lib/store/kinds";
@@ -16,15 +16,12 @@ const EXHAUSTING = [
     (heap, shard) => `level=info msg="loading index shard ${shard + 1} of 8" heap=${heap}Mi`,
   ),
 ];
+const CRASHING = [...STARTING, 'level=fatal msg="no upstream is configured for region us"'];
 
 export function logsOf(world: World, pod: KubeObject): string {
-  const killed = textAt(
-    listAt(pod, "status", "containerStatuses")[0],
-    "lastState",
-    "terminated",
-    "finishedAt",
-  );
-  const lines = killed ? EXHAUSTING : SERVING;
+  const last = fieldsAt(listAt(pod, "status", "containerStatuses")[0], "lastState", "terminated");
+  const killed = textAt(last, "finishedAt");
+  const lines = !killed ? SERVING : textAt(last, "reason") === "OOMKilled" ? EXHAUSTING : CRASHING;
   const end = Date.parse(killed ?? world.stamp);
   return lines
     .map((line, index) => `time=${formatTime(end - (lines.length - index) * SECOND)} ${line}\n`)

@@ -6,8 +6,10 @@ import { Store } from "@/lib/store/store";
 import type { Gateway } from "@/server/kube/api";
 import type { Source } from "@/server/sources/source";
 import { dayBefore } from "./day";
+import { FLEET } from "./fleet/clusters";
+import type { DemoCluster } from "./fleet/names";
 import { logsOf, metricsOf, runtimeReport } from "./pods";
-import { demoWorld } from "./story";
+import { demoWorld, type Script } from "./story";
 import type { World } from "./world";
 
 const TICK = 100;
@@ -41,12 +43,12 @@ function gatewayTo(world: World): Gateway {
 }
 
 /** A simulated cluster. Everything after its store is the code that serves a real one. */
-export function demoSource(world: World = demoWorld(Date.now())): Source {
+export function demoSource(world: World = demoWorld(Date.now()), name = "demo", script?: Script): Source {
   const startedAt = world.now;
   const store = new Store();
   const gateway = gatewayTo(world);
   return {
-    info: { mode: "demo", name: "demo" },
+    info: { mode: "demo", name },
     store,
     now: () => world.now,
     start(signal) {
@@ -58,10 +60,20 @@ export function demoSource(world: World = demoWorld(Date.now())): Source {
     problem: () => undefined,
     gateway: () => gateway,
     prologue() {
-      const { world: twin, steps } = dayBefore(startedAt, () => world.now);
-      const source = demoSource(twin);
+      const { world: twin, steps } = dayBefore(startedAt, () => world.now, script);
+      const source = demoSource(twin, name);
       twin.mirrorInto(source.store);
       return { source, steps };
     },
   };
+}
+
+// One start for all, so that each sees a commit at the same moment.
+let fleetStart: number | undefined;
+
+/** One cluster of `--demo-fleet`. Its commands name it, as they would a context. */
+export function demoFleetSource(name: DemoCluster, now = (fleetStart ??= Date.now())): Source {
+  const source = demoSource(demoWorld(now, FLEET[name]), name, FLEET[name]);
+  source.info.flags = { context: name };
+  return source;
 }

@@ -2,6 +2,7 @@ import { DAY, HOUR, MINUTE, SECOND } from "@/lib/base/time";
 import { patchFor } from "@/lib/flux/requests";
 import type { ActionRecord } from "@/lib/history/records";
 import { KINDS } from "@/lib/store/kinds";
+import type { KubeObject } from "@/lib/store/object";
 import { estate } from "./estate";
 import { type Hooks, runController } from "./flux/controller";
 import { helmPass } from "./flux/helm";
@@ -15,9 +16,6 @@ import { hashOf, World } from "./world";
 
 const PAST = DAY + 10 * MINUTE;
 
-/** The controllers keep their timers for only this much of the past, so that the demo starts quickly. */
-const BUSY_PAST = 13 * MINUTE;
-
 // They are timed so that the first visit finds the estate at rest, and sees a commit spread within a minute.
 const COMMIT_PERIOD = 12 * MINUTE;
 const NEXT_COMMIT = 40 * SECOND;
@@ -29,7 +27,7 @@ const SUBJECTS = [
   "Rotate the docs certificate",
 ];
 
-const routine =
+export const routine =
   (subject: string) =>
   ({ push }: Stage): Incident => {
     push(subject);
@@ -37,7 +35,17 @@ const routine =
   };
 
 /** By how long ago each began. */
-const STORY: [number, (stage: Stage) => Incident][] = [
+export type Story = [number, (stage: Stage) => Incident][];
+
+/** One simulated cluster. */
+export interface Script {
+  estate: () => KubeObject[];
+  story: Story;
+  /** The controllers keep their timers for only this much of the past, so that the demo starts quickly. */
+  busyPast: number;
+}
+
+const STORY: Story = [
   [22 * HOUR + 35 * MINUTE, routine("Add a dashboard for queue depth")],
   [21 * HOUR + 10 * MINUTE, healed.failedUpgrade],
   [17 * HOUR + 45 * MINUTE, healed.gitOutage],
@@ -59,6 +67,8 @@ const STORY: [number, (stage: Stage) => Incident][] = [
   [18 * MINUTE, lasting.lostNode],
 ];
 
+const DEMO: Script = { estate, story: STORY, busyPast: 13 * MINUTE };
+
 /** Whoever records the story. */
 export interface Audience {
   /** Something has just happened that may begin or end an incident. */
@@ -71,9 +81,9 @@ function commit(parent: string, subject: string): Commit {
 }
 
 /** The demo's cluster a day before `start`, with all that will happen on its agenda. It plays the same every time. */
-export function worldBefore(start: number, audience?: Audience): World {
+export function worldBefore(start: number, script = DEMO, audience?: Audience): World {
   const world = new World(start - PAST);
-  const quietUntil = start - BUSY_PAST;
+  const quietUntil = start - script.busyPast;
   const incidents: Incident[] = [];
   const hooks: Hooks = {
     onPass: (target, request) => incidents.forEach((incident) => incident.onPass?.(target, request)),
@@ -81,9 +91,10 @@ export function worldBefore(start: number, audience?: Audience): World {
   };
   let head = commit("", "Add the support portal");
 
-  for (const object of estate()) world.create(object);
+  for (const object of script.estate()) world.create(object);
   const fetch = sourcePass(() => head, hooks);
   const poll = runController(world, KINDS.GitRepository, fetch, quietUntil);
+  runController(world, KINDS.OCIRepository, fetch, quietUntil);
   runController(world, KINDS.HelmRepository, fetch, quietUntil);
   runController(world, KINDS.HelmChart, fetch, quietUntil);
   runController(world, KINDS.Kustomization, kustomizePass(hooks), quietUntil);
@@ -108,7 +119,7 @@ export function worldBefore(start: number, audience?: Audience): World {
       audience?.onAction({ at, actor, action, ref, reason });
     },
   };
-  for (const [ago, plant] of STORY) stage.later(PAST - ago, () => incidents.push(plant(stage)));
+  for (const [ago, plant] of script.story) stage.later(PAST - ago, () => incidents.push(plant(stage)));
   world.every(
     COMMIT_PERIOD,
     (round) => stage.later(0, () => stage.push(SUBJECTS[round % SUBJECTS.length] ?? "")),
@@ -120,8 +131,8 @@ export function worldBefore(start: number, audience?: Audience): World {
 }
 
 /** The demo's cluster, with its past played through up to `now`. */
-export function demoWorld(now: number): World {
-  const world = worldBefore(now);
+export function demoWorld(now: number, script?: Script): World {
+  const world = worldBefore(now, script);
   world.advanceTo(now);
   return world;
 }

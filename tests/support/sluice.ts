@@ -82,7 +82,7 @@ export class Sluice {
 export async function startSluice(args: string[], options: SluiceOptions = {}) {
   requireBuild();
   // A later flag wins.
-  const history = args.includes("--demo") && !options.demoDay ? ["--history=off"] : [];
+  const history = args.some((arg) => arg.startsWith("--demo")) && !options.demoDay ? ["--history=off"] : [];
   const port = String(options.port ?? (await freePort()));
   const sluice = new Sluice(["--port", port, ...history, ...args], options);
   await sluice.restart();

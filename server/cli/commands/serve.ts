@@ -10,7 +10,8 @@ import { historyOptionsOf, withRecordingFlags } from "@/server/history/options";
 import { withHelp } from "@/server/cli/help";
 
 function describe(names: readonly string[], first: SourceInfo | undefined): string {
-  if (!first || names.length > 1) return count(names.length, "cluster");
+  if (!first || names.length > 1)
+    return count(names.length, first?.mode === "demo" ? "demo cluster" : "cluster");
   const { mode, name } = first;
   return mode === "demo" ? "the demo" : `${mode === "live" ? "cluster" : "snapshot"} ${name}`;
 }
@@ -66,6 +67,7 @@ withHelp(serveCommand, {
   examples: {
     "The cluster of your current context, at http://127.0.0.1:3000": "sluice",
     "Look around without a cluster": "sluice serve --demo",
+    "The same, with three clusters": "sluice serve --demo-fleet",
     "Two clusters in one inbox": "sluice serve --contexts staging,prod",
     "For a team: each viewer sees what their own token may list":
       "sluice serve --auth token --host 0.0.0.0 --read-only",

@@ -69,7 +69,9 @@ function shopApp(name: string, spec?: Fields): KubeObject[] {
   return [app(name, spec), ownedBy(database(`shop-${name}`, `${name}-db`), app(name))];
 }
 
-const TEAMS: Record<string, [spec: Fields, contents: KubeObject[]]> = {
+type Teams = Record<string, [spec: Fields, contents: KubeObject[]]>;
+
+const TEAMS: Teams = {
   "shop-orders": [
     after("platform-data"),
     [...shopApp("orders"), claim("shop-orders", "orders-archive", "200Gi")],
@@ -97,7 +99,7 @@ const TEAMS: Record<string, [spec: Fields, contents: KubeObject[]]> = {
   "support-docs": [{ wait: true, timeout: "30s" }, [CERTIFICATE]],
 };
 
-function namespace(name: string, labels = {}): KubeObject {
+export function namespace(name: string, labels = {}): KubeObject {
   const body = { status: { phase: "Active" } };
   return annotated(
     manifest(KINDS.Namespace, name, body, { "kubernetes.io/metadata.name": name, ...labels }),
@@ -116,8 +118,9 @@ function team([name, [spec, contents]]: [string, [Fields, KubeObject[]]]): KubeO
 }
 
 /** Every object of the demo, healthy, before Flux has made its first pass. */
-export function estate(): KubeObject[] {
-  const teamNamespaces = Object.keys(TEAMS);
+export function estate(moreTeams: Teams = {}): KubeObject[] {
+  const teams = { ...TEAMS, ...moreTeams };
+  const teamNamespaces = Object.keys(teams);
   const generated = {
     "app.kubernetes.io/managed-by": "kyverno",
     "generate.kyverno.io/policy-name": "namespace-gitops",
@@ -138,7 +141,7 @@ export function estate(): KubeObject[] {
       { path: "./namespaces", prune: false, ...after("platform-cluster/crds") },
       [
         ...DOMAINS.flatMap((name) => [namespace(name), ...sourceAndIdentity(name)]),
-        ...Object.entries(TEAMS).flatMap(team),
+        ...Object.entries(teams).flatMap(team),
       ],
     ),
     ...platform(teamNamespaces),

@@ -21,7 +21,9 @@ function upstreamOf(
     const message = `pulled '${textAt(object, "spec", "chart")}' chart with version '${revision}'`;
     return { revision, reason: "ChartPullSucceeded", message };
   }
-  const revision = object.kind === "GitRepository" ? head.revision : `sha256:${hashOf("index", 64)}`;
+  const tag = textAt(object, "spec", "ref", "tag");
+  const digest = `${tag ? `${tag}@` : ""}sha256:${hashOf(tag ?? "index", 64)}`;
+  const revision = object.kind === "GitRepository" ? head.revision : digest;
   return { revision, reason: "Succeeded", message: `stored artifact for revision '${revision}'` };
 }
 
@@ -31,7 +33,7 @@ export function sourcePass(head: () => Commit, hooks: Hooks): Pass {
     yield 600;
     const cause = hooks.failure(source);
     if (cause) {
-      const reason = "GitOperationFailed";
+      const reason = source.ref.kind === "OCIRepository" ? "OCIArtifactPullFailed" : "GitOperationFailed";
       setFailed(world, source.ref, reason, cause, {
         FetchFailed: ["True", reason, cause],
         ArtifactInStorage: ["True", "Succeeded", `stored artifact for revision '${source.revision}'`],
