@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { LRUCache } from "lru-cache";
 import type { Standing } from "@/lib/api/fleet/standing";
 import { SluiceError } from "@/lib/base/errors";
@@ -34,12 +33,12 @@ export class Patience<Reply extends { standing: Standing }> {
   async ask(key: string, attempt: () => Promise<Reply>, patience = PATIENCE): Promise<Reply> {
     const question = this.questions.get(key) ?? {};
     const { outcome, waitsUntil } = (question.running ??= this.start(key, question, attempt, patience));
-    const waiting = new AbortController();
-    const impatient = sleep(Math.max(0, waitsUntil - performance.now()), undefined, {
-      signal: waiting.signal,
+    const fresh = await new Promise<Outcome<Reply> | undefined>((resolve) => {
+      const left = waitsUntil - performance.now();
+      if (left <= 0) return resolve(undefined);
+      const timer = setTimeout(() => resolve(undefined), left);
+      void outcome.then(resolve).finally(() => clearTimeout(timer));
     });
-    const fresh = await Promise.race([outcome, impatient.catch(() => undefined)]);
-    waiting.abort();
     const last = fresh ?? question.late;
     const age = last ? performance.now() - last.at : Infinity;
     if (!last || age > OLDEST_REPLY)
