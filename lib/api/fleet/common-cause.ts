@@ -1,12 +1,13 @@
 // What makes findings in different clusters one cause. Only what lies outside a cluster can: a repository, a
 // registry, a chart or an image. Two Nodes or two webhooks of one name are two causes, so their codes are not here.
 import { textAt } from "@/lib/base/fields";
+import { failureOf } from "@/lib/flux/failure";
 import { findFlux, type FluxObject } from "@/lib/flux/model";
 import { sourceChainOf } from "@/lib/flux/plan";
 import { shortRevision } from "@/lib/flux/revision";
 import { addressOf, effectiveRef } from "@/lib/flux/sources";
 import { imagesOf } from "@/lib/kube/images";
-import { sameRef } from "@/lib/store/ref";
+import { refName } from "@/lib/store/ref";
 import type { CauseCode } from "@/lib/triage/catalogue";
 import type { Finding } from "@/lib/triage/finding";
 import type { Scene } from "@/lib/triage/scene";
@@ -45,14 +46,18 @@ function originOf(
 
 const LONGEST_COMPARED = 2000;
 
-/** The cause's own words, less what differs from run to run and the names that each cluster gives the object. */
-function wordsOf({ subject, evidence }: Finding, path?: string): string {
-  const said = evidence.findLast(({ ref }) => sameRef(ref, subject))?.text ?? "";
+// Temporary folders, hashes, Helm's release numbers, addresses and durations.
+const PASSING = /kustomization-\d+|\b[0-9a-f]{7,64}\b|\.v\d+\b|\b\d{1,3}(?:\.\d{1,3}){3}(?::\d+)?|\b\d[\d.hm]{0,20}m?s\b/g;
+
+/** What an object says of its failure, less what differs from run to run and the names that each cluster gives it. */
+function wordsOf({ cluster }: Scene, flux: FluxObject, path?: string): string {
+  const said = failureOf(cluster, flux)?.message ?? "";
+  // Only whole segments, so that `apps/b` leaves `apps/base` alone.
+  const without = (word: string, name: string | undefined): string => (name ? `${word}/`.replace(`${name}/`, "/").slice(0, -1) : word);
   return said
     .slice(-LONGEST_COMPARED)
-    .replaceAll(path || "\0", "")
-    .replaceAll(`${subject.namespace}/${subject.name}`, "")
-    .replace(/\b[0-9a-f]{7,64}\b|\d[\d.]*/g, "");
+    .replace(PASSING, "")
+    .replace(/[\w./-]+/g, (word) => without(without(word, path), refName(flux.ref)));
 }
 
 const sameHost: Sharing = (scene, finding) => {
@@ -62,7 +67,7 @@ const sameHost: Sharing = (scene, finding) => {
 
 const sameRepository: Sharing = (scene, finding) => {
   const origin = originOf(scene, finding);
-  return origin && { key: `${origin.address} ${wordsOf(finding)}`, what: `repository ${origin.address}` };
+  return origin && { key: `${origin.address} ${wordsOf(scene, origin.flux)}`, what: `repository ${origin.address}` };
 };
 
 const sameRefWanted: Sharing = (scene, finding) => {
@@ -86,7 +91,7 @@ const sameManifests: Sharing = (scene, finding) => {
       : textAt(flux.object, "spec", "path")?.replace(/^\.?\/?|\/$/g, "");
   const revision = flux.attemptedRevision ?? root.revision;
   return {
-    key: `${address} ${wordsOf(finding, path)}`,
+    key: `${address} ${wordsOf(scene, flux, path)}`,
     what: `repository ${address}`,
     revision: revision && shortRevision(revision),
   };
@@ -101,7 +106,7 @@ const sameChart: Sharing = (scene, finding) => {
   const asked = textAt(flux.object, ...spec, "version");
   const version = finding.code === "chart-version-missing" ? asked : (flux.attemptedRevision ?? asked);
   const what = ["chart", chart, version].filter(Boolean).join(" ");
-  return { key: `${address} ${what} ${wordsOf(finding)}`, what };
+  return { key: `${address} ${what} ${wordsOf(scene, flux)}`, what };
 };
 
 /** The rule has told a registry's fault from a missing tag, and its key begins with the one or the other. */

@@ -4,7 +4,7 @@ import { Forbidden, SluiceError } from "@/lib/base/errors";
 import { refId } from "@/lib/store/ref";
 import {
   alarmsIn, annotations, childOf, condition, conditions, crashing, deployment, down, failed, git, layer, NOW, object, OLD, type Patch, pod, rejected,
-  release, repository, sceneWith, spec, spent, status, unhealthy, waiting, waitingFor,
+  release, repository, rolledOut, sceneWith, spec, spent, status, unhealthy, waiting, waitingFor,
 } from "@/tests/unit/triage/world";
 import { type Clusters, gather } from "./fleet";
 
@@ -145,7 +145,7 @@ describe("hub and spoke", () => {
   test("it stays the hub's when the spoke shows nothing, is another cluster, is away, or has other trouble", async () => {
     const own = "health-check-failed | hub";
     const away = { ...sceneWith(spoke), source: { mode: "live" as const, name: "edge", problem: "It is away." } };
-    expect(await rows({ hub: hub(byApi, waitsForWeb), edge: [deployment("shop/web")] })).toEqual([own]);
+    expect(await rows({ hub: hub(byApi, waitsForWeb), edge: [deployment("shop/web", rolledOut(1))] })).toEqual([own]);
     expect(await rows({ hub: hub(byApi, waitsForWeb), other: spoke })).toEqual([own, "out-of-memory | other"]);
     expect(await rows({ hub: hub(byApi, waitsForWeb), edge: new Forbidden("No.") })).toEqual([own]);
     expect(await rows({ hub: hub(byApi, waitsForWeb), edge: away })).toEqual([own, "out-of-memory | edge"]);
