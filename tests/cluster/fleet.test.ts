@@ -33,7 +33,10 @@ beforeAll(async () => {
     );
   }
   await staging.apply(kustomization("bank/web"), binding("cluster-admin", "User/ann", "shop"));
-  await prod.apply(kustomization("bank/web", { status: buildFailed("no kustomization file") }), binding("cluster-admin", "Group/bankers", "bank"));
+  await prod.apply(
+    kustomization("bank/web", { status: buildFailed("no kustomization file") }),
+    binding("cluster-admin", "Group/bankers", "bank"),
+  );
   const planes = Object.entries({ staging, prod });
   kubeconfig = join(staging.folder, "both");
   writeFileSync(
@@ -41,7 +44,10 @@ beforeAll(async () => {
     JSON.stringify({
       "current-context": "prod",
       contexts: ["staging", "prod", "odd"].map((name) => ({ name, context: { cluster: name, user: name } })),
-      clusters: planes.map(([name, { url, caFile }]) => ({ name, cluster: { server: url, "certificate-authority": caFile } })),
+      clusters: planes.map(([name, { url, caFile }]) => ({
+        name,
+        cluster: { server: url, "certificate-authority": caFile },
+      })),
       users: planes.map(([name, plane]) => ({ name, user: { token: plane.tokenOf("admin") } })),
     }),
   );
@@ -52,7 +58,10 @@ afterAll(async () => {
 });
 
 const rowsOf = ({ findings }) =>
-  findings.filter(({ severity }) => severity !== "info").map(({ subject, clusters }) => `${subject.namespace} in ${clusters.join()}`).sort();
+  findings
+    .filter(({ severity }) => severity !== "info")
+    .map(({ subject, clusters }) => `${subject.namespace} in ${clusters.join()}`)
+    .sort();
 const statesOf = ({ clusters }) => clusters.map(({ name, state }) => `${name} ${state}`);
 const EVERYTHING = ["bank in prod", "shop in staging,prod"];
 const ANN = { "x-forwarded-email": "ann", "x-forwarded-groups": "bankers" };
@@ -70,7 +79,8 @@ describe("the command line", () => {
     expect(rowsOf(JSON.parse(triage.stdout))).toEqual(EVERYTHING);
     expect(statesOf(JSON.parse(all.stdout))).toEqual(["prod live", "staging live", "odd unreachable"]);
     expect(one.stderr).toContain("This is staging, the first of 2 clusters");
-    const gate = (contexts: string) => run("triage", "--contexts", contexts, "-n", "bank", "--fail-on", "warning");
+    const gate = (contexts: string) =>
+      run("triage", "--contexts", contexts, "-n", "bank", "--fail-on", "warning");
     const [failing, unread] = await Promise.all([gate("staging,prod"), gate("staging,odd")]);
     expect([failing.code, unread.code]).toEqual([1, 2]);
     expect(failing.stdout).toMatch(/reconcile kustomization web .*--context=prod/);
@@ -99,24 +109,41 @@ test("in one process, each cluster has its own past, alerts and metrics, and ver
   onTestFinished(async () => void (await sluice.stop()));
   const as = (token: string) => ({ authorization: `Bearer ${token}` });
   const pastOf = async (cluster: string, plane: ControlPlane) =>
-    (await sluice.api(`incidents?cluster=${cluster}`, as(plane.tokenOf("admin")))).incidents.map(({ subject }) => subject.namespace).sort();
+    (await sluice.api(`incidents?cluster=${cluster}`, as(plane.tokenOf("admin")))).incidents
+      .map(({ subject }) => subject.namespace)
+      .sort();
   await expect.poll(() => pastOf("prod", prod)).toEqual(["bank", "shop"]);
   await expect.poll(() => pastOf("staging", staging)).toEqual(["shop"]);
 
   const ofProd = as(prod.tokenOf("admin"));
   expect(statesOf(await sluice.api("clusters", ofProd))).toEqual(["staging forbidden", "prod live"]);
-  const statusOf = async (path: string, headers = ofProd) => (await ask(sluice.url, path, { headers })).status;
-  expect([await statusOf("/api/v1/findings"), await statusOf("/fleet"), await statusOf("/api/v1/findings?cluster=prd")]).toEqual([403, 200, 404]);
-  expect([await statusOf("/api/v1/clusters", as("wrong")), await statusOf("/", as("wrong"))]).toEqual([401, 401]);
+  const statusOf = async (path: string, headers = ofProd) =>
+    (await ask(sluice.url, path, { headers })).status;
+  expect([
+    await statusOf("/api/v1/findings"),
+    await statusOf("/fleet"),
+    await statusOf("/api/v1/findings?cluster=prd"),
+  ]).toEqual([403, 200, 404]);
+  expect([await statusOf("/api/v1/clusters", as("wrong")), await statusOf("/", as("wrong"))]).toEqual([
+    401, 401,
+  ]);
 
-  expect((await ask(sluice.url, "/metrics")).body).toContain('sluice_findings{code="build-failed",severity="warning",cluster="prod"} 2');
+  expect((await ask(sluice.url, "/metrics")).body).toContain(
+    'sluice_findings{code="build-failed",severity="warning",cluster="prod"} 2',
+  );
   await expect
     .poll(async () => (await alertmanager.firing("staging")).map(({ generatorURL }) => generatorURL))
-    .toEqual(["https://sluice.example.com/?cluster=staging&finding=build-failed%3AKustomization%2Fshop%2Fweb"]);
+    .toEqual([
+      "https://sluice.example.com/?cluster=staging&finding=build-failed%3AKustomization%2Fshop%2Fweb",
+    ]);
 });
 
 describe("behind a hub", () => {
-  const SECRETS = { hub: "the secret of the hub", staging: "the secret of staging", prod: "the secret of production" };
+  const SECRETS = {
+    hub: "the secret of the hub",
+    staging: "the secret of staging",
+    prod: "the secret of production",
+  };
   const viewer = { ...ANN, "x-sluice-proxy-secret": SECRETS.hub, cookie: "session=hers" };
   let hub: Sluice;
   let members: Sluice[];
@@ -128,7 +155,14 @@ describe("behind a hub", () => {
   beforeAll(async () => {
     members = await Promise.all(
       (["staging", "prod"] as const).map((name) =>
-        serve(["--kubeconfig", { staging, prod }[name].kubeconfig, "--auth=proxy", "--history=off", "--proxy-secret", SECRETS[name]]),
+        serve([
+          "--kubeconfig",
+          { staging, prod }[name].kubeconfig,
+          "--auth=proxy",
+          "--history=off",
+          "--proxy-secret",
+          SECRETS[name],
+        ]),
       ),
     );
     // An ingress in front of one of them.
@@ -137,7 +171,9 @@ describe("behind a hub", () => {
       const { url, method, headers } = incoming;
       heard.push(headers);
       const onward = request(members[1]!.url + url!, { method, headers }, (reply) =>
-        reply.on("error", () => outgoing.destroy()).pipe(outgoing.writeHead(reply.statusCode!, reply.headers)),
+        reply
+          .on("error", () => outgoing.destroy())
+          .pipe(outgoing.writeHead(reply.statusCode!, reply.headers)),
       );
       incoming.pipe(onward).on("error", () => outgoing.destroy());
     }).listen(await freePort(), "127.0.0.1");
@@ -157,7 +193,10 @@ describe("behind a hub", () => {
   afterAll(() => closeFront());
 
   const act = (sluice: Sluice, path: string, more = {}) =>
-    ask(sluice.url, `/api/v1/${path}`, { headers: viewer, json: { action: "suspend", ref: WEB, reason: "a test", ...more } });
+    ask(sluice.url, `/api/v1/${path}`, {
+      headers: viewer,
+      json: { action: "suspend", ref: WEB, reason: "a test", ...more },
+    });
 
   test("each member's RBAC decides, and a member is told who asks and nothing else", async () => {
     expect(rowsOf(await hub.api("fleet/findings", viewer))).toEqual(["bank in prod", "shop in staging"]);
@@ -179,30 +218,65 @@ describe("behind a hub", () => {
   });
 
   test("an action reaches the cluster that it names, also in its body, and none through a read-only hub", async () => {
-    const suspended = () => Promise.all([staging, prod].map(async (plane) => (await plane.get(WEB)).spec.suspend ?? false));
-    const page = createPlainServer((_, response) => response.setHeader("content-type", "text/html").end("<script>")).listen(await freePort(), "127.0.0.1");
+    const suspended = () =>
+      Promise.all([staging, prod].map(async (plane) => (await plane.get(WEB)).spec.suspend ?? false));
+    const page = createPlainServer((_, response) =>
+      response.setHeader("content-type", "text/html").end("<script>"),
+    ).listen(await freePort(), "127.0.0.1");
     onTestFinished(() => void page.close());
     await new Promise((resolve) => page.once("listening", resolve));
-    const more = { page: `http://127.0.0.1:${(page.address() as { port: number }).port}`, again: hub.url, unknown: members[0]!.url };
+    const more = {
+      page: `http://127.0.0.1:${(page.address() as { port: number }).port}`,
+      again: hub.url,
+      unknown: members[0]!.url,
+    };
     writeFileSync(join(prod.folder, "secrets/again"), SECRETS.hub);
-    const readOnly = await startSluice([...hubFlags, "--read-only", ...Object.entries(more).map(([name, url]) => `--member=${name}=${url}`)], { env: trusting });
+    const readOnly = await startSluice(
+      [...hubFlags, "--read-only", ...Object.entries(more).map(([name, url]) => `--member=${name}=${url}`)],
+      { env: trusting },
+    );
     onTestFinished(async () => void (await readOnly.stop()));
     expect((await act(readOnly, "actions?cluster=prod")).json.error.code).toBe("read-only");
     expect((await readOnly.api("session?cluster=prod", viewer)).readOnly).toBe(true);
-    const refusals = await Promise.all(Object.keys(more).map((name) => ask(readOnly.url, `/api/v1/summary?cluster=${name}`, { headers: viewer })));
-    expect(refusals.map(({ status, json }) => `${status} ${json.error.code}`)).toEqual(["502 unexpected-reply", "508 hub-of-hubs", "403 forbidden"]);
+    const refusals = await Promise.all(
+      Object.keys(more).map((name) =>
+        ask(readOnly.url, `/api/v1/summary?cluster=${name}`, { headers: viewer }),
+      ),
+    );
+    expect(refusals.map(({ status, json }) => `${status} ${json.error.code}`)).toEqual([
+      "502 unexpected-reply",
+      "508 hub-of-hubs",
+      "403 forbidden",
+    ]);
 
-    expect([(await act(hub, "actions")).status, (await act(hub, "actions?cluster=staging", { cluster: "prod" })).status]).toEqual([403, 400]);
+    expect([
+      (await act(hub, "actions")).status,
+      (await act(hub, "actions?cluster=staging", { cluster: "prod" })).status,
+    ]).toEqual([403, 400]);
     expect(await suspended()).toEqual([false, false]);
     expect((await act(hub, "actions", { cluster: "prod" })).status).toBe(200);
     expect(await suspended()).toEqual([false, true]);
   });
 
   test("a hub with no cluster takes a token that a member verifies, and the command line asks through it", async () => {
-    const member = await serve(["--kubeconfig", kubeconfig, "--contexts=prod,staging", "--auth=token", "--history=off"]);
-    const tokenHub = await serve(["--auth=token", `--member=one=${member.url}/?cluster=staging`, `--member=two=${member.url}`]);
-    const run = (token: string, ...args: string[]) => runSluice([...args, "--server", tokenHub.url], { env: { SLUICE_TOKEN: token } });
-    const [ann, wrong] = await Promise.all([run(staging.tokenOf("ann"), "triage", "-o", "json"), run("wrong", "clusters")]);
+    const member = await serve([
+      "--kubeconfig",
+      kubeconfig,
+      "--contexts=prod,staging",
+      "--auth=token",
+      "--history=off",
+    ]);
+    const tokenHub = await serve([
+      "--auth=token",
+      `--member=one=${member.url}/?cluster=staging`,
+      `--member=two=${member.url}`,
+    ]);
+    const run = (token: string, ...args: string[]) =>
+      runSluice([...args, "--server", tokenHub.url], { env: { SLUICE_TOKEN: token } });
+    const [ann, wrong] = await Promise.all([
+      run(staging.tokenOf("ann"), "triage", "-o", "json"),
+      run("wrong", "clusters"),
+    ]);
     const reply = JSON.parse(ann.stdout);
     expect([rowsOf(reply), statesOf(reply)]).toEqual([["shop in one"], ["one live", "two forbidden"]]);
     expect([wrong.code, wrong.stderr]).toEqual([2, expect.stringContaining("SLUICE_TOKEN")]);

@@ -166,6 +166,7 @@ async function questionsAbout(namespace: string, name: string) {
     })),
     { path: `apis/helm.toolkit.fluxcd.io/v2/namespaces/${namespace}/helmreleases/${name}` },
     { namespace },
+    { waiters: JSON.stringify([{ layer: refs[0], said: "", awaited: refs.slice(0, 5) }]) },
     { namespace, manifests: JSON.stringify(pod), user: "tenant" },
     ...operators.flatMap((operator, index) =>
       [...JSON.stringify(feeds[index]).matchAll(/"observation":"(.+?)"/g)].map(([, id]) => ({

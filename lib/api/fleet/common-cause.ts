@@ -47,13 +47,15 @@ function originOf(
 const LONGEST_COMPARED = 2000;
 
 // Temporary folders, hashes, Helm's release numbers, addresses and durations.
-const PASSING = /kustomization-\d+|\b[0-9a-f]{7,64}\b|\.v\d+\b|\b\d{1,3}(?:\.\d{1,3}){3}(?::\d+)?|\b\d[\d.hm]{0,20}m?s\b/g;
+const PASSING =
+  /kustomization-\d+|\b[0-9a-f]{7,64}\b|\.v\d+\b|\b\d{1,3}(?:\.\d{1,3}){3}(?::\d+)?|\b\d[\d.hm]{0,20}m?s\b/g;
 
 /** What an object says of its failure, less what differs from run to run and the names that each cluster gives it. */
 function wordsOf({ cluster }: Scene, flux: FluxObject, path?: string): string {
   const said = failureOf(cluster, flux)?.message ?? "";
   // Only whole segments, so that `apps/b` leaves `apps/base` alone.
-  const without = (word: string, name: string | undefined): string => (name ? `${word}/`.replace(`${name}/`, "/").slice(0, -1) : word);
+  const without = (word: string, name: string | undefined): string =>
+    name ? `${word}/`.replace(`${name}/`, "/").slice(0, -1) : word;
   return said
     .slice(-LONGEST_COMPARED)
     .replace(PASSING, "")
@@ -67,7 +69,12 @@ const sameHost: Sharing = (scene, finding) => {
 
 const sameRepository: Sharing = (scene, finding) => {
   const origin = originOf(scene, finding);
-  return origin && { key: `${origin.address} ${wordsOf(scene, origin.flux)}`, what: `repository ${origin.address}` };
+  return (
+    origin && {
+      key: `${origin.address} ${wordsOf(scene, origin.flux)}`,
+      what: `repository ${origin.address}`,
+    }
+  );
 };
 
 const sameRefWanted: Sharing = (scene, finding) => {

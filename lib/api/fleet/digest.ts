@@ -67,10 +67,8 @@ function waiterOf({ cluster }: Scene, { subject, evidence }: Finding): DigestFin
   };
 }
 
-const capParam = z.coerce.number<number>().int().min(0).optional();
-
 export const digestView = defineView(
-  findingsView.params.pick({ limit: true, namespace: true, q: true, advice: true }).extend({ cap: capParam }),
+  findingsView.params.pick({ limit: true, namespace: true, q: true, advice: true, cap: true }),
   (context, { cap, ...filters }): DigestReply => {
     const { findings, counts, namespaces, isClosest, noNamespace } = findingsView.answer(context, filters);
     return {
@@ -107,7 +105,7 @@ export const causesView = defineView(
       .transform(tryParseJson)
       .pipe(waiters)
       .describe("JSON: the `waiter` of findings in another cluster's digest."),
-    cap: capParam,
+    cap: findingsView.params.shape.cap,
   }),
   (context, { waiters, cap }): CausesReply => ({
     standing: standingOf(context),

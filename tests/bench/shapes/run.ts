@@ -114,6 +114,8 @@ async function questions(): Promise<Record<Exclude<OperationName, (typeof LEFT_O
     "layers/prune": plain,
     "layers/inventory": refs,
     "layers/commit": [{ revision: "aaaaaaa" }],
+    "cluster/digest": [{ cap: 0 }],
+    "cluster/apps": [{}],
     "layers/rollout": [{ revision: "aaaaaaa" }],
     "layers/revisions": plain,
     impact: refs,

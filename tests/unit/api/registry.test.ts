@@ -67,6 +67,17 @@ describe("the demo", () => {
       incident: { id: (await firstIncident()).id },
       "object/logs": { ref: `Pod/${pod.metadata.namespace}/${pod.metadata.name}` },
       "layers/commit": { revision: "main" },
+      "cluster/commit": { revision: "main" },
+      "fleet/commit": { revision: "main" },
+      "cluster/causes": {
+        waiters: [
+          {
+            layer: { kind: "Kustomization", name: "far" },
+            said: "",
+            awaited: [{ kind: "Deployment", namespace: "data-search", name: "search" }],
+          },
+        ],
+      },
       "layers/rollout": { revision: (await sluice.api("layers/revisions")).items[0].id },
       tenant: { name: "shop" },
       admit: { namespace: "shop-orders", manifests: JSON.stringify(pod) },

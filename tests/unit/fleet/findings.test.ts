@@ -3,15 +3,42 @@ import { describe, expect, test } from "vitest";
 import { Forbidden, SluiceError } from "@/lib/base/errors";
 import { refId } from "@/lib/store/ref";
 import {
-  alarmsIn, annotations, childOf, condition, conditions, crashing, deployment, down, failed, git, layer, NOW, object, OLD, type Patch, pod, rejected,
-  release, repository, rolledOut, sceneWith, spec, spent, status, unhealthy, waiting, waitingFor,
+  alarmsIn,
+  annotations,
+  childOf,
+  condition,
+  conditions,
+  crashing,
+  deployment,
+  down,
+  failed,
+  git,
+  layer,
+  NOW,
+  object,
+  OLD,
+  type Patch,
+  pod,
+  rejected,
+  release,
+  repository,
+  rolledOut,
+  sceneWith,
+  spec,
+  spent,
+  status,
+  unhealthy,
+  waiting,
+  waitingFor,
 } from "@/tests/unit/triage/world";
 import { type Clusters, gather } from "./fleet";
 
 const alarms = async (clusters: Clusters, params = {}) =>
   (await gather("fleet/findings", clusters, { severity: "critical,warning", ...params })).findings;
 const rows = async (clusters: Clusters) =>
-  (await alarms(clusters)).map(({ code, clusters, shared }) => [code, clusters.join(), shared].filter(Boolean).join(" | "));
+  (await alarms(clusters)).map(({ code, clusters, shared }) =>
+    [code, clusters.join(), shared].filter(Boolean).join(" | "),
+  );
 
 const missingFile = (overlay: string, file: string, ...patches: Patch[]) => [
   git(),
@@ -25,13 +52,30 @@ const missingFile = (overlay: string, file: string, ...patches: Patch[]) => [
     ...patches,
   ),
 ];
-const unreachable = (url: string) => [git("ops/fleet", spec({ url }), failed("GitOperationFailed", "failed to checkout and determine revision: dial tcp 192.0.2.1:443: i/o timeout"))];
+const unreachable = (url: string) => [
+  git(
+    "ops/fleet",
+    spec({ url }),
+    failed(
+      "GitOperationFailed",
+      "failed to checkout and determine revision: dial tcp 192.0.2.1:443: i/o timeout",
+    ),
+  ),
+];
 const app = (name: string, container: Patch, image = `registry.example.com/${name}:9`) => [
-  deployment(`shop/${name}`, childOf("ops/shop"), down(), spec({ template: { spec: { containers: [{ name: "main", image }] } } })),
+  deployment(
+    `shop/${name}`,
+    childOf("ops/shop"),
+    down(),
+    spec({ template: { spec: { containers: [{ name: "main", image }] } } }),
+  ),
   pod(`shop/${name}`, container, 30, spec({ containers: [{ name: "main", image }] })),
 ];
 const shop = (...objects: Patch[]) => [git(), layer("ops/shop"), ...objects];
-const upgrade = (version: string, cause: string) => [repository(), release("shop/api", spent(cause), status({ lastAttemptedRevision: version }))];
+const upgrade = (version: string, cause: string) => [
+  repository(),
+  release("shop/api", spent(cause), status({ lastAttemptedRevision: version })),
+];
 
 describe("one row for one cause", () => {
   test("a commit that breaks a base, which each cluster reaches through its own overlay", async () => {
@@ -49,7 +93,9 @@ describe("one row for one cause", () => {
       shared: "commit main@bbbbbbb",
       blocked: [{ cluster: "prod", name: "front" }],
     });
-    expect(row!.fix.flatMap(({ step, command }) => (step?.ref.kind === "Kustomization" ? command! : []))).toEqual([
+    expect(
+      row!.fix.flatMap(({ step, command }) => (step?.ref.kind === "Kustomization" ? command! : [])),
+    ).toEqual([
       "flux -n ops reconcile kustomization apps-production --context=prod",
       "flux -n ops reconcile kustomization apps-staging --context=staging",
     ]);
@@ -57,15 +103,42 @@ describe("one row for one cause", () => {
 
   test("the same error at two commits shares only its repository", async () => {
     const older = missingFile("a", "job.yaml", status({ lastAttemptedRevision: OLD }));
-    expect(await rows({ a: older, b: missingFile("b", "job.yaml") })).toEqual(["build-failed | a,b | repository git.example.com/org/fleet"]);
+    expect(await rows({ a: older, b: missingFile("b", "job.yaml") })).toEqual([
+      "build-failed | a,b | repository git.example.com/org/fleet",
+    ]);
   });
 
   test.each<[string, Patch[], Patch[], string]>([
-    ["a Git host", unreachable("https://git.example.com/a"), unreachable("ssh://git@git.example.com/b"), "source-unreachable | a,b | host git.example.com"],
-    ["a registry", shop(...app("web", waiting("ErrImagePull", "429 toomanyrequests"))), shop(...app("api", waiting("ErrImagePull", "429 toomanyrequests"))), "image-pull | a,b | registry registry.example.com"],
-    ["a tag", shop(...app("web", waiting("ErrImagePull", "not found"))), shop(...app("web", waiting("ErrImagePull", "not found"))), "image-pull | a,b | image registry.example.com/web:9"],
-    ["an image that crashes", shop(...app("web", crashing())), shop(...app("web", crashing())), "crash-loop | a,b | image registry.example.com/web:9"],
-    ["a chart", upgrade("2.0.0", "it is odd"), upgrade("2.0.0", "it is odd"), "helm-retries-spent | a,b | chart app 2.0.0"],
+    [
+      "a Git host",
+      unreachable("https://git.example.com/a"),
+      unreachable("ssh://git@git.example.com/b"),
+      "source-unreachable | a,b | host git.example.com",
+    ],
+    [
+      "a registry",
+      shop(...app("web", waiting("ErrImagePull", "429 toomanyrequests"))),
+      shop(...app("api", waiting("ErrImagePull", "429 toomanyrequests"))),
+      "image-pull | a,b | registry registry.example.com",
+    ],
+    [
+      "a tag",
+      shop(...app("web", waiting("ErrImagePull", "not found"))),
+      shop(...app("web", waiting("ErrImagePull", "not found"))),
+      "image-pull | a,b | image registry.example.com/web:9",
+    ],
+    [
+      "an image that crashes",
+      shop(...app("web", crashing())),
+      shop(...app("web", crashing())),
+      "crash-loop | a,b | image registry.example.com/web:9",
+    ],
+    [
+      "a chart",
+      upgrade("2.0.0", "it is odd"),
+      upgrade("2.0.0", "it is odd"),
+      "helm-retries-spent | a,b | chart app 2.0.0",
+    ],
   ])("%s", async (_, a, b, expected) => expect(await rows({ a, b })).toEqual([expected]));
 
   const lostNode = shop(
@@ -74,14 +147,24 @@ describe("one row for one cause", () => {
     pod("shop/web", {}, 30, spec({ nodeName: "worker-1" })),
   );
   const inside = "https://gitea.git.svc.cluster.local/org/fleet";
-  const fromInside = shop(...app("web", waiting("ErrImagePull", "dial tcp"), "registry.kube-system.svc:5000/web:9"));
+  const fromInside = shop(
+    ...app("web", waiting("ErrImagePull", "dial tcp"), "registry.kube-system.svc:5000/web:9"),
+  );
   test.each<[string, Patch[], Patch[]]>([
     ["two errors at the same commit", missingFile("a", "job.yaml"), missingFile("b", "cron.yaml")],
     ["files whose names differ in a digit", missingFile("a", "job-v1.yaml"), missingFile("b", "job-v2.yaml")],
-    ["two repositories", missingFile("a", "job.yaml"), [git("ops/fleet", spec({ url: "https://git.example.com/other" })), missingFile("a", "job.yaml")[1]!]],
+    [
+      "two repositories",
+      missingFile("a", "job.yaml"),
+      [git("ops/fleet", spec({ url: "https://git.example.com/other" })), missingFile("a", "job.yaml")[1]!],
+    ],
     ["a Git server inside each cluster", unreachable(inside), unreachable(inside)],
     ["a registry inside each cluster", fromInside, fromInside],
-    ["two tags", shop(...app("web", waiting("ErrImagePull", "not found"))), shop(...app("api", waiting("ErrImagePull", "not found")))],
+    [
+      "two tags",
+      shop(...app("web", waiting("ErrImagePull", "not found"))),
+      shop(...app("api", waiting("ErrImagePull", "not found"))),
+    ],
     ["two versions of a chart", upgrade("2.0.0", "it is odd"), upgrade("2.1.0", "it is odd")],
     ["two errors of one chart", upgrade("2.0.0", "it is odd"), upgrade("2.0.0", "it is even")],
     ["Nodes of one name", lostNode, lostNode],
@@ -92,13 +175,25 @@ describe("one row for one cause", () => {
   });
 
   test("no finding is lost or listed twice, whatever the clusters and their order", async () => {
-    const kinds = [shop(), lostNode, missingFile("a", "job.yaml"), missingFile("b", "job.yaml"), upgrade("2.0.0", "odd"), shop(...app("web", crashing()))];
+    const kinds = [
+      shop(),
+      lostNode,
+      missingFile("a", "job.yaml"),
+      missingFile("b", "job.yaml"),
+      upgrade("2.0.0", "odd"),
+      shop(...app("web", crashing())),
+    ];
     const scenes = kinds.map((objects) => sceneWith(objects));
     await fc.assert(
       fc.asyncProperty(fc.array(fc.nat(kinds.length - 1), { minLength: 1, maxLength: 6 }), async (picks) => {
         const entries = picks.map((pick, index) => [`c${index}`, scenes[pick]!] as const);
-        const [found, reversed] = [await alarms(Object.fromEntries(entries)), await alarms(Object.fromEntries(entries.toReversed()))];
-        expect(found.flatMap(({ occurrences }) => occurrences.map(({ cluster, id }) => `${cluster} ${id}`)).sort()).toEqual(
+        const [found, reversed] = [
+          await alarms(Object.fromEntries(entries)),
+          await alarms(Object.fromEntries(entries.toReversed())),
+        ];
+        expect(
+          found.flatMap(({ occurrences }) => occurrences.map(({ cluster, id }) => `${cluster} ${id}`)).sort(),
+        ).toEqual(
           picks.flatMap((pick, index) => alarmsIn(kinds[pick]!).map(({ id }) => `c${index} ${id}`)).sort(),
         );
         expect(reversed.map(({ key }) => key)).toEqual(found.map(({ key }) => key));
@@ -117,7 +212,11 @@ describe("one row for one cause", () => {
 
 describe("hub and spoke", () => {
   const byApi = spec({ kubeConfig: { secretRef: { name: "edge-kubeconfig" } } });
-  const hub = (...patches: Patch[]) => [git(), layer("ops/shop", ...patches), layer("ops/front", waitingFor("ops/shop"))];
+  const hub = (...patches: Patch[]) => [
+    git(),
+    layer("ops/shop", ...patches),
+    layer("ops/front", waitingFor("ops/shop")),
+  ];
   const waitsForWeb = unhealthy("Deployment/shop/web");
   const spoke = app("web", crashing("OOMKilled", 137));
 
@@ -125,36 +224,72 @@ describe("hub and spoke", () => {
     ["Cluster API's Secret", "edge", [byApi, waitsForWeb]],
     ["Cluster API's context", "edge-admin@edge", [byApi, waitsForWeb]],
     ["the annotation", "far", [byApi, annotations({ "sluice.dev/cluster": "far" }), waitsForWeb]],
-    ["a check that names nothing", "edge", [byApi, spec({ wait: true }), failed("HealthCheckFailed", "health check failed after 5m0s: context deadline exceeded")]],
+    [
+      "a check that names nothing",
+      "edge",
+      [
+        byApi,
+        spec({ wait: true }),
+        failed("HealthCheckFailed", "health check failed after 5m0s: context deadline exceeded"),
+      ],
+    ],
   ])("a layer's finding goes on to the cause on the cluster that %s names", async (_, name, patches) => {
     const [row, ...others] = await alarms({ hub: hub(...patches), [name]: spoke });
     expect(others).toEqual([]);
-    expect(row).toMatchObject({ code: "out-of-memory", severity: "critical", cluster: name, clusters: ["hub", name] });
-    expect(row!.blocked.map((ref) => `${ref.cluster} ${refId(ref)}`)).toEqual(["hub Kustomization/ops/shop", "hub Kustomization/ops/front"]);
+    expect(row).toMatchObject({
+      code: "out-of-memory",
+      severity: "critical",
+      cluster: name,
+      clusters: ["hub", name],
+    });
+    expect(row!.blocked.map((ref) => `${ref.cluster} ${refId(ref)}`)).toEqual([
+      "hub Kustomization/ops/shop",
+      "hub Kustomization/ops/front",
+    ]);
     expect([row!.evidence[0]!.cluster, row!.evidence.at(-1)!.cluster]).toEqual(["hub", name]);
-    expect(row!.fix.at(-1)).toMatchObject({ cluster: "hub", command: "flux -n ops reconcile kustomization shop --context=hub" });
+    expect(row!.fix.at(-1)).toMatchObject({
+      cluster: "hub",
+      command: "flux -n ops reconcile kustomization shop --context=hub",
+    });
     expect(JSON.stringify(row)).not.toContain("AnotherCluster");
   });
 
   test("a workload that nothing on the spoke waits for is a cause there too", async () => {
     const unlabelled = [deployment("shop/web", down()), spoke[1]!];
     expect(alarmsIn(unlabelled)).toEqual([]);
-    expect(await rows({ hub: hub(byApi, waitsForWeb), edge: unlabelled })).toEqual(["out-of-memory | hub,edge"]);
+    expect(await rows({ hub: hub(byApi, waitsForWeb), edge: unlabelled })).toEqual([
+      "out-of-memory | hub,edge",
+    ]);
   });
 
   test("it stays the hub's when the spoke shows nothing, is another cluster, is away, or has other trouble", async () => {
     const own = "health-check-failed | hub";
-    const away = { ...sceneWith(spoke), source: { mode: "live" as const, name: "edge", problem: "It is away." } };
-    expect(await rows({ hub: hub(byApi, waitsForWeb), edge: [deployment("shop/web", rolledOut(1))] })).toEqual([own]);
-    expect(await rows({ hub: hub(byApi, waitsForWeb), other: spoke })).toEqual([own, "out-of-memory | other"]);
+    const away = {
+      ...sceneWith(spoke),
+      source: { mode: "live" as const, name: "edge", problem: "It is away." },
+    };
+    expect(
+      await rows({ hub: hub(byApi, waitsForWeb), edge: [deployment("shop/web", rolledOut(1))] }),
+    ).toEqual([own]);
+    expect(await rows({ hub: hub(byApi, waitsForWeb), other: spoke })).toEqual([
+      own,
+      "out-of-memory | other",
+    ]);
     expect(await rows({ hub: hub(byApi, waitsForWeb), edge: new Forbidden("No.") })).toEqual([own]);
     expect(await rows({ hub: hub(byApi, waitsForWeb), edge: away })).toEqual([own, "out-of-memory | edge"]);
-    expect(await rows({ hub: hub(byApi, rejected("it is odd")), edge: spoke })).toEqual(["reconcile-failed | hub", "out-of-memory | edge"]);
+    expect(await rows({ hub: hub(byApi, rejected("it is odd")), edge: spoke })).toEqual([
+      "reconcile-failed | hub",
+      "out-of-memory | edge",
+    ]);
   });
 });
 
 test("a cluster that gives no answer has a problem and no counts, and no kind is then said to be covered", async () => {
-  const stale = { ...sceneWith(shop()), now: NOW, source: { mode: "live" as const, name: "old", problem: "It is away." } };
+  const stale = {
+    ...sceneWith(shop()),
+    now: NOW,
+    source: { mode: "live" as const, name: "old", problem: "It is away." },
+  };
   const { clusters, coverage } = await gather("clusters", {
     calm: shop(),
     down: new SluiceError(502, "unreachable", "Refused."),

@@ -12,7 +12,9 @@ export function gather<Name extends FleetViewName>(name: Name, clusters: Cluster
       if (given instanceof Error) throw given;
       const scene = Array.isArray(given) ? sceneWith(given) : given;
       const context = { ...scene, source: { ...scene.source, flags: { context: cluster } } };
-      const query = Object.entries(asking).flatMap(([key, value]) => (value === undefined ? [] : [[key, `${value as string}`]]));
+      const query = Object.entries(asking).flatMap(([key, value]) =>
+        value === undefined ? [] : [[key, `${value as string}`]],
+      );
       return JSON.parse(JSON.stringify(OPERATIONS[view].answer(context, Object.fromEntries(query))));
     }),
   );

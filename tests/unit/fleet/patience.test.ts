@@ -21,7 +21,10 @@ function setUp() {
     let outcome: [string, number] | undefined;
     void patience
       .ask(viewer, attempt)
-      .then(({ standing }) => standing.state, (error: Error) => error.message)
+      .then(
+        ({ standing }) => standing.state,
+        (error: Error) => error.message,
+      )
       .then((said) => (outcome = [said, Date.now() - began]));
     while (!outcome) await vi.advanceTimersByTimeAsync(50);
     return outcome;
@@ -36,7 +39,10 @@ test("a slow cluster is waited for once, then shown as stale, and is live again 
   cluster.takes = 5000;
   expect([await ask(), await ask(), cluster.attempts]).toEqual([[SILENT, PATIENCE], [SILENT, 0], 1]);
   await vi.advanceTimersByTimeAsync(3000);
-  expect([await ask(), await ask("bob")]).toEqual([["stale", 250], [SILENT, PATIENCE]]);
+  expect([await ask(), await ask("bob")]).toEqual([
+    ["stale", 250],
+    [SILENT, PATIENCE],
+  ]);
   await vi.advanceTimersByTimeAsync(5000);
   cluster.takes = 100;
   expect(await ask()).toEqual(["live", 100]);

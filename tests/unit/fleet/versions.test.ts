@@ -1,22 +1,55 @@
 import { expect, test } from "vitest";
 import { KINDS } from "@/lib/store/kinds";
 import type { Scope } from "@/lib/store/scope";
-import { behind, childOf, deployment, git, layer, NEW, object, type Patch, release, sceneWith, spec, status } from "@/tests/unit/triage/world";
+import {
+  behind,
+  childOf,
+  deployment,
+  git,
+  layer,
+  NEW,
+  object,
+  type Patch,
+  release,
+  sceneWith,
+  spec,
+  status,
+} from "@/tests/unit/triage/world";
 import { gather } from "./fleet";
 
 const running = (name: string, image: string) => [
   layer(`shop/${name}`),
-  deployment(`shop/${name}`, childOf(`shop/${name}`), spec({ template: { spec: { containers: [{ name, image }] } } })),
+  deployment(
+    `shop/${name}`,
+    childOf(`shop/${name}`),
+    spec({ template: { spec: { containers: [{ name, image }] } } }),
+  ),
 ];
-const charted = (chartVersion: string) => release("shop/cache", status({ history: [{ status: "deployed", chartName: "redis", chartVersion }] }));
+const charted = (chartVersion: string) =>
+  release("shop/cache", status({ history: [{ status: "deployed", chartName: "redis", chartVersion }] }));
 const others = ["StatefulSet", "DaemonSet"].map((kind) => object("apps/v1", kind, "other/thing"));
 const estate = (...objects: Patch[]) => [git(), ...others, ...objects];
 
-const staging = estate(...running("web", "a.example.com/web:2"), ...running("same", "a.example.com/same:1"), charted("7.0.0"), layer("shop/new"), layer("bank/config"));
-const prod = estate(...running("web", "a.example.com/web:1"), ...running("same", "mirror.example.com/same:1"), charted("6.0.0"), layer("bank/config", behind));
+const staging = estate(
+  ...running("web", "a.example.com/web:2"),
+  ...running("same", "a.example.com/same:1"),
+  charted("7.0.0"),
+  layer("shop/new"),
+  layer("bank/config"),
+);
+const prod = estate(
+  ...running("web", "a.example.com/web:1"),
+  ...running("same", "mirror.example.com/same:1"),
+  charted("6.0.0"),
+  layer("bank/config", behind),
+);
 
 test("differences come first, the most telling on top, and a mirror is none", async () => {
-  const { items, differing } = await gather("fleet/versions", { staging, prod, spoke: [deployment("shop/web")] });
+  const { items, differing } = await gather("fleet/versions", {
+    staging,
+    prod,
+    spoke: [deployment("shop/web")],
+  });
   expect(items.map(({ id, differences, absent }) => [id, ...differences, ...absent].join(" "))).toEqual([
     "Kustomization/shop/web images",
     "HelmRelease/shop/cache chart",
@@ -25,7 +58,10 @@ test("differences come first, the most telling on top, and a mirror is none", as
     "Kustomization/shop/same",
   ]);
   expect(differing).toBe(4);
-  expect(items[1]!.variants.map(({ chart, clusters }) => [chart, clusters])).toEqual([["redis 7.0.0", ["staging"]], ["redis 6.0.0", ["prod"]]]);
+  expect(items[1]!.variants.map(({ chart, clusters }) => [chart, clusters])).toEqual([
+    ["redis 7.0.0", ["staging"]],
+    ["redis 6.0.0", ["prod"]],
+  ]);
 });
 
 test("what a viewer may not see is neither absent nor different", async () => {
@@ -37,5 +73,10 @@ test("what a viewer may not see is neither absent nor different", async () => {
 
 test("a commit is traced in each cluster", async () => {
   const { clusters } = await gather("fleet/commit", { staging, prod }, { revision: NEW.slice(-9) });
-  expect(clusters.map(({ name, commit }) => [name, commit!.layers.counts.here, commit!.layers.counts.behind])).toEqual([["staging", 4, 0], ["prod", 2, 1]]);
+  expect(
+    clusters.map(({ name, commit }) => [name, commit!.layers.counts.here, commit!.layers.counts.behind]),
+  ).toEqual([
+    ["staging", 4, 0],
+    ["prod", 2, 1],
+  ]);
 });
