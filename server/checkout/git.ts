@@ -1,6 +1,13 @@
+import { BadInput } from "@/lib/base/errors";
 import { MINUTE } from "@/lib/base/time";
 import { addressOf } from "@/lib/flux/sources";
 import { type Ran, run } from "./run";
+
+/** As `addressOf`, and also for `git@host:path`, which Git takes and Flux does not. */
+export const remoteAddress = (url: string): string =>
+  addressOf(url.replace(/^([^/:]+):(?!\/\/)\/?/, "ssh://$1/"));
+
+const branchName = (ref: string): string => ref.replace(/^refs\/(?:heads|remotes\/[^/]+)\//, "");
 
 /** Questions to the `git` command about one checkout. Only `fetch` writes, and never to the working tree. */
 export class Git {
@@ -26,8 +33,7 @@ export class Git {
   /** Where its remotes are, as `addressOf` writes it. */
   async addresses(): Promise<string[]> {
     const urls = (await this.lines("remote", "-v")).map((line) => line.split(/\s+/)[1] ?? "");
-    // Flux takes no `git@host:path`, so only here is it met.
-    return [...new Set(urls.map((url) => addressOf(url.replace(/^([^/:]+):(?!\/\/)\/?/, "ssh://$1/"))))];
+    return [...new Set(urls.map(remoteAddress))];
   }
 
   async commitOf(name: string): Promise<string | undefined> {
@@ -64,7 +70,36 @@ export class Git {
       "refs/heads",
       "refs/remotes",
     );
-    return [...new Set(refs.map((ref) => ref.replace(/^refs\/(?:heads|remotes\/[^/]+)\//, "")))];
+    return [...new Set(refs.map(branchName))];
+  }
+
+  /** The branch that is checked out, then the remote's default. */
+  async likelyBranches(): Promise<string[]> {
+    const refs = await Promise.all(
+      ["HEAD", "refs/remotes/origin/HEAD"].map((ref) => this.lines("symbolic-ref", "--quiet", ref)),
+    );
+    return refs.flat().map(branchName);
+  }
+
+  /** Tracked files and new ones that are not ignored, relative to a folder. `sparse`: those that may not be on disk. */
+  async filesIn(folder: string): Promise<{ paths: string[]; sparse: Set<string> }> {
+    const { exit, stdout, stderr } = await this.run([
+      "-C",
+      folder,
+      "ls-files",
+      "-z",
+      "-t",
+      "--cached",
+      "--others",
+      "--exclude-standard",
+    ]);
+    if (exit !== 0) throw new BadInput(`git cannot list the files of ${folder}. ${stderr}`);
+    const entries = stdout.split("\0").filter(Boolean);
+    const pathOf = (entry: string): string => entry.slice(2);
+    return {
+      paths: entries.map(pathOf),
+      sparse: new Set(entries.filter((entry) => entry.startsWith("S")).map(pathOf)),
+    };
   }
 
   /** What went wrong, if anything did. */

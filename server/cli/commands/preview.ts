@@ -1,3 +1,5 @@
+import { Readable } from "node:stream";
+import { text } from "node:stream/consumers";
 import { Command } from "commander";
 import { z } from "zod";
 import { previewAsMarkdown } from "@/lib/api/preview/markdown";
@@ -7,13 +9,16 @@ import type { ParamsOf } from "@/lib/api/registry";
 import { BadInput } from "@/lib/base/errors";
 import type { TextFile } from "@/lib/input/file";
 import { withoutSecrets } from "@/lib/preview/input";
+import { readSnapshot } from "@/lib/snapshot/read";
 import { parseRef, refId } from "@/lib/store/ref";
+import { restrict } from "@/lib/store/restrict";
+import { renderCheckout } from "@/server/checkout/render";
 import { failOnOption, gate } from "@/server/cli/fail-on";
 import { withHelp } from "@/server/cli/help";
 import type { Reader } from "@/server/cli/reader";
 import { withReader, withReaderFlags } from "@/server/cli/report";
 import { paint, type Style, table, writeText } from "@/server/cli/terminal";
-import { listOption, optionsOf, switchOption } from "@/server/flags";
+import { listOption, optionsOf, repeated, switchOption } from "@/server/flags";
 import { readFiles } from "@/server/sources/files";
 import { inFull } from "@/server/cli/text/findings";
 
@@ -24,6 +29,10 @@ const options = z.object({
   dryRun: switchOption,
   all: switchOption,
   snapshot: listOption,
+  checkout: z.string().min(1, "expected a folder").optional(),
+  source: listOption,
+  branch: z.string().optional(),
+  remoteBases: switchOption,
 });
 
 const STYLES: Record<PreviewSection["tone"], Style> = {
@@ -62,9 +71,10 @@ function asText(preview: PreviewReply, now: number, all: boolean): string {
 async function printPreview(
   reader: Reader,
   rendered: Omit<ParamsOf<"preview">, "dryRun" | "manifests"> & { manifests?: TextFile[] },
+  incomplete?: string,
 ): Promise<void> {
   const { output, failOn, dryRun, all } = optionsOf(previewCommand, options);
-  const preview = await reader.ask("preview", {
+  const reply = await reader.ask("preview", {
     ...rendered,
     manifests: rendered.manifests?.map(withoutSecrets),
     builds: rendered.builds?.map((build) => {
@@ -75,6 +85,7 @@ async function printPreview(
     }),
     dryRun,
   });
+  const preview = { ...reply, incomplete: reply.incomplete ?? incomplete };
   const { name, rewound } = reader.source;
   if (output === "json") process.stdout.write(`${JSON.stringify(preview, null, 2)}\n`);
   else if (output === "markdown")
@@ -86,6 +97,19 @@ async function printPreview(
     );
   if (preview.unread) throw new BadInput(`The change could not be judged: ${preview.unread}`);
   gate(failOn, preview.counts, preview.incomplete);
+}
+
+async function previewCheckout(folder: string): Promise<void> {
+  const { source, branch, remoteBases } = optionsOf(previewCommand, options);
+  if (branch && source.length > 0) throw new BadInput("Give --branch or --source, not both.");
+  const choice = { folder, sources: source.map(parseRef), branch, remoteBases };
+  await withReader(previewCommand, async (reader) => {
+    // Whoever reads the cluster, the specs of its sources and Kustomizations are in its snapshot.
+    const snapshot = await text(Readable.from(await reader.snapshot()));
+    const { store, scope } = readSnapshot([{ name: reader.source.name, text: snapshot }]);
+    const { incomplete, ...rendered } = await renderCheckout(restrict(store.cluster(), scope), choice);
+    await printPreview(reader, rendered, incomplete);
+  });
 }
 
 export const previewCommand: Command = withReaderFlags(
@@ -101,14 +125,39 @@ export const previewCommand: Command = withReaderFlags(
     "--for <ref>",
     "the Kustomization that applies manifests without owner labels: Kustomization/namespace/name",
   )
+  .option(
+    "--checkout <dir>",
+    "instead of files, render this Git checkout with the flux CLI, for every Kustomization that reads it",
+  )
+  .option("--branch <name>", "with --checkout: the branch that it is merged into, if sources follow several")
+  .option(
+    "--source <ref>",
+    "with --checkout: the source whose root that folder is, as Kind/namespace/name; repeatable (default: by the Git remotes)",
+    repeated,
+  )
+  .option("--remote-bases", "with --checkout: let flux fetch the URLs that a kustomization.yaml names")
   .option("--dry-run", "also ask the API server for a server-side dry-run, as you; Secrets are never sent")
   .option("-o, --output <format>", "text (default), json, or markdown for a pull request comment")
   .option("--fail-on <severity>", "exit 1 on a finding of this severity or worse: warning or critical")
   .option("--all", "print whole lists and messages")
   .action(async (paths: string[]) => {
-    const { for: target, snapshot } = optionsOf(previewCommand, options);
+    const {
+      for: target,
+      snapshot,
+      checkout,
+      source,
+      branch,
+      remoteBases,
+    } = optionsOf(previewCommand, options);
+    if (checkout && (paths.length > 0 || target))
+      throw new BadInput("--checkout renders the manifests itself, so it takes no files and no --for.");
+    if (checkout) return previewCheckout(checkout);
+    if (source.length > 0 || branch || remoteBases)
+      throw new BadInput("--source, --branch and --remote-bases need --checkout.");
     if (paths.length === 0)
-      throw new BadInput("Name the rendered manifests: a file, a folder, or - for standard input.");
+      throw new BadInput(
+        "Name the rendered manifests: a file, a folder, or - for standard input. Or give --checkout.",
+      );
     if (paths.includes("-") && snapshot.includes("-"))
       throw new BadInput("Standard input can hold the manifests or the snapshot, not both.");
     // A mistyped reference is reported before the cluster is read.
@@ -120,6 +169,9 @@ export const previewCommand: Command = withReaderFlags(
 withHelp(previewCommand, {
   examples: {
     "What would merging this do?": "flux build kustomization apps --path ./apps | sluice preview -",
+    "Render this checkout, for every Kustomization that reads it": "sluice preview --checkout .",
+    "A folder that is pushed as an OCI artifact":
+      "sluice preview --checkout ./deploy --source OCIRepository/shop/manifests",
     "From kustomize, which adds no owner labels":
       "kustomize build ./apps | sluice preview --for Kustomization/flux-system/apps -",
     "A move needs the builds of both Kustomizations":
