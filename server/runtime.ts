@@ -1,11 +1,10 @@
 import { LRUCache } from "lru-cache";
 import type { AlertsStatus } from "@/lib/alerts/status";
 import { restrictRecent } from "@/lib/api/recent";
-import type { SourceInfo, ViewContext } from "@/lib/api/view";
+import type { ViewContext } from "@/lib/api/view";
 import { extended, sameFields } from "@/lib/base/collections";
 import { MINUTE, SECOND } from "@/lib/base/time";
 import type { OperatorSettings } from "@/lib/operators/settings";
-import { derived, stampOf } from "@/lib/store/derived";
 import { restrict } from "@/lib/store/restrict";
 import { FULL_SCOPE, type Scope } from "@/lib/store/scope";
 import type { Change } from "@/lib/store/store";
@@ -13,6 +12,7 @@ import { isRoutine } from "@/lib/triage/routine";
 import type { Recent } from "@/lib/triage/scene";
 import { trackOperators } from "./recent/operators";
 import { trackRegistrations } from "./recent/registrations";
+import { isRenamed, renamed } from "./renamed";
 import type { Source } from "./sources/source";
 import { type ChangeLog, readerOf } from "@/lib/history/change-log";
 import type { State } from "@/lib/history/documents";
@@ -45,35 +45,6 @@ export interface FrozenScope extends Scope {
 }
 
 export const isFrozen = (scope: Scope): scope is FrozenScope => "frozen" in scope;
-
-/** A viewer who comes through a hub. They see the cluster under the hub's name for it, in commands too. */
-interface RenamedScope extends Scope {
-  readonly renamed: { name: string; scope: Scope };
-}
-
-const isRenamed = (scope: Scope): scope is RenamedScope => "renamed" in scope;
-
-export function calledAs(name: string, scope: Scope): RenamedScope {
-  return {
-    ...(isFrozen(scope) && { frozen: scope.frozen }),
-    key: `${scope.key} as ${name}`,
-    list: (kind) => scope.list(kind),
-    patch: (kind) => scope.patch(kind),
-    renamed: { name, scope },
-  };
-}
-
-// With several clusters, a command that names none would run on whichever is current.
-const sourceNamed = derived((source: SourceInfo, name: string): SourceInfo => {
-  return { ...source, name, flags: source.flags?.context ? source.flags : { context: name } };
-});
-
-const withSource = derived((_stamp: object, _source: SourceInfo): { context?: ViewContext } => ({}));
-
-function renamed(context: ViewContext, name: string): ViewContext {
-  const source = sourceNamed(context.source, name);
-  return (withSource(stampOf(context), source).context ??= { ...context, source });
-}
 
 /** Without a change, it is the recent history that has moved. All that is not routine is news. */
 type Listener = (change: Change | undefined, isNews: boolean) => void;

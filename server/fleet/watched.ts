@@ -10,7 +10,8 @@ import type { History } from "@/server/history/history";
 import { rewound } from "@/server/history/past";
 import type { Identity } from "@/server/kube/identity";
 import { answerView, type Caller, isOnDemand } from "@/server/operations/answer";
-import { calledAs, isFrozen, type Runtime } from "@/server/runtime";
+import { calledAs } from "@/server/renamed";
+import { isFrozen, type Runtime } from "@/server/runtime";
 import { type Asking, CLUSTER_NAME, HUB_HEADERS, type Visitor } from "./cluster";
 
 /** A visitor whom one cluster has let in. */
@@ -38,7 +39,7 @@ const isShared = (view: ViewName): boolean => OPERATIONS[view].method === "GET" 
 export const servesFrozen = (view: ViewName): boolean => view === "session" || !isOnDemand(view);
 
 /** Viewers with equal rights get the very same reply, where the view allows. */
-export async function sharedAnswer(admitted: Admitted, view: ViewName, params: Params): Promise<object> {
+export function sharedAnswer(admitted: Admitted, view: ViewName, params: Params): object | Promise<object> {
   return isShared(view)
     ? answerAt(admitted.runtime.recentContextFor(admitted.scope), addressOf(view, params))
     : answerView(view, callerOf(admitted), params);

@@ -34,7 +34,8 @@ export async function serve(
   // Each cluster's parts listen to it.
   setMaxListeners(0, stopping.signal);
   const limits = new Limits(options);
-  const probes = probesFor(fleet, metricsFor(fleet));
+  const metered = watched.map((one) => ({ runtime: one.runtime, cluster: fleet.nameToShow(one) }));
+  const probes = probesFor(fleet, metricsFor(metered));
   const routes = [...ROUTES, openApiRoute(options)];
   globalThis.sluiceApi = guard({ routes, fleet, limits, readOnly, stopping: stopping.signal });
   globalThis.sluiceClusters = fleet.names;

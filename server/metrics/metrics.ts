@@ -4,7 +4,6 @@ import type { Cluster } from "@/lib/store/cluster";
 import { type Kind, KNOWN_KINDS } from "@/lib/store/kinds";
 import { SEVERITIES } from "@/lib/triage/finding";
 import { triage } from "@/lib/triage/triage";
-import type { Fleet } from "@/server/fleet/fleet";
 import type { Runtime } from "@/server/runtime";
 import { counters } from "./counters";
 import manifest from "@/package.json";
@@ -27,7 +26,7 @@ function kindStates(cluster: Cluster): Sample[] {
 }
 
 /** Everything at `/metrics`. The gauges are worked out when scraped, over the whole of each watched cluster. */
-export function metricsFor(fleet: Fleet): Registry {
+export function metricsFor(clusters: readonly { runtime: Runtime; cluster?: string }[]): Registry {
   const registry = Registry.merge([counters]);
   collectDefaultMetrics({ register: registry });
 
@@ -44,9 +43,8 @@ export function metricsFor(fleet: Fleet): Registry {
       registers: [registry],
       collect() {
         metric.reset();
-        for (const watched of fleet.watched) {
-          const cluster = fleet.nameToShow(watched);
-          for (const [labels, value] of samples(watched.runtime))
+        for (const { runtime, cluster } of clusters) {
+          for (const [labels, value] of samples(runtime))
             metric.inc({ ...labels, ...(cluster && { cluster }) }, value);
         }
       },

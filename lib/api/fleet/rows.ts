@@ -76,7 +76,7 @@ const commonKeyOf = ({ finding: { code, common } }: Root): string | undefined =>
 function rowOf(group: NonEmpty<Root>, names: readonly string[], cap = Infinity): FleetFinding {
   const roots = group.sort((left, right) => byHarm(left.finding, right.finding));
   const [lead] = roots;
-  const { common: _common, waiter: _waiter, ...finding } = lead.finding;
+  const finding = { ...lead.finding, common: undefined, waiter: undefined };
   const symptoms = uniqueBy(
     roots.flatMap((root) => root.symptoms),
     (one) => keyOfFinding(one.cluster, one.finding.id),

@@ -54,7 +54,9 @@ function heading(row: Row, now: number): string {
 function idsOf(row: Row): string[] {
   if (!row.fix.some(({ step }) => step)) return [];
   const ids = isOfFleet(row)
-    ? row.occurrences.map(({ id, cluster }) => commandLine(id, "--cluster", cluster))
+    ? row.occurrences
+        .filter((one) => row.fix.some(({ step, cluster }) => step && cluster === one.cluster))
+        .map(({ id, cluster }) => commandLine(id, "--cluster", cluster))
     : [row.id];
   return ids.slice(0, MOST_LISTED).map((id) => paint("dim", `${id}  (for ${PROGRAM} fix)`));
 }
