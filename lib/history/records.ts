@@ -60,6 +60,8 @@ export const incidentRecord = z.object({
   id: z.string(),
   openedAt: z.number(),
   resolvedAt: z.number().optional(),
+  /** Set while `latest` is of a victim that awaits its retry: when the cause itself went. */
+  mendedAt: z.number().optional(),
   /** How often it ended and came back. */
   returns: z.number(),
   worst: account,

@@ -7,6 +7,7 @@ import { relatedTo } from "@/lib/triage/changes";
 import { type Finding, SEVERITIES } from "@/lib/triage/finding";
 import type { Scene } from "@/lib/triage/scene";
 import { triage } from "@/lib/triage/triage";
+import { awaitsRetry, causeOf, datesFrom, isRecovering, mendedAtOf } from "./aftermath";
 import { accountOf, isAlarm } from "./incident";
 import type { Account, IncidentRecord, Stage } from "./records";
 
@@ -86,8 +87,8 @@ function wasItsCauseAllAlong({ openedAt, resolvedAt }: IncidentRecord, { since }
   return resolvedAt === undefined && (parseTime(since) ?? openedAt) <= openedAt + MINUTE;
 }
 
-/** Its cause may be mended, and only a retry is missing. On what an incident has reached, that is still that incident. */
-const isAftermath = ({ code }: Finding): boolean => code === "retry-asleep" || code === "helm-retries-spent";
+const isOfVictim = ({ worst }: IncidentRecord, finding: Finding): boolean =>
+  awaitsRetry(finding) && finding.id !== worst.finding && !sameRef(worst.subject, finding.subject);
 
 /** Turns the findings of one moment after another into incidents. It must be shown the whole cluster. */
 export class IncidentTracker {
@@ -112,8 +113,9 @@ export class IncidentTracker {
     this.seen = undefined;
     for (const { id, resolvedAt = at } of this.records.values())
       if (at - resolvedAt > FLAP_WINDOW) this.records.delete(id);
-    const alarms = triage(scene).filter(isAlarm);
-    const matched = this.match(alarms);
+    const all = triage(scene);
+    const matched = this.match(all.filter(isAlarm));
+    const alarms = this.withoutAftermath(all, matched, at);
     const updates: Update[] = [];
     this.findings = new Map();
     for (const finding of alarms) {
@@ -160,7 +162,11 @@ export class IncidentTracker {
         if (found && free.delete(found.record)) matched.set(finding, found.record);
       }
     };
-    const subjectOf = ({ latest }: IncidentRecord): string[] => [refId(latest.subject)];
+    const subjectOf = (record: IncidentRecord): string[] => [refId(causeOf(record).subject)];
+    pair(
+      (record) => [causeOf(record).finding],
+      ({ id }) => [id],
+    );
     pair(
       ({ latest }) => [latest.finding],
       ({ id }) => [id],
@@ -171,11 +177,41 @@ export class IncidentTracker {
     );
     pair(subjectOf, ({ subject }) => [refId(subject)]);
     pair(subjectOf, ({ blocked }) => blocked.map(refId), wasItsCauseAllAlong);
-    pair(
-      ({ reached }) => (alarms.some(isAftermath) ? reached.map(({ ref }) => refId(ref)) : []),
-      (finding) => (isAftermath(finding) ? [refId(finding.subject)] : []),
-    );
     return matched;
+  }
+
+  /**
+   * The alarms that continue or open an incident. Of the victims that await a retry, one continues the incident of a
+   * cause that has gone, and is added to `matched`. The rest of them, and those that are recovering, are left out.
+   */
+  private withoutAftermath(
+    all: readonly Finding[],
+    matched: Map<Finding, IncidentRecord>,
+    at: number,
+  ): Finding[] {
+    const alarms = all.filter(isAlarm);
+    if (alarms.every((finding) => matched.has(finding))) return alarms;
+    const taken = new Map(Array.from(matched, ([finding, record]) => [record, finding]));
+    const victims = [...this.records.values()]
+      .filter((record) => {
+        const finding = taken.get(record);
+        return !finding || isOfVictim(record, finding);
+      })
+      .flatMap((record) => record.reached.map(({ ref }) => ({ id: refId(ref), record })));
+    const byVictim = groupBy(victims, ({ id }) => id);
+    return alarms.filter((finding) => {
+      if (matched.has(finding)) return true;
+      const records = (byVictim.get(refId(finding.subject)) ?? [])
+        .map(({ record }) => record)
+        .filter((record) => datesFrom(record, finding, at));
+      if (!awaitsRetry(finding)) return !records.some((record) => isRecovering(record, finding, all, at));
+      const free = records.find((record) => !taken.has(record));
+      if (free) {
+        taken.set(free, finding);
+        matched.set(finding, free);
+      }
+      return free !== undefined || records.length === 0;
+    });
   }
 
   private advance(cluster: Cluster, known: IncidentRecord | undefined, finding: Finding, at: number): Update {
@@ -186,16 +222,13 @@ export class IncidentTracker {
     const isSameSubject = known && sameRef(known.worst.subject, finding.subject);
     const isDeeper =
       known && !isSameSubject && finding.blocked.some((ref) => sameRef(ref, known.worst.subject));
+    const isAftermath = known && !isDeeper && isOfVictim(known, finding);
     const record: IncidentRecord = {
       id: known?.id ?? crypto.randomUUID().replaceAll("-", "").slice(0, 12),
       openedAt: known?.openedAt ?? at,
+      mendedAt: isAftermath ? mendedAtOf(known, at) : undefined,
       returns: (known?.returns ?? 0) + Number(type === "returned"),
-      worst:
-        !known || isDeeper
-          ? account
-          : isAftermath(finding) && !isSameSubject
-            ? known.worst
-            : worseOf(known.worst, account),
+      worst: !known || isDeeper ? account : isAftermath ? known.worst : worseOf(known.worst, account),
       latest: account,
       findings: [...new Set([finding.id, ...(known?.findings ?? [])])].slice(0, MOST_FINDING_IDS),
       reached: uniqueBy([...(known?.reached ?? []), ...reached], ({ ref }) => refId(ref)),

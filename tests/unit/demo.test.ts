@@ -2,6 +2,7 @@ import { expect, onTestFinished, test, vi } from "vitest";
 import { DAY, HOUR, MINUTE, SECOND } from "@/lib/base/time";
 import { fluxObjects } from "@/lib/flux/model";
 import { patchFor } from "@/lib/flux/requests";
+import { IncidentTracker } from "@/lib/history/tracker";
 import { DEFAULT_SETTINGS } from "@/lib/operators/settings";
 import { refId } from "@/lib/store/ref";
 import { FULL_SCOPE } from "@/lib/store/scope";
@@ -55,6 +56,22 @@ test("the demo shows its incidents and no others, at every moment of a commit's 
     ).toEqual(INCIDENTS);
     wait(0.55 * SECOND);
   }
+});
+
+test("mending the failed Helm hook ends its incident, and opens none on its victims", () => {
+  const { world, scene, alarms, wait } = startDemo();
+  const tracker = new IncidentTracker();
+  tracker.observe(scene(), world.now);
+  const [reset] = alarms()[0]!.fix.flatMap(({ step }) => step ?? []);
+  world.patch(reset!.ref, patchFor(reset!, String(world.now), {}));
+  const updates = Array.from(
+    { length: 30 },
+    () => (wait(SECOND), tracker.observe(scene(), world.now)),
+  ).flat();
+  expect(updates.map(({ type, record }) => `${type} ${record.worst.code}`)).toEqual([
+    "ended helm-hook-failed",
+    "ended primary-held-at-gate",
+  ]);
 });
 
 test("each finding's own plan mends it, except those that need a commit, a cloud right or a machine", () => {

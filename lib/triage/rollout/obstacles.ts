@@ -10,6 +10,7 @@ import type { Ref } from "@/lib/store/object";
 import { refId, sameRef } from "@/lib/store/ref";
 import type { CauseCode } from "@/lib/triage/catalogue";
 import type { Finding } from "@/lib/triage/finding";
+import { ONLY_LATE } from "@/lib/triage/only-late";
 import { A_MOMENT, PATIENCE } from "@/lib/triage/patience";
 import type { Scene } from "@/lib/triage/scene";
 import { type Concern, findingsAbout } from "@/lib/triage/triage";
@@ -22,17 +23,6 @@ export interface Obstacle {
 }
 
 const codes = (...list: CauseCode[]): ReadonlySet<string> => new Set(list);
-
-/** Nothing is known to be broken: the next pass may end it. */
-const ONLY_LATE = codes(
-  "retry-asleep",
-  "webhook-retry-pending",
-  "source-behind",
-  "layer-behind",
-  "not-reconciled",
-  "values-not-picked-up",
-  "workers-busy",
-);
 
 /** A retry may get past these with no change by anyone. */
 const MAY_PASS = codes(

@@ -1,4 +1,4 @@
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { formatTime, MINUTE, SECOND } from "@/lib/base/time";
 import { incidentOf } from "@/lib/history/incident";
 import { parseMoment } from "@/lib/history/moment";
@@ -109,6 +109,73 @@ test("a victim that only lacks its retry is still the incident of the mended cau
     { type: "changed", id, code: "helm-retries-spent" },
   ]);
   expect(after(MINUTE, release({}))).toMatchObject([{ type: "ended", id, code, subject: { name: "db" } }]);
+});
+
+describe("once the cause is mended", () => {
+  const VICTIMS = ["a", "b", "c"];
+  const release = (name: string, status = {}) =>
+    helmRelease(`shop/${name}`, { spec: { dependsOn: [{ name: "db" }] }, status });
+  const spentSince = (time: number) => ({
+    conditions: RETRIES_SPENT.conditions
+      .slice(0, 2)
+      .map((one) => ({ ...one, lastTransitionTime: formatTime(time) })),
+  });
+  function spentVictims() {
+    const { after } = watching(helmRepository("shop/charts"));
+    const [{ id }] = after(
+      0,
+      helmRelease("shop/db", { status: failing("UpgradeFailed", "Helm upgrade failed: it broke") }),
+      ...VICTIMS.map((name) =>
+        release(name, failing("DependencyNotReady", "dependency 'shop/db' is not ready")),
+      ),
+    );
+    const first = after(
+      MINUTE,
+      helmRelease("shop/db"),
+      ...VICTIMS.map((name) => release(name, spentSince(START))),
+    );
+    return { after, id, first };
+  }
+
+  test("all victims that await a retry are that incident, until the last has had it", () => {
+    const { after, id, first } = spentVictims();
+    expect(first).toMatchObject([{ type: "changed", id, subject: { name: "a" } }]);
+    expect(after(20 * MINUTE, release("a"))).toMatchObject([{ type: "changed", id, subject: { name: "b" } }]);
+    expect(after(MINUTE, release("c"))).toEqual([]);
+    expect(after(MINUTE, release("b"))).toMatchObject([{ type: "ended", id, subject: { name: "db" } }]);
+  });
+
+  test.each([
+    ["a", failing("UpgradeFailed", "Helm upgrade failed: pre-upgrade hooks failed: job migrate failed")],
+    ["b", spentSince(START + 2 * MINUTE)],
+  ])("a fault of victim %s's own is another incident", (name, status) => {
+    const { after, id } = spentVictims();
+    const updates = after(2 * MINUTE, release(name, status));
+    expect(updates.filter((update) => update.id !== id)).toMatchObject([
+      { type: "opened", subject: { name } },
+    ]);
+    expect(updates.map(({ type }) => type)).not.toContain("ended");
+  });
+
+  test.each([
+    ["goes on failing for no known reason opens an incident after five minutes", "ready", [[], ["opened"]]],
+    ["waits for the cause's rollout opens none", "rolling", [[], []]],
+  ])("a victim that %s", (_, state, types) => {
+    const named = state === "rolling" ? "" : ", Widget/shop/one status: 'InProgress'";
+    const message = `health check failed after 1s: failed early due to stalled resources: [HelmRelease/shop/db status: 'Failed'${named}]`;
+    const db = (status: object) =>
+      helmRelease("shop/db", { parent: "shop/web", spec: { timeout: "15m" }, status });
+    const { after } = watching(helmRepository("shop/charts"));
+    const [{ id }] = after(0, db(RETRIES_SPENT), web(failing("HealthCheckFailed", message), { wait: true }));
+    const conditions = [
+      condition("Reconciling", "True", "Progressing", "Running 'upgrade' action with timeout of 15m0s"),
+      condition("Ready", "Unknown", "Progressing", "Running 'upgrade' action with timeout of 15m0s"),
+    ].map((one) => ({ ...one, lastTransitionTime: formatTime(START + MINUTE) }));
+    expect(after(MINUTE, db(state === "rolling" ? { conditions } : {}))).toMatchObject([
+      { type: "ended", id },
+    ]);
+    expect([4 * MINUTE, 2 * MINUTE].map((wait) => after(wait).map(({ type }) => type))).toEqual(types);
+  });
 });
 
 test("gaps are what no span covers", () => {
