@@ -9,7 +9,7 @@ import type { ReactNode } from "react";
 import { PlanProvider } from "@/components/actions/plan-provider";
 import { ClockProvider } from "@/components/live/clock";
 import { preloadViews } from "@/components/live/preload";
-import { LiveProvider } from "@/components/live/provider";
+import { Connected, LiveProvider } from "@/components/live/provider";
 import { publicUrl } from "@/components/live/urls";
 import { Shell } from "@/components/shell/shell";
 
@@ -29,12 +29,14 @@ export default async function RootLayout({ children }: { children: ReactNode }):
       <body>
         <ThemeProvider attribute="class" nonce={nonce}>
           <NuqsAdapter>
-            <LiveProvider>
-              <ClockProvider>
-                <PlanProvider>
-                  <Shell>{children}</Shell>
-                </PlanProvider>
-              </ClockProvider>
+            <LiveProvider names={globalThis.sluiceClusters ?? []}>
+              <PlanProvider>
+                <Connected>
+                  <ClockProvider>
+                    <Shell>{children}</Shell>
+                  </ClockProvider>
+                </Connected>
+              </PlanProvider>
             </LiveProvider>
           </NuqsAdapter>
         </ThemeProvider>

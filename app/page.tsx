@@ -12,7 +12,9 @@ export default async function TriagePage({
 }: {
   searchParams: Promise<object>;
 }): Promise<ReactNode> {
-  const isFiltered = Object.keys(await searchParams).some((name) => name !== "finding" && name !== "at");
+  const isFiltered = Object.keys(await searchParams).some(
+    (name) => !["finding", "at", "cluster"].includes(name),
+  );
   if (!isFiltered) await preloadViews(addressOf("findings", INBOX));
   return <TriageScreen />;
 }

@@ -3,7 +3,9 @@
 import { Play } from "lucide-react";
 import { type ReactNode, useEffect, useState } from "react";
 import { useQuestion } from "@/components/live/hooks";
+import { useLive } from "@/components/live/provider";
 import { Button } from "@/components/ui/button";
+import { ClusterLabel } from "@/components/ui/cluster";
 import { CopyButton } from "@/components/ui/copy";
 import { Dialog } from "@/components/ui/dialog";
 import { Field, Input } from "@/components/ui/inputs";
@@ -46,6 +48,7 @@ function tallyOf({ progress }: Run): string {
 
 /** Shows a plan, runs exactly that plan, and follows each step to its result. */
 export function PlanDialog({ intent, onClose }: { intent: Intent; onClose: () => void }): ReactNode {
+  const { cluster } = useLive();
   const [options, setOptions] = useState<Options>({ reach: "whole" });
   const [reason, setReason] = useState("");
   const [triedToClose, setTriedToClose] = useState(false);
@@ -110,7 +113,17 @@ export function PlanDialog({ intent, onClose }: { intent: Intent; onClose: () =>
 
   return (
     <Dialog
-      title={titleOf(intent)}
+      title={
+        <>
+          {titleOf(intent)}
+          {cluster && (
+            <span className="mt-1.5 block">
+              <span className="sr-only"> in </span>
+              <ClusterLabel name={cluster} />
+            </span>
+          )}
+        </>
+      }
       onClose={isRunning ? () => setTriedToClose(true) : onClose}
       footer={footer}
     >

@@ -27,7 +27,7 @@ export function Omissions({ plan: { leftOut, notes } }: { plan: Plan }): ReactNo
 }
 
 /** The steps of a fix that only a person can take, and without which the rest changes nothing. */
-export function ManualSteps({ finding: { fix } }: { finding: Finding }): ReactNode {
+export function ManualSteps({ finding: { fix } }: { finding: Pick<Finding, "fix"> }): ReactNode {
   const manual = fix
     .slice(
       0,

@@ -1,5 +1,6 @@
 import { useEffect, useRef, useState } from "react";
 import { readEvents } from "@/components/live/events";
+import { useLive } from "@/components/live/provider";
 import { request } from "@/components/live/request";
 import type { Plan } from "@/lib/actions/plan";
 import type { PlanEnd, PlanProgress, StepProgress } from "@/lib/actions/progress";
@@ -31,6 +32,7 @@ function isProgress(data: unknown): data is PlanProgress {
 
 /** A plan lives as long as its request, so closing the tab or leaving Sluice stops it. */
 export function useRun(): Runner {
+  const { cluster } = useLive();
   const [run, setRun] = useState<Run>();
   const connection = useRef<AbortController>(undefined);
   const isRunning = run !== undefined && !run.end && !run.interruption;
@@ -71,7 +73,7 @@ export function useRun(): Runner {
     const lost = (): void => {
       if (!signal.aborted) interrupt(`The connection to Sluice was lost. ${STANDS}`);
     };
-    request("actions/run", { body: { steps, reason }, signal }).then(
+    request("actions/run", { cluster }, { body: { steps, reason }, signal }).then(
       (response) => readEvents(response, receive).then(lost, lost),
       (error: unknown) => signal.aborted || interrupt(messageOf(error)),
     );

@@ -1,5 +1,6 @@
 import { QueryCache, QueryClient, type QueryFunctionContext, type QueryKey } from "@tanstack/react-query";
-import { textAt } from "@/lib/base/fields";
+import { listAt, textAt } from "@/lib/base/fields";
+import type { Place } from "./place";
 import { request, statusOf, UNREACHABLE } from "./request";
 import { LiveStream } from "./stream";
 
@@ -21,7 +22,7 @@ export function queryKeyOf(address: string, body?: unknown): QueryKey {
   return body === undefined ? [address] : [address, body];
 }
 
-/** Every query is named by its address, so one function serves them all. Nothing polls. */
+/** Every query is named by its address, so one function serves them all. */
 export function queriesFor(ask: Ask): QueryClient {
   return new QueryClient({
     queryCache: new QueryCache({
@@ -57,10 +58,10 @@ function forgetWhenRightsChange(queries: QueryClient, stream: LiveStream): void 
   });
 }
 
-/** Each moment has a cache and a stream of its own, so no answer can be shown as that of another. */
-export function serverBackend(at: string | undefined): Backend {
+/** Each cluster and moment has a cache and a stream of its own, so no answer can be shown as that of another. */
+export function serverBackend(place: Place): Backend {
   const queries = queriesFor(async (address, body, { signal, meta }) => {
-    const fetched: unknown = await (await request(address, { body, signal, at })).json();
+    const fetched: unknown = await (await request(address, place, { body, signal })).json();
     // The stream may have overtaken this request, and its patches build on its own copy.
     return (body === undefined && !meta?.isOnDemand ? stream.latest(address) : undefined) ?? fetched;
   });
@@ -71,8 +72,23 @@ export function serverBackend(at: string | undefined): Backend {
       recovered: () =>
         void queries.invalidateQueries({ predicate: (query) => query.state.status === "error" }),
     },
-    at,
+    place,
   );
   forgetWhenRightsChange(queries, stream);
   return { queries, stream };
+}
+
+/** For the routes that ask every cluster. They are not on the stream. */
+export function fleetBackend(at: string | undefined): Backend {
+  const get = async (address: string, cluster?: string, signal?: AbortSignal): Promise<unknown> =>
+    (await request(address, { cluster, at }, { signal })).json();
+  return {
+    queries: queriesFor(async (address, _body, { signal }) => {
+      if (address !== "session") return get(address, undefined, signal);
+      // Only a cluster says who the viewer is, and the first may be away.
+      const clusters = listAt(await (await request("clusters", {})).json(), "clusters");
+      const live = clusters.find((cluster) => textAt(cluster, "state") === "live");
+      return get(address, textAt(live, "name"));
+    }),
+  };
 }

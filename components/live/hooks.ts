@@ -6,7 +6,9 @@ import type { Session } from "@/lib/api/shell/session";
 import { HOUR } from "@/lib/base/time";
 import type { Ref } from "@/lib/store/object";
 import { queryKeyOf } from "./backend";
+import { useFleetSummary } from "./fleet";
 import { useLive } from "./provider";
+import { isClusterAway, SIGNED_OUT, statusOf } from "./request";
 import type { Link } from "./stream";
 
 export interface QueryOptions {
@@ -56,9 +58,24 @@ export function useSession(): Session | undefined {
   return useSessionQuery().data;
 }
 
-/** The shell follows this view, so reading it costs no request. */
+function useSummaryQuery(): UseQueryResult<ReplyOf<"summary">> {
+  const enabled = !useLive().isFleetWide;
+  return useQuery({ queryKey: queryKeyOf("summary"), staleTime: Infinity, retryOnMount: false, enabled });
+}
+
+/** The shell follows this view, so reading it costs no request. A page about the whole fleet has none. */
 export function useSummary(): ReplyOf<"summary"> | undefined {
-  return useQuery<ReplyOf<"summary">>({ queryKey: queryKeyOf("summary"), staleTime: Infinity }).data;
+  return useSummaryQuery().data;
+}
+
+/** Why the cluster that the address names shows nothing at all: it is away, refuses the viewer, or does not exist. */
+export function useClusterRefusal(): Error | undefined {
+  const { cluster, fleet, at } = useLive();
+  const { data, error } = useSummaryQuery();
+  if (!cluster || data || !error) return undefined;
+  if (!fleet.includes(cluster)) return statusOf(error) === 404 ? error : undefined;
+  // In the past, it may be the moment that is missing.
+  return statusOf(error) === 403 || (at === undefined && isClusterAway(error)) ? error : undefined;
 }
 
 /** Whether to offer actions on an object. The API server still has the last word. */
@@ -78,5 +95,10 @@ const noChanges = () => (): void => undefined;
 
 export function useLink(): Link {
   const { stream } = useLive().backend;
-  return useSyncExternalStore(stream?.subscribe ?? noChanges, stream?.link ?? noStream, noStream);
+  const streamed = useSyncExternalStore(stream?.subscribe ?? noChanges, stream?.link ?? noStream, noStream);
+  const polled = useFleetSummary();
+  if (!polled) return streamed;
+  if (!polled.error) return { state: polled.data ? "live" : "connecting" };
+  const state = statusOf(polled.error) === SIGNED_OUT ? "signed-out" : "lost";
+  return { state, lastHeard: polled.dataUpdatedAt || polled.errorUpdatedAt };
 }

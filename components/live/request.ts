@@ -1,15 +1,17 @@
 import { SluiceError } from "@/lib/base/errors";
 import { numberAt, textAt } from "@/lib/base/fields";
+import type { Place } from "./place";
 import { apiUrl } from "./urls";
 
 export const UNREACHABLE = 0;
 export const SIGNED_OUT = 401;
+const NOT_FROM_SLUICE = "unexpected-reply";
 
 /** An error as the server, the stream or the snapshot worker describes it. */
 export function errorFrom(failure: unknown, status = numberAt(failure, "status") ?? 500): SluiceError {
   const message =
     textAt(failure, "message") ?? `Sluice, or a proxy in front of it, answered with status ${status}.`;
-  return new SluiceError(status, textAt(failure, "code") ?? "unexpected-reply", message);
+  return new SluiceError(status, textAt(failure, "code") ?? NOT_FROM_SLUICE, message);
 }
 
 export function statusOf(error: unknown): number | undefined {
@@ -20,22 +22,29 @@ export function codeOf(error: unknown): string | undefined {
   return error instanceof SluiceError ? error.code : undefined;
 }
 
+/** Sluice was reached, and says that the cluster behind it was not. A proxy gives the same statuses when Sluice is down. */
+export function isClusterAway(error: unknown): boolean {
+  return [502, 503, 504, 508].includes(statusOf(error) ?? 0) && codeOf(error) !== NOT_FROM_SLUICE;
+}
+
 export interface RequestOptions {
   /** Makes it a `POST`. */
   body?: unknown;
   signal?: AbortSignal;
-  /** Asks about this moment of the past. */
-  at?: string;
 }
 
 /** Calls the API. Anything but success throws a `SluiceError`. */
-export async function request(address: string, { body, signal, at }: RequestOptions = {}): Promise<Response> {
+export async function request(
+  address: string,
+  place: Place,
+  { body, signal }: RequestOptions = {},
+): Promise<Response> {
   const post = {
     method: "POST",
     headers: { "Content-Type": "application/json" },
     body: JSON.stringify(body),
   };
-  const response = await fetch(apiUrl(address, at), {
+  const response = await fetch(apiUrl(address, place), {
     ...(body !== undefined && post),
     signal,
     redirect: "manual",

@@ -4,7 +4,8 @@ import { SECOND } from "@/lib/base/time";
 import { applyPatch, diff } from "@/lib/stream/patch";
 import { HEARTBEAT, MOST_VIEWS } from "@/lib/stream/protocol";
 import { readEvents } from "./events";
-import { errorFrom, request, SIGNED_OUT, statusOf } from "./request";
+import type { Place } from "./place";
+import { errorFrom, isClusterAway, request, SIGNED_OUT, statusOf } from "./request";
 
 export type Link =
   { state: "connecting" | "live" } | { state: "lost" | "signed-out"; lastHeard: number; reason?: string };
@@ -39,7 +40,7 @@ export class LiveStream {
 
   constructor(
     private readonly sink: StreamSink,
-    private readonly at?: string,
+    private readonly place: Place = {},
   ) {}
 
   readonly link = (): Link => this.current;
@@ -80,6 +81,8 @@ export class LiveStream {
     const address = `stream?${new URLSearchParams(views.map((view) => ["view", view])).toString()}`;
     if (address === this.connection?.address) return;
     this.disconnect();
+    // A page that comes back to this cluster must not take it for live.
+    if (this.followed.size === 0) this.announce({ state: "connecting" });
     if (views.length === 0) return;
     const stop = new AbortController();
     this.hasConnected = true;
@@ -103,7 +106,7 @@ export class LiveStream {
       watchdog = setTimeout(() => this.lost(stop, new Error("The stream fell silent.")), SILENCE);
     };
     expectBytes();
-    const response = await request(address, { signal: stop.signal, at: this.at });
+    const response = await request(address, this.place, { signal: stop.signal });
     await readEvents(
       response,
       (name, data) => stop.signal.aborted || this.receive(name, data),
@@ -138,7 +141,8 @@ export class LiveStream {
     // Proxies end healthy streams, and renew expired tokens. Only a failure to come back is worth showing.
     if (this.failures > 0) {
       const state = statusOf(error) === SIGNED_OUT ? "signed-out" : "lost";
-      const reason = REFUSALS.includes(statusOf(error)) ? messageOf(error) : undefined;
+      const reason =
+        REFUSALS.includes(statusOf(error)) || isClusterAway(error) ? messageOf(error) : undefined;
       this.announce({ state, lastHeard: this.lastHeard, reason });
     }
     const backoff = Math.min(LONGEST_RETRY, 250 * 2 ** this.failures++);

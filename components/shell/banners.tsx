@@ -2,7 +2,8 @@
 
 import { BellOff, Camera, DatabaseZap, EyeOff, FlaskConical, Loader, Unplug } from "lucide-react";
 import type { ReactNode } from "react";
-import { useLink, useSummary } from "@/components/live/hooks";
+import { useFleetSummary } from "@/components/live/fleet";
+import { useClusterRefusal, useLink, useSummary } from "@/components/live/hooks";
 import { useLive } from "@/components/live/provider";
 import { Age } from "@/components/ui/age";
 import { Button } from "@/components/ui/button";
@@ -22,7 +23,8 @@ function signIn(): void {
 
 function LinkBanner(): ReactNode {
   const link = useLink();
-  if (!("lastHeard" in link)) return null;
+  const refusal = useClusterRefusal();
+  if (!("lastHeard" in link) || refusal) return null;
   const signedOut = link.state === "signed-out";
   const action = signedOut && (
     <Button size="small" variant="primary" onClick={signIn}>
@@ -121,6 +123,20 @@ function SourceBanner({ summary: { source, frozenAt } }: { summary: ReplyOf<"sum
   );
 }
 
+function FleetDemoBanner(): ReactNode {
+  const clusters = useFleetSummary()?.data?.clusters ?? [];
+  const simulated = clusters.filter(({ isDemo }) => isDemo).map(({ name }) => name);
+  if (simulated.length === 0) return null;
+  return (
+    <Banner tone="neutral" icon={FlaskConical}>
+      <b className="text-ink">Demo.</b>{" "}
+      {simulated.length === clusters.length
+        ? "These clusters are simulated."
+        : `${listInWords(simulated)} ${simulated.length > 1 ? "are" : "is"} simulated.`}
+    </Banner>
+  );
+}
+
 function HistoryBanner({ history: { state, problem } }: { history: HistoryStatus }): ReactNode {
   if (state !== "failing" && !problem) return null;
   return (
@@ -166,6 +182,7 @@ export function Banners(): ReactNode {
       {summary?.source.history && !at && <HistoryBanner history={summary.source.history} />}
       {summary?.source.alerts && !at && <AlertsBanner alerts={summary.source.alerts} />}
       {summary && <SourceBanner summary={summary} />}
+      <FleetDemoBanner />
       <LoadingBar />
     </section>
   );

@@ -1,10 +1,11 @@
 "use client";
 
 import { Command } from "cmdk";
-import { History, Search } from "lucide-react";
+import { ChevronsUpDown, History, Search } from "lucide-react";
 import { Dialog } from "radix-ui";
 import { type KeyboardEvent as ReactKeyboardEvent, type ReactNode, useEffect, useState } from "react";
 import { useView } from "@/components/live/hooks";
+import { InCluster, useLive } from "@/components/live/provider";
 import { useGo, useHasHistory, useRewind } from "@/components/live/rewind";
 import { objectUrl, pageUrl } from "@/components/live/urls";
 import { SeverityBadge, StateBadge } from "@/components/ui/badge";
@@ -13,19 +14,21 @@ import { useSettled } from "@/components/ui/inputs";
 import { MomentDialog } from "@/components/ui/moment-dialog";
 import { RefName } from "@/components/ui/ref";
 import { clipMiddle, LONGEST_FILTER } from "@/lib/base/words";
-import { SCREENS } from "./screens";
+import { type Screen, useScreens } from "./screens";
 import { isTyping } from "./shortcuts";
+import { ITEM, SwitcherDialog, useClusterChoices, useSwitchCluster, valueOfChoice } from "./switcher";
 
-const ITEM = "flex cursor-pointer items-center gap-2 rounded-md px-2.5 py-2 aria-selected:bg-accent-tint";
+const MOST_CLUSTERS = 5;
 
 interface Hit {
   url: string;
   content: ReactNode;
 }
 
-function screensFor(typed: string): Hit[] {
-  return SCREENS.filter(({ name }) => name.toLowerCase().startsWith(typed.toLowerCase())).map(
-    ({ path, name, icon: Icon, key }) => ({
+function screensFor(screens: readonly Screen[], typed: string): Hit[] {
+  return screens
+    .filter(({ name }) => name.toLowerCase().startsWith(typed.toLowerCase()))
+    .map(({ path, name, icon: Icon, key }) => ({
       url: path,
       content: (
         <>
@@ -40,8 +43,7 @@ function screensFor(typed: string): Hit[] {
           </kbd>
         </>
       ),
-    }),
-  );
+    }));
 }
 
 /** It opens a dialog, so its `url` only tells it from the other hits. */
@@ -51,6 +53,16 @@ const REWIND: Hit = {
     <>
       <History aria-hidden className="size-3.5 text-muted" />
       Rewind…
+    </>
+  ),
+};
+
+const SWITCH: Hit = {
+  url: "switch",
+  content: (
+    <>
+      <ChevronsUpDown aria-hidden className="size-3.5 text-muted" />
+      Switch cluster…
     </>
   ),
 };
@@ -95,20 +107,38 @@ function useHits(typed: string): { hits: Hit[]; isCurrent: boolean; note?: strin
   return { hits, isCurrent, note: last.error?.message ?? (isCurrent ? tally : "Searching…") };
 }
 
-function Palette({ onClose, onRewind }: { onClose: () => void; onRewind: () => void }): ReactNode {
-  const open = useGo();
+interface PaletteProps {
+  /** The cluster of the page. Objects are searched for in one cluster even when the page shows all. */
+  shown?: string;
+  onClose: () => void;
+  onOpen: (url: string) => void;
+  onSwitch: (cluster: string | undefined) => void;
+}
+
+function Palette({ shown, onClose, onOpen, onSwitch }: PaletteProps): ReactNode {
+  const { cluster, fleet } = useLive();
   const [typed, setTyped] = useState("");
   const [highlighted, setHighlighted] = useState("");
   const [opensFirst, setOpensFirst] = useState(false);
   const offersRewind = useHasHistory() && "rewind".startsWith(typed.trim().toLowerCase());
-  const screens = [...screensFor(typed.trim()), ...(offersRewind ? [REWIND] : [])];
+  const offersSwitch =
+    fleet.length > 0 &&
+    ["switch cluster", "cluster"].some((words) => words.startsWith(typed.trim().toLowerCase()));
+  const clusters = useClusterChoices(typed.trim() || undefined, shown).slice(0, MOST_CLUSTERS);
+  const screens = [
+    ...screensFor(useScreens(), typed.trim()),
+    ...(offersRewind ? [REWIND] : []),
+    ...(offersSwitch ? [SWITCH] : []),
+    ...clusters.map((choice) => ({ url: valueOfChoice(choice), content: choice.content })),
+  ];
   const { hits, isCurrent, note } = useHits(typed.trim());
   const all = [...screens, ...hits];
   const selected = (all.find(({ url }) => url === highlighted) ?? all[0])?.url;
   const go = (url: string): void => {
     onClose();
-    if (url === REWIND.url) onRewind();
-    else open(url);
+    const choice = clusters.find((one) => valueOfChoice(one) === url);
+    if (choice) onSwitch(choice.name);
+    else onOpen(url);
   };
 
   // The hits on screen may still be those of the previous text. Enter then waits for the right ones.
@@ -155,6 +185,7 @@ function Palette({ onClose, onRewind }: { onClose: () => void; onRewind: () => v
           ))}
         </Command.List>
         <p role="status" className="border-t px-4 py-2 text-xs text-muted">
+          {cluster && <span className="font-medium wrap-anywhere text-ink">In {cluster}: </span>}
           {note ?? "Type to search every object. Arrows move, Enter opens."}
         </p>
       </Command>
@@ -168,8 +199,19 @@ function opensPalette(event: KeyboardEvent): boolean {
 
 export function PaletteButton(): ReactNode {
   const [open, setOpen] = useState(false);
-  const [isRewinding, setRewinding] = useState(false);
+  const [dialog, setDialog] = useState<string>();
+  const { cluster, nearest } = useLive();
   const rewind = useRewind();
+  const go = useGo();
+  const switchTo = useSwitchCluster();
+  const palette = open && (
+    <Palette
+      shown={cluster}
+      onClose={() => setOpen(false)}
+      onOpen={(url) => (url === REWIND.url || url === SWITCH.url ? setDialog(url) : go(url))}
+      onSwitch={switchTo}
+    />
+  );
   useEffect(() => {
     const onKey = (event: KeyboardEvent): void => {
       if (!opensPalette(event)) return;
@@ -193,8 +235,9 @@ export function PaletteButton(): ReactNode {
           /
         </kbd>
       </button>
-      {open && <Palette onClose={() => setOpen(false)} onRewind={() => setRewinding(true)} />}
-      {isRewinding && <MomentDialog onPick={rewind} onClose={() => setRewinding(false)} />}
+      {palette && nearest ? <InCluster name={nearest}>{palette}</InCluster> : palette}
+      {dialog === REWIND.url && <MomentDialog onPick={rewind} onClose={() => setDialog(undefined)} />}
+      {dialog === SWITCH.url && <SwitcherDialog onClose={() => setDialog(undefined)} />}
     </>
   );
 }

@@ -3,7 +3,8 @@
 import { CalendarClock, ChevronLeft, ChevronRight, Download, History } from "lucide-react";
 import { type ReactNode, useEffect, useState, useSyncExternalStore } from "react";
 import { usePresent } from "@/components/live/clock";
-import { useSummary } from "@/components/live/hooks";
+import { useSession, useSummary } from "@/components/live/hooks";
+import { useLive } from "@/components/live/provider";
 import { useRewind } from "@/components/live/rewind";
 import { Button, IconButton } from "@/components/ui/button";
 import { formatLength, localMoment } from "@/components/ui/local-time";
@@ -39,8 +40,15 @@ export function RewindBanner({ at }: { at: string }): ReactNode {
   const [isChoosing, setChoosing] = useState(false);
   const { download, progress } = useSnapshotDownload();
   const rewound = useSummary()?.source.rewound;
-  const isRelative = parseAge(at) !== undefined;
-  const asked = parseTime(rewound?.at ?? (isRelative ? undefined : at));
+  const { isFleetWide } = useLive();
+  const hasClock = useSession() !== undefined;
+  const age = parseAge(at);
+  const isRelative = age !== undefined;
+  // No one cluster says which moment a page about the fleet shows.
+  const asked =
+    isFleetWide && isRelative && hasClock
+      ? present - age
+      : parseTime(rewound?.at ?? (isRelative ? undefined : at));
   const time = useIsBrowser() ? asked : undefined;
 
   // `at=2h` would be another moment with every request, and for every colleague.
@@ -65,12 +73,14 @@ export function RewindBanner({ at }: { at: string }): ReactNode {
         />
       ))}
       <IconButton icon={CalendarClock} label="Change the moment" onClick={() => setChoosing(true)} />
-      <IconButton
-        icon={Download}
-        label="Download a snapshot of this moment"
-        disabled={!rewound}
-        onClick={download}
-      />
+      {!isFleetWide && (
+        <IconButton
+          icon={Download}
+          label="Download a snapshot of this moment"
+          disabled={!rewound}
+          onClick={download}
+        />
+      )}
       <Button size="small" variant="primary" onClick={() => rewind(null)} className="ml-1">
         Back to now
       </Button>

@@ -1,4 +1,15 @@
-import { Boxes, ChartGantt, Inbox, Layers, type LucideIcon, ShieldCheck, Workflow } from "lucide-react";
+import {
+  Boxes,
+  ChartGantt,
+  Inbox,
+  Layers,
+  type LucideIcon,
+  Globe,
+  ShieldCheck,
+  Workflow,
+} from "lucide-react";
+import { FLEET_PATH } from "@/components/live/place";
+import { useLive } from "@/components/live/provider";
 import type { Summary } from "@/lib/api/shell/summary";
 
 export interface Screen {
@@ -10,7 +21,7 @@ export interface Screen {
   tally?: keyof Summary["tallies"];
 }
 
-export const SCREENS: readonly Screen[] = [
+const SCREENS: readonly Screen[] = [
   { path: "/", name: "Triage", icon: Inbox, key: "t", tally: "triage" },
   { path: "/layers", name: "Layers", icon: Layers, key: "l", tally: "layers" },
   { path: "/tenants", name: "Tenants", icon: ShieldCheck, key: "n", tally: "tenants" },
@@ -18,3 +29,10 @@ export const SCREENS: readonly Screen[] = [
   { path: "/timeline", name: "Timeline", icon: ChartGantt, key: "i" },
   { path: "/objects", name: "Objects", icon: Boxes, key: "b" },
 ];
+
+const WITH_FLEET: readonly Screen[] = [
+  ...SCREENS,
+  { path: FLEET_PATH, name: "Fleet", icon: Globe, key: "f" },
+];
+
+export const useScreens = (): readonly Screen[] => (useLive().fleet.length > 0 ? WITH_FLEET : SCREENS);

@@ -1,23 +1,30 @@
 "use client";
 
-import { Unplug } from "lucide-react";
+import { clsx } from "clsx";
+import { usePathname } from "next/navigation";
 import type { ReactNode } from "react";
-import { useSummary, useView } from "@/components/live/hooks";
+import { useClusterRefusal, useSummary, useView } from "@/components/live/hooks";
+import { FLEET_PATH } from "@/components/live/place";
+import { useLive } from "@/components/live/provider";
 import { useIsPast } from "@/components/live/rewind";
 import { Link } from "@/components/ui/link";
-import { Empty, Skeleton } from "@/components/ui/states";
+import { Skeleton } from "@/components/ui/states";
 import { Banners } from "./banners";
+import { ClusterAway } from "./cluster-away";
 import { MissingMoment } from "./missing-moment";
 import { Navigation } from "./navigation";
 import { PaletteButton } from "./palette";
 import { useScreenShortcuts } from "./shortcuts";
 import { Status } from "./status";
+import { Switcher } from "./switcher";
 import { ViewerMenu } from "./viewer-menu";
 
 function Wordmark(): ReactNode {
+  const hasSwitcher = useLive().fleet.length > 0;
   return (
     <Link
       href="/"
+      cluster={null}
       className="mr-3 flex shrink-0 items-center gap-2 rounded text-base font-semibold tracking-tight"
     >
       <svg
@@ -27,29 +34,21 @@ function Wordmark(): ReactNode {
       >
         <path strokeLinecap="round" d="M7 5v8M17 5v8M7 7h10M7 10h10M5 17.5c2.3-1.8 4.7-1.8 7 0s4.7 1.8 7 0" />
       </svg>
-      Sluice
+      <span className={clsx(hasSwitcher && "max-sm:sr-only")}>Sluice</span>
     </Link>
-  );
-}
-
-function Unreachable({ name, problem }: { name: string; problem: string }): ReactNode {
-  return (
-    <div role="alert" className="pt-12">
-      <h1 className="sr-only">No cluster</h1>
-      <Empty tone="critical" icon={Unplug} title={`Sluice cannot read ${name}`}>
-        <p className="text-ink">{problem}</p>
-        <p className="mt-2">It keeps trying, and this page fills in as soon as the cluster answers.</p>
-      </Empty>
-    </div>
   );
 }
 
 /** The screen, or why there can be none. */
 function Content({ children }: { children: ReactNode }): ReactNode {
   const isPast = useIsPast();
+  const { cluster } = useLive();
+  const refusal = useClusterRefusal();
+  const isFleetScreen = usePathname() === FLEET_PATH;
   // A moment of the past may not exist, so nothing else is asked of it until the summary has come.
   const isAwaited = useSummary() === undefined && isPast;
   const { data: summary, error, refetch } = useView("summary", {}, { live: !isAwaited });
+  if (cluster && refusal) return <ClusterAway name={cluster} problem={refusal.message} refusal={refusal} />;
   if (isAwaited && error) return <MissingMoment error={error} retry={() => void refetch()} />;
   if (isAwaited)
     return (
@@ -59,11 +58,16 @@ function Content({ children }: { children: ReactNode }): ReactNode {
     );
   const hasData = summary?.coverage.some(({ state }) => state === "synced" || state === "stale");
   const problem = hasData ? undefined : summary?.source.problem;
-  return summary && problem ? <Unreachable name={summary.source.name} problem={problem} /> : children;
+  return summary && problem && !isFleetScreen ? (
+    <ClusterAway name={summary.source.name} problem={problem} />
+  ) : (
+    children
+  );
 }
 
 export function Shell({ children }: { children: ReactNode }): ReactNode {
   useScreenShortcuts();
+  const { isFleetWide } = useLive();
   return (
     <div className="flex h-dvh flex-col max-lg:pb-13">
       <header className="flex h-12 shrink-0 items-center gap-1 border-b bg-surface px-3 sm:px-5">
@@ -77,13 +81,14 @@ export function Shell({ children }: { children: ReactNode }): ReactNode {
         <Navigation />
         <div className="ml-auto flex min-w-0 items-center gap-1 xl:gap-2">
           <PaletteButton />
+          <Switcher />
           <Status />
           <ViewerMenu />
         </div>
       </header>
       <Banners />
       <main id="screen" tabIndex={-1} className="relative min-h-0 flex-1 overflow-y-auto outline-none">
-        <Content>{children}</Content>
+        {isFleetWide ? children : <Content>{children}</Content>}
       </main>
     </div>
   );

@@ -1,6 +1,7 @@
 import { useMutation } from "@tanstack/react-query";
 import { Download } from "lucide-react";
 import type { ReactNode } from "react";
+import type { Place } from "@/components/live/place";
 import { useLive } from "@/components/live/provider";
 import { request } from "@/components/live/request";
 import { Button } from "@/components/ui/button";
@@ -10,8 +11,8 @@ import { Toast } from "@/components/ui/toast";
 import { MINUTE } from "@/lib/base/time";
 
 /** A plain link would save an error, a sign-in page or half a file without a word. */
-async function saveSnapshot(at: string | undefined): Promise<void> {
-  const response = await request("snapshot", { at });
+async function saveSnapshot(place: Place): Promise<void> {
+  const response = await request("snapshot", place);
   const file = await response.blob().catch(() => {
     throw new Error("The connection was lost before the whole snapshot had arrived, so nothing was saved.");
   });
@@ -25,8 +26,8 @@ async function saveSnapshot(at: string | undefined): Promise<void> {
 /** Render `progress`, which also reports a failure. */
 export function useSnapshotDownload(): { download: () => void; progress: ReactNode } {
   const { mutate, reset, error, isPending } = useMutation({ mutationFn: saveSnapshot });
-  const { at } = useLive();
-  const download = (): void => mutate(at);
+  const { at, cluster } = useLive();
+  const download = (): void => mutate({ at, cluster });
   const progress = error ? (
     <Dialog
       title="The snapshot could not be downloaded"

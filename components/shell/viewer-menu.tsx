@@ -34,7 +34,7 @@ function Who({ session: { user, groups, readOnly } }: { session: Session }): Rea
 
 export function ViewerMenu(): ReactNode {
   const session = useSession();
-  const { at, isDropped } = useLive();
+  const { at, isDropped, isFleetWide } = useLive();
   const rewind = useRewind();
   const hasHistory = useHasHistory();
   const [isChoosing, setChoosing] = useState(false);
@@ -51,14 +51,14 @@ export function ViewerMenu(): ReactNode {
   return (
     <>
       <Menu trigger={trigger}>
-        {session && <Who session={session} />}
+        {session && <Who session={isFleetWide ? { ...session, readOnly: false } : session} />}
         <MenuSeparator />
         {hasHistory && !at && (
           <MenuItem icon={History} hint="This screen, as it was" onSelect={() => setChoosing(true)}>
             Rewind…
           </MenuItem>
         )}
-        {!isDropped && (
+        {!isDropped && !isFleetWide && (
           <MenuItem icon={Download} hint="Redacted, and only what you may see" onSelect={download}>
             Download a snapshot{at && " of this moment"}
           </MenuItem>

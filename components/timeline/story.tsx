@@ -4,7 +4,8 @@ import { History, Inbox, SearchX } from "lucide-react";
 import { type ReactNode, useEffect, useState } from "react";
 import { useSummary } from "@/components/live/hooks";
 import { useIncidentOf, useOnDemand } from "@/components/live/on-demand";
-import { atMoment, pageUrl } from "@/components/live/urls";
+import { useLive } from "@/components/live/provider";
+import { linkToShare, pageUrl } from "@/components/live/urls";
 import { Subject } from "@/components/triage/subject";
 import { Badge, SeverityBadge } from "@/components/ui/badge";
 import { Button, buttonClass } from "@/components/ui/button";
@@ -43,11 +44,12 @@ interface Told {
 function Heading({ incident, reply }: Told): ReactNode {
   const { id, finding, severity, confidence, title, subject, summary, describedAt, resolvedAt, returns } =
     incident;
-  const { name: cluster, rewound } = useSummary()?.source ?? {};
+  const { cluster } = useLive();
+  const { name, rewound } = useSummary()?.source ?? {};
   const findingUrl = pageUrl("/", { finding });
   const draft = (): string => {
-    const link = atMoment(pageUrl(location.origin + location.pathname, { incident: id }), rewound?.at);
-    return postMortem(incident, reply, { cluster, link });
+    const link = linkToShare({ incident: id }, { cluster, at: rewound?.at });
+    return postMortem(incident, reply, { cluster: name, link });
   };
   return (
     <header className="flex flex-col gap-2.5 border-b p-4">

@@ -2,14 +2,12 @@
 
 import { clsx } from "clsx";
 import { SearchX, X } from "lucide-react";
-import { useRouter } from "next/navigation";
 import { type ReactNode, useCallback, useEffect, useRef, useState } from "react";
 import { useSummary } from "@/components/live/hooks";
 import { useOnDemand } from "@/components/live/on-demand";
 import { useLive } from "@/components/live/provider";
 import { codeOf } from "@/components/live/request";
-import { useHasHistory } from "@/components/live/rewind";
-import { atMoment } from "@/components/live/urls";
+import { useGo, useHasHistory } from "@/components/live/rewind";
 import { Button, IconButton } from "@/components/ui/button";
 import { MomentDialog } from "@/components/ui/moment-dialog";
 import { Page } from "@/components/ui/page";
@@ -65,11 +63,11 @@ function Timeline(): ReactNode {
     { keepPrevious: true },
   );
   const { data, error } = query;
-  const router = useRouter();
+  const go = useGo();
   const { at } = useLive();
   const [isChoosing, setChoosing] = useState(false);
   const rewind = (time?: number): void =>
-    time === undefined ? setChoosing(true) : router.push(atMoment("/", formatTime(time)));
+    time === undefined ? setChoosing(true) : go("/", "push", { at: formatTime(time) });
   const select = useCallback(
     (id: string) => void setAddress({ incident: id, finding: null }, { history: "push" }),
     [setAddress],

@@ -1,4 +1,5 @@
 import type { ReactNode } from "react";
+import { InClusterWords } from "@/components/ui/cluster";
 import { Section } from "@/components/ui/panel";
 import { RefLink } from "@/components/ui/ref";
 import { timingInWords, valuesInWords } from "@/lib/triage/changes/words";
@@ -40,11 +41,22 @@ function Row({ change, since }: { change: Change; since?: string }): ReactNode {
   );
 }
 
-export function Changes({ finding: { changes, since } }: { finding: Finding }): ReactNode {
+export function Changes({
+  finding: { changes, since },
+  cluster,
+}: {
+  finding: Finding;
+  cluster?: string;
+}): ReactNode {
   if (changes.length === 0) return null;
   return (
     <Section
-      title="What changed"
+      title={
+        <>
+          What changed
+          <InClusterWords name={cluster} />
+        </>
+      }
       actions={<p className="text-xs text-muted">Close in time, which is no proof of cause</p>}
     >
       <ul aria-label="What changed" className="divide-y border-y">

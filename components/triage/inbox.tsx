@@ -4,9 +4,11 @@ import { clsx } from "clsx";
 import { type KeyboardEvent, memo, type ReactNode, useDeferredValue } from "react";
 import { Age } from "@/components/ui/age";
 import { moveFocus, reveal } from "@/components/ui/arrow-keys";
+import { ClusterChips } from "@/components/ui/cluster";
 import { ConfidenceBadge } from "@/components/ui/confidence";
 import { RefName } from "@/components/ui/ref";
 import { TONES } from "@/components/ui/tone";
+import type { FleetFinding } from "@/lib/api/fleet/rows";
 import type { FindingRow } from "@/lib/api/triage/findings";
 import { figure } from "@/lib/base/words";
 import { useTwoPanes } from "./use-two-panes";
@@ -15,15 +17,20 @@ const A_SCREENFUL = 12;
 
 export type OnSelect = (id: string, how: "click" | "key") => void;
 
+/** In the fleet's inbox, a row also names its clusters. */
+export type InboxRow = FindingRow & Partial<Pick<FleetFinding, "key" | "clusters" | "shared">>;
+
+export const keyOfRow = ({ key, id }: InboxRow): string => key ?? id;
+
 interface RowProps {
-  finding: FindingRow;
+  finding: InboxRow;
   isShown: boolean;
   isTabStop: boolean;
   onSelect: OnSelect;
 }
 
 const Row = memo(function Row({ finding, isShown, isTabStop, onSelect }: RowProps): ReactNode {
-  const { severity, confidence, title, subject, summary, since, blockedTotal } = finding;
+  const { severity, confidence, title, subject, summary, since, blockedTotal, clusters, shared } = finding;
   const { icon: Icon, text, tint } = TONES[severity];
   return (
     <button
@@ -31,7 +38,7 @@ const Row = memo(function Row({ finding, isShown, isTabStop, onSelect }: RowProp
       ref={isShown ? reveal : undefined}
       aria-current={isShown}
       tabIndex={isTabStop ? 0 : -1}
-      onClick={() => onSelect(finding.id, "click")}
+      onClick={() => onSelect(keyOfRow(finding), "click")}
       className={clsx(
         "relative flex w-full gap-2.5 px-3 py-2.5 text-left -outline-offset-2 hover:bg-sunken",
         isShown && "lg:bg-accent-tint lg:shadow-[inset_3px_0_var(--color-accent)] lg:hover:bg-accent-tint",
@@ -62,13 +69,19 @@ const Row = memo(function Row({ finding, isShown, isTabStop, onSelect }: RowProp
           )}
           {summary}
         </span>
+        {clusters && <ClusterChips names={clusters} />}
+        {shared && (
+          <span title={shared} className="truncate text-xs font-medium text-muted">
+            Same {shared}
+          </span>
+        )}
       </span>
     </button>
   );
 });
 
 interface InboxProps {
-  findings: readonly FindingRow[];
+  findings: readonly InboxRow[];
   shown?: string;
   onSelect: OnSelect;
 }
@@ -77,7 +90,7 @@ interface InboxProps {
 export function Inbox({ findings, shown, onSelect }: InboxProps): ReactNode {
   const position = Math.max(
     0,
-    findings.findIndex(({ id }) => id === shown),
+    findings.findIndex((finding) => keyOfRow(finding) === shown),
   );
   // The rows out of sight follow in the background, so that the first ones are painted sooner.
   const isWhole = useDeferredValue(true, false);
@@ -85,15 +98,15 @@ export function Inbox({ findings, shown, onSelect }: InboxProps): ReactNode {
   const onKeyDown = (event: KeyboardEvent<HTMLUListElement>): void => {
     const next = findings[moveFocus(event, "column") ?? -1];
     // On a phone the finding replaces the list, so there only Enter opens it.
-    if (next && hasTwoPanes) onSelect(next.id, "key");
+    if (next && hasTwoPanes) onSelect(keyOfRow(next), "key");
   };
   return (
     <ul aria-label="Root causes" onKeyDown={onKeyDown} className="divide-y border-b">
       {(isWhole ? findings : findings.slice(0, Math.max(A_SCREENFUL, position + 1))).map((finding, index) => (
-        <li key={finding.id}>
+        <li key={keyOfRow(finding)}>
           <Row
             finding={finding}
-            isShown={finding.id === shown}
+            isShown={keyOfRow(finding) === shown}
             isTabStop={index === position}
             onSelect={onSelect}
           />

@@ -1,11 +1,29 @@
+import type { FleetFinding } from "@/lib/api/fleet/rows";
 import { code, evidenceItem, name, oneLine, plain, refsByKind } from "@/lib/api/markdown";
-import { count } from "@/lib/base/words";
+import { groupBy } from "@/lib/base/collections";
+import { count, figure } from "@/lib/base/words";
+import type { Ref } from "@/lib/store/object";
 import { timingInWords, valuesInWords } from "@/lib/triage/changes/words";
 import { confidenceInWords } from "@/lib/triage/confidence";
-import type { Finding } from "@/lib/triage/finding";
+import type { Evidence, Finding, FixStep } from "@/lib/triage/finding";
 
-function victimsOf({ blocked }: Finding): string {
-  return [`**Blocks ${count(blocked.length, "object")}**`, ...refsByKind(blocked)].join("\n");
+type InCluster<Item> = Item & { cluster?: string };
+
+/** A row of the fleet's inbox says which cluster each part is in, and may hold only the first of what it blocks. */
+interface Told extends Finding, Partial<Pick<FleetFinding, "clusters" | "shared" | "blockedTotal">> {
+  evidence: InCluster<Evidence>[];
+  blocked: InCluster<Ref>[];
+  fix: InCluster<FixStep>[];
+}
+
+const inCluster = (cluster: string | undefined): string => (cluster ? ` (in ${code(cluster)})` : "");
+
+function victimsOf({ blocked, blockedTotal = blocked.length }: Told): string {
+  const lines = [...groupBy(blocked, ({ cluster }) => cluster ?? "")].flatMap(([cluster, refs]) =>
+    refsByKind(refs).map((line) => line + inCluster(cluster)),
+  );
+  const rest = blockedTotal > blocked.length ? [`- and ${figure(blockedTotal - blocked.length)} more`] : [];
+  return [`**Blocks ${count(blockedTotal, "object")}**`, ...lines, ...rest].join("\n");
 }
 
 function changesOf({ changes, since }: Finding): string {
@@ -19,10 +37,10 @@ function changesOf({ changes, since }: Finding): string {
 
 /** A finding for an incident channel. What it blocks comes last, since a chat folds or cuts a long message. */
 export function findingAsMarkdown(
-  finding: Finding,
+  finding: Told,
   { cluster, at, link }: { cluster?: string; at?: string; link: string },
 ): string {
-  const { severity, confidence, title, subject, summary, since, evidence, fix } = finding;
+  const { severity, confidence, title, subject, summary, since, evidence, fix, clusters, shared } = finding;
   const where = [
     name(subject),
     cluster && `in ${code(cluster)}`,
@@ -31,13 +49,16 @@ export function findingAsMarkdown(
   ]
     .filter(Boolean)
     .join(" ");
-  const chain = evidence.map(evidenceItem);
+  const chain = evidence.map((one) => evidenceItem(one) + inCluster(one.cluster));
   const steps = fix.map(
-    ({ text, command }, index) => `${index + 1}. ${plain(text)}${command ? `\n   ${code(command)}` : ""}`,
+    ({ text, command, cluster }, index) =>
+      `${index + 1}. ${plain(text)}${inCluster(cluster)}${command ? `\n   ${code(command)}` : ""}`,
   );
   return [
     `**${severity.toUpperCase()}: ${plain(title)}**\n${where}`,
     `${plain(summary)}\n_${confidenceInWords(confidence)}_`,
+    clusters &&
+      `**Clusters:** ${clusters.map(code).join(", ")}${shared ? `, with the same ${plain(shared)}` : ""}`,
     chain.length > 0 && ["**From symptom to cause**", ...chain].join("\n"),
     finding.changes.length > 0 && changesOf(finding),
     steps.length > 0 && ["**Fix**", ...steps].join("\n"),

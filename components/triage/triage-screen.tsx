@@ -1,195 +1,38 @@
 "use client";
 
-import { clsx } from "clsx";
-import { ChevronLeft, SearchX } from "lucide-react";
-import { parseAsInteger, parseAsString, parseAsStringLiteral, useQueryStates } from "nuqs";
-import { type ReactNode, useCallback, useEffect } from "react";
-import { useOpenPlan } from "@/components/actions/plan-provider";
+import type { ReactNode } from "react";
 import { useView } from "@/components/live/hooks";
-import { Button } from "@/components/ui/button";
-import { SearchInput, Segmented, Select, useSettled } from "@/components/ui/inputs";
-import { Page } from "@/components/ui/page";
-import { Pager } from "@/components/ui/pager";
-import { Empty, Loaded, Skeleton } from "@/components/ui/states";
-import type { SeverityCounts } from "@/lib/api/triage/findings";
-import { count, figure } from "@/lib/base/words";
-import { SEVERITIES } from "@/lib/triage/finding";
+import { useLive } from "@/components/live/provider";
+import { useInboxAddress } from "./address";
 import { AllClear } from "./all-clear";
 import { FindingDetail } from "./finding-detail";
-import { Inbox, type OnSelect } from "./inbox";
+import { FleetInbox } from "./fleet/fleet-inbox";
+import { InOtherClusters } from "./fleet/in-other-clusters";
+import { InboxPage } from "./inbox-page";
 import { INBOX } from "./params";
-import { useTwoPanes } from "./use-two-panes";
 
-const PARAMS = {
-  finding: parseAsString,
-  victims: parseAsInteger.withDefault(0),
-  severity: parseAsStringLiteral(["all", ...SEVERITIES, "advice"]).withDefault("all"),
-  namespace: parseAsString.withDefault(""),
-  q: parseAsString.withDefault(""),
-  offset: parseAsInteger.withDefault(0),
-};
-
-const NO_FILTERS = { severity: null, namespace: null, q: null, offset: null };
-
-const PANES = "grid min-h-0 flex-1 grid-cols-1 grid-rows-1 gap-3";
-const TWO_PANES = "lg:grid-cols-[22rem_minmax(0,1fr)] xl:grid-cols-[26rem_minmax(0,1fr)]";
-const PANE = "relative min-w-0 overflow-y-auto rounded-lg border bg-surface";
-
-const SKELETON = (
-  <div className={clsx(PANES, TWO_PANES)}>
-    <div className={clsx(PANE, "p-3")}>
-      <Skeleton className="h-20" />
-    </div>
-    <div className={clsx(PANE, "max-lg:hidden")} />
-  </div>
-);
-
-function leadOf({ critical, warning }: SeverityCounts): string | undefined {
-  if (critical + warning === 0) return undefined;
-  return `${count(critical + warning, "root cause")}${critical > 0 ? `, ${figure(critical)} critical` : ""}`;
+function ClusterInbox(): ReactNode {
+  const address = useInboxAddress("finding");
+  const query = useView("findings", { ...INBOX, ...address.filters }, { keepPrevious: true });
+  const { cluster } = useLive();
+  return (
+    <InboxPage
+      address={address}
+      query={query}
+      detail={(id, onLeave) => (
+        <FindingDetail
+          id={id}
+          offset={address.victims}
+          onPage={(victims) => void address.set({ victims })}
+          onLeave={onLeave}
+          note={cluster && <InOtherClusters cluster={cluster} id={id} />}
+        />
+      )}
+      allClear={({ checked, coverage }) => checked && <AllClear checked={checked} coverage={coverage} />}
+    />
+  );
 }
 
 export function TriageScreen(): ReactNode {
-  const [{ finding: chosen, victims, severity, namespace, q, offset }, setParams] = useQueryStates(PARAMS);
-  const words = useSettled(q);
-  const filters = {
-    severity: severity === "all" || severity === "advice" ? undefined : severity,
-    namespace: namespace || undefined,
-    q: words || undefined,
-  };
-  const advice = severity === "advice" ? "only" : INBOX.advice;
-  const query = useView("findings", { ...INBOX, ...filters, advice, offset }, { keepPrevious: true });
-  const openPlan = useOpenPlan();
-  const { counts, namespaces = [], total: found = 0, adviceTotal = 0 } = query.data ?? {};
-  const isFiltered = Object.values(filters).some(Boolean) || advice === "only" || offset > 0;
-  const first = query.data?.findings[0];
-  // A wait on something hidden begins as info, though what it waits for may be broken. That is no all-clear.
-  const urgent = query.data?.findings.find(
-    ({ severity, code }) => severity !== "info" || code === "cause-hidden",
-  );
-  const isCalm = !isFiltered && !urgent;
-  const shown = chosen ?? (isFiltered ? first : urgent)?.id;
-
-  // The first finding is shown unasked. Naming it in the address keeps it there when another overtakes it.
-  const hasTwoPanes = useTwoPanes();
-  const isCurrent = words === q && !query.isPlaceholderData && !query.isFetching;
-  useEffect(() => {
-    if (!chosen && shown && isCurrent && hasTwoPanes) void setParams({ finding: shown });
-  }, [chosen, shown, isCurrent, hasTwoPanes, setParams]);
-
-  const filter = (change: Parameters<typeof setParams>[0] & object): void =>
-    void setParams({ ...change, offset: null, finding: null, victims: null });
-  const select = useCallback<OnSelect>(
-    (id, how) =>
-      void setParams({ finding: id, victims: null }, { history: how === "click" ? "push" : "replace" }),
-    [setParams],
-  );
-  const leave = (): void => void setParams({ finding: null, victims: null });
-
-  const controls = counts && (found + adviceTotal > 0 || isFiltered || q) && (
-    <div className={clsx("flex flex-wrap gap-2", chosen && "max-lg:hidden")}>
-      <Segmented
-        label="Severity"
-        value={severity}
-        onChange={(value) => filter({ severity: value })}
-        choices={[
-          { value: "all", label: "All" },
-          { value: "critical", label: "Critical", count: counts.critical },
-          { value: "warning", label: "Warning", count: counts.warning },
-          { value: "info", label: "Info", count: counts.info },
-          ...(adviceTotal > 0 || advice === "only"
-            ? [{ value: "advice", label: "Advice", count: adviceTotal } as const]
-            : []),
-        ]}
-      />
-      <Select
-        label="Namespace"
-        value={namespace}
-        onChange={(value) => filter({ namespace: value })}
-        choices={[
-          { value: "", label: "All namespaces" },
-          ...namespaces.map((name) => ({ value: name, label: name })),
-        ]}
-        className="w-40"
-      />
-      <SearchInput
-        label="Filter findings"
-        value={q}
-        onChange={(value) => filter({ q: value })}
-        className="w-44 grow sm:w-56"
-      />
-    </div>
-  );
-
-  return (
-    <Page fill title="Triage" lead={counts && leadOf(counts)} actions={controls}>
-      <Loaded query={query} skeleton={SKELETON}>
-        {({ findings, total, isClosest, checked, coverage }) => {
-          const hasList = total > 0 || isFiltered;
-          return (
-            <div
-              className={clsx(
-                PANES,
-                hasList && TWO_PANES,
-                isCalm && !chosen && "max-lg:flex max-lg:flex-none max-lg:flex-col-reverse",
-              )}
-            >
-              {hasList && (
-                <section aria-label="Inbox" className={clsx(PANE, chosen && "max-lg:hidden")}>
-                  {isClosest && first && (
-                    <p className="border-b px-3 py-2 text-xs text-muted">
-                      No finding has every word. This is the most similar message.
-                    </p>
-                  )}
-                  {first ? (
-                    <Inbox findings={findings} shown={shown} onSelect={select} />
-                  ) : (
-                    <Empty
-                      icon={SearchX}
-                      title="No finding matches"
-                      action={<Button onClick={() => void setParams(NO_FILTERS)}>Clear the filters</Button>}
-                    />
-                  )}
-                  <Pager
-                    offset={offset}
-                    limit={INBOX.limit}
-                    total={total}
-                    onChange={(to) => void setParams({ offset: to })}
-                  />
-                </section>
-              )}
-              <section
-                key={shown}
-                aria-label="Details"
-                className={clsx(PANE, !chosen && !isCalm && "max-lg:hidden")}
-              >
-                {chosen && (
-                  <Button
-                    variant="ghost"
-                    size="small"
-                    icon={ChevronLeft}
-                    onClick={leave}
-                    className="mt-2 ml-2 lg:hidden"
-                  >
-                    Inbox
-                  </Button>
-                )}
-                {shown ? (
-                  <FindingDetail
-                    id={shown}
-                    offset={victims}
-                    onPage={(to) => void setParams({ victims: to })}
-                    onRun={(finding) => openPlan({ finding })}
-                    onLeave={leave}
-                  />
-                ) : (
-                  isCalm && checked && <AllClear checked={checked} coverage={coverage} />
-                )}
-              </section>
-            </div>
-          );
-        }}
-      </Loaded>
-    </Page>
-  );
+  return useLive().isFleetWide ? <FleetInbox /> : <ClusterInbox />;
 }

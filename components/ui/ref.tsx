@@ -52,10 +52,11 @@ export function RefName({ to, hideKind, truncate, className }: RefProps): ReactN
 }
 
 /** An object's name, leading to its page. */
-export function RefLink({ className, ...props }: RefProps): ReactNode {
+export function RefLink({ className, cluster, ...props }: RefProps & { cluster?: string }): ReactNode {
   return (
     <Link
       href={objectUrl(props.to)}
+      cluster={cluster}
       className={clsx("group/ref inline-flex max-w-full min-w-0 rounded", className)}
     >
       <RefName {...props} />

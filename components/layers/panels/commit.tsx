@@ -4,9 +4,12 @@ import { NodeLink, ShortList } from "@/components/layers/names";
 import { useCommit } from "@/components/layers/queries";
 import { PROGRESS_LOOKS } from "@/components/layers/use-overlay";
 import { useView } from "@/components/live/hooks";
+import { useLive } from "@/components/live/provider";
+import { fleetCommitUrl } from "@/components/live/urls";
 import { Age } from "@/components/ui/age";
 import { Callout } from "@/components/ui/callout";
 import { SearchInput } from "@/components/ui/inputs";
+import { Link } from "@/components/ui/link";
 import { Section } from "@/components/ui/panel";
 import { Loaded } from "@/components/ui/states";
 import { TONES } from "@/components/ui/tone";
@@ -132,6 +135,7 @@ function Trace(reply: CommitReply): ReactNode {
 export function CommitPanel(): ReactNode {
   const { address, go } = useEstate();
   const query = useCommit();
+  const isInFleet = useLive().fleet.length > 0;
   return (
     <>
       <SearchInput
@@ -140,6 +144,11 @@ export function CommitPanel(): ReactNode {
         onChange={(revision) => go({ revision })}
         className="w-full"
       />
+      {isInFleet && (
+        <Link href={fleetCommitUrl(address.revision.trim())} className="link self-start text-xs">
+          Follow it through all clusters
+        </Link>
+      )}
       {address.revision.trim() ? (
         <Loaded query={query}>{(reply) => <Trace {...reply} />}</Loaded>
       ) : (

@@ -4,7 +4,7 @@ import { useEstate } from "@/components/layers/estate";
 import { ShortList } from "@/components/layers/names";
 import { useImpact } from "@/components/layers/queries";
 import { Callout } from "@/components/ui/callout";
-import { CommandLine } from "@/components/ui/copy";
+import { ClusterCommand } from "@/components/ui/cluster-command";
 import { OnDemand } from "@/components/ui/on-demand";
 import { Section } from "@/components/ui/panel";
 import { RefLink, RefName } from "@/components/ui/ref";
@@ -101,7 +101,7 @@ export function ImpactPanel(): ReactNode {
                   <li key={note}>{note}</li>
                 ))}
               </ul>
-              <CommandLine
+              <ClusterCommand
                 command={commandLine(
                   "sluice",
                   "impact",

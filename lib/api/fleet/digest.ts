@@ -28,6 +28,7 @@ export interface DigestReply {
   standing: Standing;
   findings: DigestFinding[];
   counts: SeverityCounts;
+  adviceTotal: number;
   isClosest: boolean;
   /** False if `namespace` names none that can be read here. */
   hasNamespace: boolean;
@@ -70,7 +71,10 @@ function waiterOf({ cluster }: Scene, { subject, evidence }: Finding): DigestFin
 export const digestView = defineView(
   findingsView.params.pick({ limit: true, namespace: true, q: true, advice: true, cap: true }),
   (context, { cap, ...filters }): DigestReply => {
-    const { findings, counts, namespaces, isClosest, noNamespace } = findingsView.answer(context, filters);
+    const { findings, counts, adviceTotal, namespaces, isClosest, noNamespace } = findingsView.answer(
+      context,
+      filters,
+    );
     return {
       standing: standingOf(context, noNamespace ? undefined : filters.namespace),
       hasNamespace: !noNamespace,
@@ -80,6 +84,7 @@ export const digestView = defineView(
         waiter: waiterOf(context, finding),
       })),
       counts,
+      adviceTotal,
       isClosest,
       layers: LAYER_KINDS.reduce((sum, kind) => sum + context.cluster.count(kind), 0),
       broken: countBroken(context),

@@ -5,8 +5,9 @@ import { compareText } from "@/lib/base/words";
 import { SEVERITIES } from "@/lib/triage/finding";
 import { type ClusterRow, clusterRowOf } from "./clusters";
 import { askEach, coverageAcross, defineFleetView } from "./gather";
+import { isNamed } from "./keys";
 import { type FleetFinding, rowsOf } from "./rows";
-import { followToSpokes, keyOfFinding } from "./spokes";
+import { followToSpokes } from "./spokes";
 
 export interface FleetFindingsReply {
   /** Their counts are of the findings that pass `namespace`, `q` and `advice`. */
@@ -16,6 +17,8 @@ export interface FleetFindingsReply {
   total: number;
   /** Of the rows that pass every filter but those on severity and key. */
   counts: SeverityCounts;
+  /** How many that pass `namespace` and `q` are standing prune advice. */
+  adviceTotal: number;
   /** None holds every word of `q`. These have the message that is most like it. */
   isClosest: boolean;
   /** Where any finding of any cluster has its subject or blocks something. */
@@ -26,9 +29,6 @@ export interface FleetFindingsReply {
 
 /** So that a first page joins the same findings as the next. */
 const FEWEST_ASKED = 500;
-
-const isNamed = (row: FleetFinding, key: string): boolean =>
-  row.key === key || row.occurrences.some(({ cluster, id }) => keyOfFinding(cluster, id) === key);
 
 export const fleetFindingsView = defineFleetView(
   findingsView.params.omit({ checked: true }).extend({
@@ -67,6 +67,7 @@ export const fleetFindingsView = defineFleetView(
       offset,
       total,
       counts,
+      adviceTotal: matching.reduce((sum, { adviceTotal }) => sum + adviceTotal, 0),
       isClosest,
       noNamespace:
         filters.namespace && !replies.some(({ hasNamespace }) => hasNamespace)

@@ -6,7 +6,8 @@ import { groupBy, type NonEmpty, uniqueBy } from "@/lib/base/collections";
 import { compareText } from "@/lib/base/words";
 import type { Ref } from "@/lib/store/object";
 import { type Evidence, type FixStep, SEVERITIES, type Severity } from "@/lib/triage/finding";
-import { keyOfFinding, type Located, type Root } from "./spokes";
+import { keyOfFinding } from "./keys";
+import type { Located, Root } from "./spokes";
 
 /** One cluster's own finding, as part of a row. */
 export interface Occurrence extends Pick<

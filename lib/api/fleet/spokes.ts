@@ -3,6 +3,7 @@ import { groupBy } from "@/lib/base/collections";
 import { nameInFleet } from "@/lib/flux/target";
 import { type DigestFinding, MOST_WAITERS } from "./digest";
 import { type AskedCluster, askEach } from "./gather";
+import { keyOfFinding } from "./keys";
 
 export interface Located {
   cluster: string;
@@ -13,8 +14,6 @@ export interface Located {
 export interface Root extends Located {
   symptoms: Located[];
 }
-
-export const keyOfFinding = (cluster: string, id: string): string => `${cluster}/${id}`;
 
 /** The rest stay as their own cluster's findings. */
 const MOST_QUESTIONS = 20;

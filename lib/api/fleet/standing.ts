@@ -14,6 +14,8 @@ export interface Standing {
   problem?: string;
   /** Set when only some of its namespaces can be seen. */
   partial?: string;
+  /** Set when it is simulated. */
+  isDemo?: true;
 }
 
 // A spoke has no Flux objects, and is judged by its workloads.
@@ -44,5 +46,6 @@ export function standingOf(context: ViewContext, namespace?: string): Standing {
     forbidden: "Neither its Flux objects nor its workloads may be listed.",
   };
   const problem = unread ? unread.charAt(0).toUpperCase() + unread.slice(1).trim() : fallback[state];
-  return { state, problem, partial: whyPartial(context) };
+  const isDemo = (context.source.rewound?.from ?? context.source.mode) === "demo";
+  return { state, problem, partial: whyPartial(context), ...(isDemo && { isDemo }) };
 }

@@ -5,6 +5,7 @@ import { groupBy } from "@/lib/base/collections";
 import { BadInput } from "@/lib/base/errors";
 import { compareText } from "@/lib/base/words";
 import type { App, AppsReply } from "./apps";
+import { PARTS } from "./compare";
 import {
   type Answer,
   type AskedCluster,
@@ -32,17 +33,9 @@ export interface VersionsReply extends Page<AppRow> {
   clusters: ClusterStanding[];
   /** How many apps differ, of those that match `q`. */
   differing: number;
+  /** The clusters that are known to have no Kustomization or HelmRelease at all, such as spokes. */
+  withoutApps: string[];
 }
-
-// A mirror serves the same image under another host's name.
-const withoutRegistry = (image: string): string =>
-  image.replace(/^[^/]+[.:][^/]+\//, "").replace(/^library\//, "");
-
-const PARTS: Record<Exclude<Difference, "presence">, (app: App) => string | undefined> = {
-  images: ({ images }) => images?.map(withoutRegistry).sort(compareText).join(" "),
-  chart: ({ chart }) => chart,
-  revision: ({ revision }) => revision?.split("@").at(-1),
-};
 
 function isSeenIn({ seen }: AppsReply, id: string): boolean {
   const [kind = "", namespace = ""] = id.split("/");
@@ -102,6 +95,12 @@ export const versionsView = defineFleetView(
     const reply: VersionsReply = {
       clusters: answers.map(({ cluster }) => cluster),
       differing: different.length,
+      withoutApps: answers
+        .filter(
+          ({ reply }) =>
+            reply && !reply.hasApps && Object.values(reply.seen).every((where) => where === "all"),
+        )
+        .map(({ cluster }) => cluster.name),
       ...pageOf(differing ? different : rows, page),
     };
     return { ...reply, coverage: coverageAcross(answers) };

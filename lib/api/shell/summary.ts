@@ -1,5 +1,6 @@
 import { z } from "zod";
-import { layersTally, operatorsTally, type Tally, triageTally } from "@/lib/api/tally";
+import type { Tally } from "@/lib/api/alarm-tally";
+import { layersTally, operatorsTally, triageTally } from "@/lib/api/tally";
 import { tenantsTally } from "@/lib/api/tenants";
 import { defineView, type SourceInfo } from "@/lib/api/view";
 import { formatTime } from "@/lib/base/time";

@@ -1,4 +1,4 @@
-import type { Tally } from "@/lib/api/tally";
+import type { Tally } from "@/lib/api/alarm-tally";
 import type { ViewContext } from "@/lib/api/view";
 import { count } from "@/lib/base/words";
 import { registrationsOf } from "@/lib/tenants/registration";
