@@ -2,7 +2,8 @@ import { expect, test } from "vitest";
 import { OPERATIONS } from "@/lib/api/registry";
 import { Forbidden, SluiceError } from "@/lib/base/errors";
 import { Ancestry } from "@/server/cli/commands/wait/ancestry";
-import { follow, type Followed } from "@/server/cli/commands/wait/follow";
+import { follow } from "@/server/cli/commands/wait/follow";
+import type { ClusterReader } from "@/server/cli/fleet";
 import { artifact, buildFailed, gitRepository, kustomization, NEW, OLD } from "@/tests/support/manifests";
 import { repository } from "@/tests/support/repository";
 import { sceneOf } from "@/tests/support/scene";
@@ -21,16 +22,17 @@ function cluster(name: string, ...states: (object[] | Error)[]) {
   async function ask(_view: string, params: object) {
     const state = states.length > 1 ? states.shift()! : states[0]!;
     if (state instanceof Error) throw state;
-    return OPERATIONS["layers/rollout"].answer(sceneOf(state), params);
+    return OPERATIONS["layers/rollout"].answer({ ...sceneOf(state), source: { mode: "live", name } }, params);
   }
-  return { name, reader: { ask, now: 0, source: { mode: "live", name } } } as Followed;
+  return { name, ask } as ClusterReader;
 }
 
-async function wait(revision: string, clusters: Followed[], { folder = "/", timeout = 30_000 } = {}) {
+async function wait(revision: string, clusters: ClusterReader[], { folder = "/", timeout = 30_000 } = {}) {
   const ancestry = await Ancestry.of(revision, folder, false);
   const { outcome, looks } = await follow(clusters, {
     ancestry,
     deadline: Date.now() + timeout,
+    firstContactBy: 0,
     poll: 1,
     onLook() {},
   });
@@ -47,7 +49,7 @@ test("outlasts an outage, and does not trust one look", async () => {
 
 test("tells a revision that never comes from a cluster that cannot be read", async () => {
   expect(await wait(NEW, [cluster("one", at(OLD))], { timeout: 0 })).toBe("timed-out not-found");
-  expect(await wait(NEW, [cluster("one", away)], { timeout: 0 })).toBe("unreadable away");
+  expect(await wait(NEW, [cluster("one", away)])).toBe("unreadable away");
   expect(await wait(NEW, [cluster("one", new Forbidden("No."))])).toBe("unreadable unreadable");
 });
 

@@ -6,6 +6,7 @@ import { whyUnread } from "@/lib/api/triage/unread";
 import { defineView, type ViewContext } from "@/lib/api/view";
 import { closure } from "@/lib/base/closure";
 import { groupBy } from "@/lib/base/collections";
+import { formatTime, SECOND } from "@/lib/base/time";
 import { compareText, count } from "@/lib/base/words";
 import { unseenSourcesIn } from "@/lib/flux/graph/commit";
 import { GRAPH_KINDS } from "@/lib/flux/graph/graph";
@@ -27,6 +28,8 @@ export interface RolloutObject {
   why?: string;
   /** The id of the finding that blocks it, or that it is waiting out. */
   finding?: string;
+  /** It has moved on to a revision that is not known to contain this one. */
+  overtaken?: boolean;
 }
 
 export interface RolloutReply {
@@ -49,6 +52,9 @@ export interface RolloutReply {
   commits: string[];
   /** How many sources that layers read cannot be seen. */
   unseenSources: number;
+  now: string;
+  /** It is a snapshot or the past, so there is no point in asking again. */
+  standsStill: boolean;
 }
 
 const list = (description: string): z.ZodType<string[], string | undefined> =>
@@ -157,7 +163,7 @@ export const rolloutView = defineView(
   (context, { namespace, within, offset, limit, ...wanted }): RolloutReply => {
     const { cluster, now } = context;
     const sightings = sightingsOf(cluster, wanted);
-    const all = outlooksOf(context, membersOf(cluster, sightings), now + within * 1000);
+    const all = outlooksOf(context, membersOf(cluster, sightings), now + within * SECOND);
     const chosen = (namespace ? narrowed(all, namespace) : all).sort(
       (left, right) =>
         OUTLOOKS.indexOf(left.state) - OUTLOOKS.indexOf(right.state) ||
@@ -174,6 +180,7 @@ export const rolloutView = defineView(
       revision: member.flux?.revision,
       why,
       finding: finding?.id,
+      overtaken: member.stage === "overtaken" || undefined,
     }));
     return {
       ...verdictOn(context, all, chosen, sightings.length > 0, namespace),
@@ -185,6 +192,8 @@ export const rolloutView = defineView(
       seenOn: sightings.flatMap(({ branch, hits }) => (hits.length > 0 ? branch.key : [])),
       commits: commitsInUse(cluster),
       unseenSources: unseenSourcesIn(cluster).length,
+      now: formatTime(now),
+      standsStill: context.source.mode === "snapshot",
     };
   },
 );

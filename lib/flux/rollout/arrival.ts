@@ -3,9 +3,10 @@ import { numberAt, textAt } from "@/lib/base/fields";
 import { failureOf } from "@/lib/flux/failure";
 import type { Reader } from "@/lib/flux/graph/branches";
 import { said, type Sighting, whereIs, whereIsSource } from "@/lib/flux/graph/commit";
+import { sourcesOf } from "@/lib/flux/graph/declared";
 import { runsOf } from "@/lib/flux/history";
 import { isLayer } from "@/lib/flux/kinds";
-import type { FluxObject } from "@/lib/flux/model";
+import { findFlux, type FluxObject } from "@/lib/flux/model";
 import { sourceChainOf } from "@/lib/flux/plan";
 import { countsAsReady, hasApplied, isBehindSource } from "@/lib/flux/progress";
 import { failedAttempts } from "@/lib/flux/release";
@@ -44,13 +45,18 @@ function isFrozenAsItShouldBe(flux: FluxObject): boolean {
 }
 
 /** The first of a layer's sources that is yet to pass on its own spec, or what the one before it holds. */
-function laggingLink(chain: readonly FluxObject[]): FluxObject | undefined {
+function laggingLink(cluster: Cluster, chain: readonly FluxObject[]): FluxObject | undefined {
   return chain.find((link, index) => {
     const before = chain[index - 1];
     if (!hasSettledSpec(link) && !link.suspended && link.ref.kind !== "ExternalArtifact") return true;
     // A generator does not say which revision it has read.
     if (link.ref.kind === "ArtifactGenerator")
-      return link.state !== "ready" || (link.ready?.changedAt ?? 0) < (before?.fetchedAt ?? 0);
+      return (
+        link.state !== "ready" ||
+        sourcesOf(cluster, link).some(
+          (ref) => (findFlux(cluster, ref)?.fetchedAt ?? 0) > (link.ready?.changedAt ?? 0),
+        )
+      );
     const read = textAt(link.object, "status", "observedSourceArtifactRevision");
     return read !== undefined && before?.revision !== undefined && !sameRevision(read, before.revision);
   });
@@ -93,12 +99,12 @@ function isWell(cluster: Cluster, flux: FluxObject): boolean {
   return countsAsReady(flux) || (hasSettledSpec(flux) && isRoutine && !failureOf(cluster, flux));
 }
 
-const pending = (why: string | undefined): Arrival => ({ stage: "pending", hasApplied: false, why });
+export const pending = (why: string | undefined): Arrival => ({ stage: "pending", hasApplied: false, why });
 
 /** For an object that the revision reaches through its spec, or through what its sources hold now. */
 export function arrivalAt(cluster: Cluster, flux: FluxObject): Arrival {
   const chain = isLayer(flux.ref) ? sourceChainOf(cluster, flux) : [];
-  const link = laggingLink(chain);
+  const link = laggingLink(cluster, chain);
   const isCurrent = !link && hasTakenUp(cluster, flux, chain.at(-1));
   if (isCurrent && isWell(cluster, flux))
     return { stage: "live", hasApplied: true, why: flux.suspended ? "It is suspended." : undefined };

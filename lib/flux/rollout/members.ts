@@ -3,7 +3,7 @@ import { flagAt } from "@/lib/base/fields";
 import { latest } from "@/lib/base/time";
 import { skipMarkerOf } from "@/lib/flux/generated";
 import type { Sighting } from "@/lib/flux/graph/commit";
-import { appliesItself } from "@/lib/flux/graph/declared";
+import { appliesItself, sourcesOf } from "@/lib/flux/graph/declared";
 import { graphObjects } from "@/lib/flux/graph/graph";
 import { inventoryOf } from "@/lib/flux/inventory";
 import { isLayer } from "@/lib/flux/kinds";
@@ -15,10 +15,18 @@ import { healthOf } from "@/lib/kube/health";
 import { createdAt, writtenAt } from "@/lib/kube/times";
 import { hasStatus } from "@/lib/kube/workloads";
 import type { Cluster } from "@/lib/store/cluster";
+import { derived } from "@/lib/store/derived";
 import { knownKindOf } from "@/lib/store/kinds";
 import type { Ref } from "@/lib/store/object";
 import { refId } from "@/lib/store/ref";
-import { type Arrival, arrivalAt, arrivalAtReader, arrivalAtSource, hasSettledSpec } from "./arrival";
+import {
+  type Arrival,
+  arrivalAt,
+  arrivalAtReader,
+  arrivalAtSource,
+  hasSettledSpec,
+  pending,
+} from "./arrival";
 
 /** Something that a revision must reach before it is live. */
 export interface Member extends Arrival {
@@ -44,19 +52,37 @@ function memberOf(flux: FluxObject, arrival: Arrival, arrivedAt: number | undefi
 
 const isStaying = ({ state }: FluxObject): boolean => state !== "deleting";
 
+/** A layer's trail follows only the first source of a generator. These are the layers behind each of the others. */
+const layersByFurtherSource = derived((cluster: Cluster) => {
+  const pairs = graphObjects(cluster)
+    .filter((layer) => isLayer(layer.ref) && isStaying(layer))
+    .flatMap((layer) =>
+      sourceChainOf(cluster, layer)
+        .flatMap((link) => sourcesOf(cluster, link).slice(1))
+        .map((source) => ({ layer, source: refId(source) })),
+    );
+  return groupBy(pairs, ({ source }) => source);
+});
+
 function readersOf(cluster: Cluster, sighting: Sighting): Member[] {
   const { branch, firstSeen } = sighting;
-  const readers = branch.readers.filter(({ layer }) => isStaying(layer));
-  const read = new Set(readers.map(({ root }) => root));
-  return [
-    ...branch.sources
-      .filter((source) => read.has(source))
-      .map((source) => memberOf(source, arrivalAtSource(source, sighting), firstSeen)),
-    ...readers.map((reader) => ({
+  const layers = branch.readers
+    .filter(({ layer }) => isStaying(layer))
+    .map((reader) => ({
       ...memberOf(reader.layer, arrivalAtReader(cluster, reader, sighting), firstSeen),
       source: reader.root?.id,
+    }));
+  const sources = branch.sources.map((source) =>
+    memberOf(source, arrivalAtSource(source, sighting), firstSeen),
+  );
+  const further = sources.flatMap(({ id, stage }) =>
+    (layersByFurtherSource(cluster).get(id) ?? []).map(({ layer }) => ({
+      ...memberOf(layer, stage === "live" ? arrivalAt(cluster, layer) : pending(undefined), firstSeen),
+      source: id,
     })),
-  ];
+  );
+  const read = new Set([...further, ...layers].map(({ source }) => source));
+  return [...sources.filter(({ id }) => read.has(id)), ...further, ...layers];
 }
 
 /** A Kustomization of another repository is that repository's affair, unless this revision changed it or its source. */

@@ -56,6 +56,9 @@ const MAY_PASS = codes(
   "cause-hidden",
 );
 
+/** Triage lets these be while a rollout is within its deadline, which may be ten minutes. Someone must still act. */
+const NO_POD_CAN_START = codes("image-pull", "pod-cannot-start", "pods-refused", "quota-exceeded");
+
 /** These keep a layer from taking anything up, whatever its last pass said. */
 const NOBODY_RECONCILES = codes(
   "controller-down",
@@ -115,7 +118,8 @@ export function obstaclesTo(
   }
   const found = concerns.flatMap((concern): Obstacle[] => {
     const { finding } = concern;
-    if (finding.severity === "info" || !isOfThisRevision(member, concern)) return [];
+    const isAlarm = finding.severity !== "info" || NO_POD_CAN_START.has(finding.code);
+    if (!isAlarm || !isOfThisRevision(member, concern)) return [];
     const path = pathTo(scene, ref, finding);
     const onPath = path.flatMap((one) => members.get(refId(one)) ?? []);
     const isEarly = onPath.some((one) => isTooEarly(scene, finding, one));

@@ -72,11 +72,12 @@ export function outlooksOf(scene: Scene, members: Members, deadline: number): Ou
     obstacles.set(member.id, [...own, ...inherited]);
   }
   const stuck = stuckAmong(obstacles, members);
-  const causeOf = (member: Member): Finding | undefined =>
-    [...closure([member], ({ id }) => waitsFor.get(id) ?? [])]
-      .reverse()
-      .flatMap(({ id }) => stuck.get(id) ?? [])
-      .find(({ finding }) => finding)?.finding;
+  const causeOf = (member: Member): Finding | undefined => {
+    const way = [...closure([member], ({ id }) => waitsFor.get(id) ?? [])].reverse();
+    // Behind a source that has moved on, every finding is about another revision.
+    if (way.some(({ stage }) => stage === "overtaken")) return undefined;
+    return way.flatMap(({ id }) => stuck.get(id) ?? []).find(({ finding }) => finding)?.finding;
+  };
 
   return [...members.values()].map((member): Outlook => {
     const { id, ref, stage } = member;

@@ -159,6 +159,37 @@ test("a child of another repository counts only if the commit made or changed it
   expect(rollout([repo(), done("a/apps"), ...child(at(-7200))]).state).toBe("live");
 });
 
+test("a layer behind an ArtifactGenerator waits until that has read any of its sources", () => {
+  const state = (generatedAt: number) => {
+    const sources = ["other", "repo"].map((name) => ({ alias: name, kind: "GitRepository", name }));
+    const status = {
+      conditions: [{ ...condition("Ready", "True", "Succeeded"), lastTransitionTime: at(generatedAt) }],
+    };
+    const digest = `latest@sha256:${"d".repeat(64)}`;
+    return rollout([
+      repo(),
+      gitRepository("a/other"),
+      object(
+        "source.extensions.fluxcd.io/v1beta1",
+        "ArtifactGenerator/a/join",
+        {},
+        { spec: { sources }, status },
+      ),
+      object(
+        "source.toolkit.fluxcd.io/v1",
+        "ExternalArtifact/a/web",
+        {},
+        { spec: { sourceRef: { kind: "ArtifactGenerator", name: "join" } }, status: holds(digest) },
+      ),
+      kustomization("a/web", {
+        spec: { sourceRef: { kind: "ExternalArtifact", name: "web" } },
+        status: applied(digest),
+      }),
+    ]).state;
+  };
+  expect([state(-60), state(1)]).toEqual(["waiting", "live"]);
+});
+
 describe("a failure", () => {
   const waits = readyStatus("False", "DependencyNotReady", "dependency 'a/infra' is not ready");
   const behindInfra = (status: object) =>

@@ -5,22 +5,19 @@ import { UNPAGED } from "@/lib/api/params";
 import type { ReplyOf } from "@/lib/api/registry";
 import { SluiceError } from "@/lib/base/errors";
 import { SECOND } from "@/lib/base/time";
-import type { Reader } from "@/server/cli/reader";
+import type { ClusterReader } from "@/server/cli/fleet";
 import type { Ancestry } from "./ancestry";
 
 const POLL = 2 * SECOND;
-/** How long after the deadline an answer may still come. */
-const GRACE = 10 * SECOND;
-
-export interface Followed {
-  name: string;
-  reader: Pick<Reader, "ask" | "source" | "now">;
-}
+/** One silent cluster keeps the others from being looked at for no longer than this. */
+const LONGEST_LOOK = 30 * SECOND;
 
 /** One cluster at one moment. */
 export interface Look extends Pick<RolloutReply, "state" | "reason"> {
   name: string;
   reply?: ReplyOf<"layers/rollout">;
+  /** It may only be slow, as a large cluster is when it is first read. */
+  isSilent?: boolean;
 }
 
 export type Outcome = "live" | "blocked" | "timed-out" | "unreadable";
@@ -30,6 +27,8 @@ export interface Following {
   namespace?: string;
   /** By this machine's clock. */
   deadline: number;
+  /** When to give up if no cluster can be reached, and none ever was. */
+  firstContactBy: number;
   onLook: (looks: readonly Look[]) => void;
   poll?: number;
 }
@@ -38,14 +37,14 @@ export interface Following {
 export const mayEnd = (error: unknown): error is SluiceError =>
   error instanceof SluiceError && (error.status >= 500 || error.status === 429);
 
-async function lookAt({ name, reader }: Followed, params: Params, deadline: number): Promise<Look> {
+async function lookAt({ name, ask }: ClusterReader, params: Params): Promise<Look> {
   const answered = new AbortController();
-  const silence = sleep(Math.max(0, deadline - Date.now()) + GRACE, undefined, { signal: answered.signal });
+  const silence = sleep(LONGEST_LOOK, undefined, { signal: answered.signal });
   try {
-    const reply = await Promise.race([reader.ask("layers/rollout", params), silence]);
+    const reply = await Promise.race([ask("layers/rollout", params), silence]);
     return reply
       ? { name, state: reply.state, reason: reply.reason, reply }
-      : { name, state: "away", reason: "It does not answer." };
+      : { name, state: "away", reason: "It has not answered yet.", isSilent: true };
   } catch (error) {
     if (!(error instanceof SluiceError) || error.status === 400) throw error;
     return { name, state: mayEnd(error) ? "away" : "unreadable", reason: error.message };
@@ -68,18 +67,18 @@ function outcomeOf(looks: readonly Look[]): Outcome | undefined {
 
 /** Polls every cluster until there is an outcome. */
 export async function follow(
-  clusters: readonly Followed[],
-  { ancestry, namespace, deadline, onLook, poll = POLL }: Following,
+  clusters: readonly ClusterReader[],
+  { ancestry, namespace, deadline, firstContactBy, onLook, poll = POLL }: Following,
 ): Promise<{ outcome: Outcome; looks: Look[] }> {
   const seenOn = new Set<string>();
   const known = (): Params => ({ ...ancestry.params(), seenOn: [...seenOn].join() });
-  const standsStill = clusters.every(({ reader }) => reader.source.mode === "snapshot");
+  let wasReached = false;
   let previous: Outcome | undefined;
   for (;;) {
     const asked = known();
     const within = Math.ceil(Math.max(0, deadline - Date.now()) / SECOND);
     const params = { ...asked, namespace, within, ...UNPAGED };
-    const looks = await Promise.all(clusters.map((cluster) => lookAt(cluster, params, deadline)));
+    const looks = await Promise.all(clusters.map((cluster) => lookAt(cluster, params)));
     for (const key of looks.flatMap(({ reply }) => reply?.seenOn ?? [])) seenOn.add(key);
     await ancestry.learn(looks.flatMap(({ reply }) => reply?.commits ?? []));
     // What one cluster or Git has just told may change the answers.
@@ -87,7 +86,10 @@ export async function follow(
 
     onLook(looks);
     const outcome = outcomeOf(looks);
-    const isLast = standsStill || Date.now() >= deadline;
+    wasReached ||= looks.some(({ reply }) => reply);
+    const isOutOfReach =
+      !wasReached && !looks.some(({ isSilent }) => isSilent) && Date.now() >= firstContactBy;
+    const isLast = isOutOfReach || looks.every(({ reply }) => reply?.standsStill) || Date.now() >= deadline;
     // Each kind has its own watch, so one look can catch a parent's new status beside its child's old one.
     if (outcome && (outcome === previous || isLast)) return { outcome, looks };
     if (isLast) {

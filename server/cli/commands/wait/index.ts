@@ -3,11 +3,12 @@ import type { Command } from "commander";
 import { z } from "zod";
 import { BadInput } from "@/lib/base/errors";
 import { DAY, parseDuration, SECOND } from "@/lib/base/time";
+import { type FleetReader, withReaders } from "@/server/cli/fleet";
 import { EXIT, withHelp } from "@/server/cli/help";
-import { printerOf, reportCommand, withReader } from "@/server/cli/report";
+import { printerOf, reportCommand } from "@/server/cli/report";
 import { paint, writeText } from "@/server/cli/terminal";
 import { Ancestry } from "./ancestry";
-import { follow, type Followed, mayEnd, type Outcome } from "./follow";
+import { follow, mayEnd, type Outcome } from "./follow";
 import { detailsAsText, progressWriter, verdictInWords } from "./text";
 import { optionsOf, switchOption } from "@/server/flags";
 
@@ -25,10 +26,10 @@ const EXITS: Record<Outcome, number> = { live: 0, blocked: 1, "timed-out": 1, un
 /** What has never answered is more often a wrong address than an outage, and is not worth the whole timeout. */
 const FIRST_CONTACT = 20 * SECOND;
 
-async function withClusters(giveUpAt: number, work: (clusters: Followed[]) => Promise<void>): Promise<void> {
+async function withClusters(giveUpAt: number, work: (fleet: FleetReader) => Promise<void>): Promise<void> {
   for (let isFirst = true; ; isFirst = false) {
     try {
-      return await withReader(waitCommand, (reader) => work([{ name: reader.source.name, reader }]));
+      return await withReaders(waitCommand, work);
     } catch (error) {
       if (!mayEnd(error) || Date.now() + SECOND >= giveUpAt) throw error;
       if (isFirst) writeText(process.stderr, `sluice: Trying again. ${error.message}`);
@@ -43,14 +44,16 @@ async function wait(text: string): Promise<void> {
   if (!text.trim()) throw new BadInput("The revision is empty. Give a commit, a tag or a digest.");
   const startedAt = Date.now();
   const deadline = startedAt + timeout;
+  const firstContactBy = Math.min(deadline, startedAt + FIRST_CONTACT);
   const ancestry = await Ancestry.of(text.trim(), process.cwd(), fetch);
   const progressOf = progressWriter(startedAt);
 
-  await withClusters(Math.min(deadline, startedAt + FIRST_CONTACT), async (clusters) => {
+  await withClusters(firstContactBy, async ({ clusters }) => {
     const { outcome, looks } = await follow(clusters, {
       ancestry,
       namespace,
       deadline,
+      firstContactBy,
       onLook(seen) {
         for (const line of progressOf(seen))
           writeText(output === "json" ? process.stderr : process.stdout, line);
@@ -76,9 +79,9 @@ async function wait(text: string): Promise<void> {
       ),
       coverage: replies[0]?.coverage ?? [],
     };
-    const now = clusters[0]?.reader.now ?? Date.now();
+
     if (outcome !== "unreadable" || output === "json")
-      await print(end, () => `\n${[...detailsAsText(looks, now), paint("bold", message)].join("\n\n")}`);
+      await print(end, () => `\n${[...detailsAsText(looks), paint("bold", message)].join("\n\n")}`);
     if (outcome === "unreadable") writeText(process.stderr, `sluice: ${message}`);
     process.exitCode = EXITS[outcome];
   });
@@ -97,6 +100,7 @@ export const waitCommand: Command = reportCommand(
 withHelp(waitCommand, {
   examples: {
     "After a merge, in CI": "sluice wait HEAD --fetch --timeout 15m",
+    "In every cluster that reads it": "sluice wait 7a47584 --all-contexts",
     "One team's part of a release, through a running Sluice":
       "sluice wait v1.4.0 -n shop --server https://sluice.example.com",
   },

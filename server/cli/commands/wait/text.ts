@@ -54,7 +54,16 @@ export function verdictInWords(outcome: Outcome, looks: readonly Look[], ancestr
     const others = those("not-found", "not-read").map(({ name }) => name);
     return `${revision} is live and healthy${where}.${others.length > 0 ? ` It is not read in ${others.join(", ")}.` : ""}`;
   }
-  if (outcome === "blocked") return `${revision} is blocked. ${told(those("blocked"))}`;
+  if (outcome === "blocked") {
+    const isOvertaken = looks.some(({ reply }) => reply?.objects.items.some(({ overtaken }) => overtaken));
+    const how = ancestry.isKnownToGit
+      ? "If the checkout lacks it, give --fetch"
+      : "Run this in a Git checkout that has both";
+    const hint = isOvertaken
+      ? ` A later revision counts only if Git says that it contains this one. ${how}.`
+      : "";
+    return `${revision} is ${isOvertaken ? "overtaken" : "blocked"}. ${told(those("blocked"))}${hint}`;
+  }
   if (outcome === "unreadable") {
     const unread = those("unreadable", "away");
     const blind = those("not-found").length > 0 && those("not-read").length === 0;
@@ -66,8 +75,8 @@ export function verdictInWords(outcome: Outcome, looks: readonly Look[], ancestr
           : told(those("not-read"));
     return `Cannot tell whether ${revision} is live. ${why}`;
   }
-  if (those("waiting").length > 0)
-    return `${revision} is not live yet, and the time is up. ${told(those("waiting"))}`;
+  const end = looks.every(({ reply }) => reply?.standsStill) ? "" : ", and the time is up";
+  if (those("waiting").length > 0) return `${revision} is not live yet${end}. ${told(those("waiting"))}`;
   const hint = ancestry.isKnownToGit
     ? ""
     : " If a later commit has overtaken it, run this in a Git checkout that has both.";
@@ -75,7 +84,7 @@ export function verdictInWords(outcome: Outcome, looks: readonly Look[], ancestr
 }
 
 /** What is not live, and why. */
-export function detailsAsText(looks: readonly Look[], now: number): string[] {
+export function detailsAsText(looks: readonly Look[]): string[] {
   return looks.flatMap(({ name, state, reply }) => {
     if (!reply || (state !== "blocked" && state !== "waiting")) return [];
     const rows = reply.objects.items
@@ -88,7 +97,7 @@ export function detailsAsText(looks: readonly Look[], now: number): string[] {
       ...(rows.length > 0
         ? [table([state.toUpperCase(), "AT", "WHY"], rows.slice(0, MOST_LINES)) + more]
         : []),
-      ...reply.findings.map((finding) => inFull(finding, now, false)),
+      ...reply.findings.map((finding) => inFull(finding, Date.parse(reply.now), false)),
     ];
   });
 }
