@@ -1,8 +1,10 @@
-import { isFields, isList, valueAt } from "@/lib/base/fields";
+import { isEqual, isFields, isList, valueAt } from "@/lib/base/fields";
 import { parseDuration } from "@/lib/base/time";
 import { isFlux } from "@/lib/flux/kinds";
 import { bytesIn } from "@/lib/kube/static-volumes";
+import { trimFollowed } from "@/lib/kube/trim-followed";
 import { ingest } from "@/lib/store/ingest";
+import { knownKindOf } from "@/lib/store/kinds";
 import type { KubeObject } from "@/lib/store/object";
 
 /** Fields of Flux's kinds that nothing defaults, so that to leave one out is a change. */
@@ -49,13 +51,19 @@ export function isContained(
   );
 }
 
+/** Of a kind that Sluice only follows it keeps a few fields, and the others must not read as added. */
+function comparable(manifest: KubeObject, live: KubeObject): KubeObject {
+  const isTrimmed = !knownKindOf(live) && isEqual(trimFollowed(live, []).spec, live.spec);
+  return isTrimmed ? trimFollowed(ingest(manifest), []) : ingest(manifest);
+}
+
 /** As far as Sluice's trimmed copy of the live object shows. */
 export function differs(
   manifest: KubeObject,
   live: KubeObject,
   isOpen: (value: unknown) => boolean,
 ): boolean {
-  const { metadata, spec } = ingest(manifest);
+  const { metadata, spec } = comparable(manifest, live);
   const labels = Object.entries(metadata.labels ?? {}).filter(
     ([key]) => !/^kustomize\.toolkit\.fluxcd\.io\/name(?:space)?$/.test(key),
   );

@@ -39,7 +39,7 @@ function ofBuild({ ref, next, isPlain, unnamed }: Build): NotRendered[] {
       `The manifests are not from flux build, so any spec.patches and spec.images are missing${hasVariables ? ", and variables are not substituted" : ""}.`,
     !isPlain &&
       listAt(next, "spec", "postBuild", "substituteFrom").length > 0 &&
-      "If flux build ran with --dry-run, the variables from spec.postBuild.substituteFrom are empty.",
+      "With --checkout or flux build --dry-run, no variable of spec.postBuild.substituteFrom is read from the cluster.",
   ];
   return [
     ...reasons.flatMap((reason) => (reason ? { ref, reason } : [])),

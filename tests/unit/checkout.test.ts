@@ -96,6 +96,17 @@ test("builds each child as its parent's new build declares it, and leaves the ch
   expect(git("status", "--porcelain", "--ignored")).toBe(before);
 });
 
+test("an unchanged checkout raises nothing, also for a kind of which Sluice keeps only some fields", async () => {
+  const { folder, write } = repository();
+  const gateway = (spec: object) => object("gateway.networking.k8s.io/v1", "Gateway/a/edge", {}, { spec });
+  write({
+    "a/root/all.yaml": [gateway({ gatewayClassName: "edge", listeners: [{ name: "http", port: 80 }] })],
+  });
+  const live = gateway({ gatewayClassName: "edge" });
+  const { preview } = await render(folder, [source(), applying("a/root", [live]), live]);
+  expect(preview).toMatchObject({ findings: [], added: [], changed: [], deleted: [], unknown: [] });
+});
+
 test("a root that moves itself is judged by its first pass, if that prunes", async () => {
   const { folder, write } = repository();
   const root = layer("root", { path: "./next" });
