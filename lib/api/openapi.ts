@@ -7,6 +7,7 @@ import schemas from "./replies.schema.json";
 
 export const API_ROOT = "/api/v1/";
 export const OPENAPI_PATH = "openapi.json";
+export const MCP_PATH = "mcp";
 
 interface Parameter {
   name: string;
@@ -75,6 +76,10 @@ const ERROR_REPLY = {
   },
 };
 
+const JSON_RPC = { type: "object", required: ["jsonrpc"] };
+
+const COMMON_PARAMETERS = Object.keys(COMMON_PARAMS).map((name) => refTo("parameters", name));
+
 const ERROR_RESPONSES = Object.fromEntries(
   Object.keys(ERRORS).map((status) => [status, refTo("responses", status)]),
 );
@@ -99,10 +104,7 @@ function pathOf(name: OperationName): [string, OpenApi["paths"][string]] {
     tags: [guide ? "For scripts" : "For the pages"],
     summary: guide?.title ?? description,
     description: [description, guide?.details].filter(Boolean).join(" "),
-    parameters: [
-      ...(method === "GET" ? parametersOf(params, pathParam) : []),
-      ...Object.keys(COMMON_PARAMS).map((common) => refTo("parameters", common)),
-    ],
+    parameters: [...(method === "GET" ? parametersOf(params, pathParam) : []), ...COMMON_PARAMETERS],
     requestBody: method === "POST" ? { required: true, content: asJson(params) } : undefined,
     responses: {
       200: events
@@ -120,6 +122,29 @@ function pathOf(name: OperationName): [string, OpenApi["paths"][string]] {
 
 /** The routes that are built on the registry, and so are not in it. */
 const OTHER_PATHS: OpenApi["paths"] = {
+  [API_ROOT + MCP_PATH]: {
+    post: {
+      operationId: "mcp",
+      tags: ["For scripts"],
+      summary: "MCP",
+      description:
+        "Read-only tools over the Model Context Protocol's Streamable HTTP, without sessions. The body is one JSON-RPC message. `at` and `cluster` are the defaults of every tool.",
+      parameters: COMMON_PARAMETERS,
+      requestBody: { required: true, content: asJson(JSON_RPC) },
+      responses: {
+        200: {
+          description: "The JSON-RPC response, alone or as a server-sent event.",
+          content: { ...asJson(JSON_RPC), "text/event-stream": { schema: JSON_RPC } },
+        },
+        202: { description: "The message was a notification." },
+        ...ERROR_RESPONSES,
+        400: {
+          description: "`bad-input`, or a JSON-RPC error.",
+          content: asJson({ anyOf: [refTo("schemas", "ErrorReply"), JSON_RPC] }),
+        },
+      },
+    },
+  },
   [API_ROOT + OPENAPI_PATH]: {
     get: {
       operationId: "openapi",

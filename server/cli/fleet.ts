@@ -4,6 +4,7 @@ import type { Params } from "@/lib/api/address";
 import { askedCluster, gatherFleetView } from "@/lib/api/answer";
 import type { FleetViewName, ReplyOf } from "@/lib/api/registry";
 import { contextsOf, noSuchCluster, pickedClusterOf } from "./contexts";
+import { keepOpen } from "./keep-open";
 import { withLocalReader } from "./local";
 import { atOf } from "./past";
 import type { Reader } from "./reader";
@@ -17,7 +18,7 @@ export interface ClusterReader {
 
 export interface FleetReader {
   clusters: ClusterReader[];
-  gather<Name extends FleetViewName>(name: Name, params?: Params): Promise<ReplyOf<Name>>;
+  gather<Name extends FleetViewName>(name: Name, params?: Params, at?: string): Promise<ReplyOf<Name>>;
 }
 
 function picked(command: Command, names: readonly string[]): readonly string[] {
@@ -37,25 +38,18 @@ export async function clusterNamesOf(command: Command): Promise<readonly string[
 
 const gatheredHere = (clusters: ClusterReader[]): FleetReader => ({
   clusters,
-  gather: (name, params = {}) =>
+  gather: (name, params = {}, at) =>
     gatherFleetView(
       name,
-      clusters.map((one) => askedCluster(one.name, one.ask)),
+      clusters.map((one) => askedCluster(one.name, (view, given) => one.ask(view, given, at))),
       params,
     ),
 });
 
 /** It is opened at the first question, and stays open until `done`. */
 function lazyReader(command: Command, name: string, done: Promise<void>): ClusterReader {
-  let opening: Promise<Reader> | undefined;
-  const open = (): Promise<Reader> =>
-    new Promise<Reader>((resolve, reject) => {
-      withLocalReader(command, (reader) => (resolve(reader), done), name).catch(reject);
-    }).catch((error: unknown) => {
-      opening = undefined;
-      throw error;
-    });
-  return { name, ask: async (view, params) => (await (opening ??= open())).ask(view, params) };
+  const open = keepOpen<Reader>((work) => withLocalReader(command, work, name), done);
+  return { name, ask: async (view, params, at) => (await open()).ask(view, params, at) };
 }
 
 /** Gives `work` every cluster that the flags name. With a lone one, that is a fleet of one. */
@@ -70,12 +64,12 @@ export async function withReaders<Result>(
     const server = new (await import("./remote")).Server(address.url, atOf(command));
     const clusters = (names.length > 0 ? names : [undefined]).map((name): ClusterReader => ({
       name: name ?? address.url,
-      ask: (view, params) => server.ask(view, params, name),
+      ask: (view, params, at) => server.ask(view, params, name, at),
     }));
     // One request to the hub does for one to each of its clusters.
     return work(
       names.length > 1
-        ? { clusters, gather: (name, params) => server.ask(name, params) }
+        ? { clusters, gather: (name, params, at) => server.ask(name, params, undefined, at) }
         : gatheredHere(clusters),
     );
   }

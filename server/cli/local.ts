@@ -1,3 +1,4 @@
+import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Command } from "commander";
 import { OPERATIONS } from "@/lib/api/registry";
@@ -9,11 +10,12 @@ import { parseWith } from "@/lib/input/schema";
 import { writeSnapshot } from "@/lib/snapshot/write";
 import { restrict } from "@/lib/store/restrict";
 import { FULL_SCOPE } from "@/lib/store/scope";
+import type { Past } from "@/server/history/past";
 import { OWN_ACCOUNT } from "@/server/kube/identity";
-import { answerView } from "@/server/operations/answer";
+import { answerView, readsHistory } from "@/server/operations/answer";
 import type { Source } from "@/server/sources/source";
 import { noSuchCluster, pickedClusterOf } from "./contexts";
-import { atOf, recordActions, recordedChanges, withPast } from "./past";
+import { atOf, pastOf, recordActions, recordedChanges, withPast } from "./past";
 import type { Reader } from "./reader";
 import { findSource } from "./source";
 import { writeText } from "./terminal";
@@ -28,10 +30,12 @@ async function untilSynced(source: Source): Promise<void> {
   }
 }
 
+type OpenPast = () => Promise<Past | undefined>;
+
 /** Reads the chosen source once, or its past with `--at`, and keeps it open for the duration of `work`. */
 async function withCluster<Result>(
   command: Command,
-  work: (context: ViewContext, source: Source) => Result | Promise<Result>,
+  work: (context: ViewContext, source: Source, openPast: OpenPast) => Result | Promise<Result>,
   name: string | undefined,
 ): Promise<Result> {
   const at = atOf(command);
@@ -40,7 +44,7 @@ async function withCluster<Result>(
       command,
       async (past) => {
         const then = await past.runtimeAt(parseMoment("--at", at, past.present.source.now()));
-        return work(then.contextFor(), then.source);
+        return work(then.contextFor(), then.source, () => Promise.resolve(past));
       },
       name,
     );
@@ -65,6 +69,12 @@ async function withCluster<Result>(
     return await work(
       { cluster, now: source.now(), settings, recent: {}, recorded, source: source.info },
       source,
+      pastOf(
+        command,
+        source,
+        settings,
+        once(stop.signal, "abort").then(() => undefined),
+      ),
     );
   } finally {
     stop.abort();
@@ -84,14 +94,22 @@ export function withLocalReader<Result>(
   work: (reader: Reader) => Promise<Result>,
   name?: string,
 ): Promise<Result> {
-  const read = (context: ViewContext, source: Source): Promise<Result> => {
+  const read = (context: ViewContext, source: Source, openPast: OpenPast): Promise<Result> => {
     const { cluster, now, settings } = context;
     const present = (): ViewContext => presentOf(source, context);
     const caller = { source, identity: OWN_ACCOUNT, readOnly: false, context: present };
     return work({
       source: source.info,
       now,
-      ask: (view, params = {}) => answerView(view, caller, params),
+      async ask(view, params = {}, at) {
+        if (at === undefined && !readsHistory(view)) return answerView(view, caller, params);
+        const past = await openPast();
+        if (at === undefined) return answerView(view, { ...caller, past: () => past }, params);
+        const { rewound } = await import("@/server/history/past");
+        const then = await rewound(past, at, (past?.present.source ?? source).now());
+        const asThen = { source: then.source, context: () => then.contextFor(), past: () => past };
+        return answerView(view, { ...caller, ...asThen }, params);
+      },
       snapshot: () => Promise.resolve(writeSnapshot(cluster, source.info.name, now)),
       async run(given, report) {
         const [{ actorName, writableGateway }, { runPlan }] = await Promise.all([

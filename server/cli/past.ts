@@ -11,9 +11,10 @@ import type { OperatorSettings } from "@/lib/operators/settings";
 import type { Scene } from "@/lib/triage/scene";
 import { optionsOf } from "@/server/flags";
 import type { Archive } from "@/server/history/archive";
-import { historyOptionsOf, withHistoryFlag } from "@/server/history/options";
+import { historyOptionsOf, IN_MEMORY, withHistoryFlag } from "@/server/history/options";
 import type { Past } from "@/server/history/past";
 import type { Source } from "@/server/sources/source";
+import { keepOpen } from "./keep-open";
 import { findSource } from "./source";
 import { writeText } from "./terminal";
 
@@ -57,6 +58,24 @@ export async function withPast<Result>(
   } finally {
     await close();
   }
+}
+
+/** The past of a source that is being read, opened when first needed. Undefined while there is no history. */
+export function pastOf(
+  command: Command,
+  source: Source,
+  settings: OperatorSettings,
+  done: Promise<void>,
+): () => Promise<Past | undefined> {
+  const { location, isGiven } = historyOptionsOf(command, source.info.mode);
+  if (!location) return () => Promise.resolve(undefined);
+  const open = keepOpen<Past>(async (work) => {
+    const { past, close } = await (
+      await import("@/server/history/open")
+    ).openPast(location, source, settings);
+    await work(past).finally(close);
+  }, done);
+  return async () => (isGiven || location === IN_MEMORY || existsSync(location) ? open() : undefined);
 }
 
 /** For what a command can do without. Only a history that was asked for is complained of. */

@@ -7,7 +7,8 @@ import type { PlanEnd, StepProgress } from "@/lib/actions/progress";
 export interface Reader {
   source: SourceInfo;
   now: number;
-  ask<Name extends ViewName>(name: Name, params?: Params): Promise<ReplyOf<Name>>;
+  /** `at` takes the place of `--at`, for this question. */
+  ask<Name extends ViewName>(name: Name, params?: Params, at?: string): Promise<ReplyOf<Name>>;
   snapshot(): Promise<Iterable<string> | AsyncIterable<Uint8Array>>;
   /** Takes the parameters of `actions/run`. */
   run(request: Params, report: (progress: StepProgress) => void): Promise<PlanEnd>;

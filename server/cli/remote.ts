@@ -19,10 +19,16 @@ export class Server {
     this.sending = { headers: bearer(ownToken()), at };
   }
 
-  ask<Name extends OperationName>(name: Name, params: Params = {}, cluster?: string): Promise<ReplyOf<Name>> {
+  ask<Name extends OperationName>(
+    name: Name,
+    params: Params = {},
+    cluster?: string,
+    at = this.sending.at,
+  ): Promise<ReplyOf<Name>> {
     return this.client.ask(name, params, {
       ...this.sending,
       cluster,
+      at,
       signal: AbortSignal.timeout(LONGEST_ANSWER),
     });
   }
@@ -47,7 +53,7 @@ export class Server {
     return {
       source,
       now: parseTime(session.now) ?? Date.now(),
-      ask: (name, params) => this.ask(name, params, cluster),
+      ask: (name, params, at) => this.ask(name, params, cluster, at),
       snapshot: async () => this.body(await client.request("snapshot", {}, sending)),
       async run(request, report) {
         const { body } = await client.request("actions/run", request, sending);

@@ -8,6 +8,7 @@ import { keepWarm } from "@/server/precompute";
 import { guard } from "./guard";
 import { Limits } from "./limits";
 import { listen, type Listening } from "./listen";
+import { MCP_ROUTE } from "./mcp";
 import { keepHeapSmall } from "./memory";
 import { openApiRoute } from "./openapi";
 import type { ServeOptions } from "./options";
@@ -36,7 +37,7 @@ export async function serve(
   const limits = new Limits(options);
   const metered = watched.map((one) => ({ runtime: one.runtime, cluster: fleet.nameToShow(one) }));
   const probes = probesFor(fleet, metricsFor(metered));
-  const routes = [...ROUTES, openApiRoute(options)];
+  const routes = [...ROUTES, openApiRoute(options), MCP_ROUTE];
   globalThis.sluiceApi = guard({ routes, fleet, limits, readOnly, stopping: stopping.signal });
   globalThis.sluiceClusters = fleet.names;
 

@@ -136,6 +136,9 @@ const ON_DEMAND: { [Name in OnDemandName]: Fetcher<ReplyOf<Name>> } = {
   },
 };
 
+/** Whether it needs `Caller.past`. */
+export const readsHistory = (name: ViewName): boolean => ["incidents", "incident", "changes"].includes(name);
+
 export function isOnDemand(name: string): name is OnDemandName {
   return Object.hasOwn(ON_DEMAND, name);
 }

@@ -6,6 +6,7 @@ import { fixCommand } from "./fix";
 import { impactCommand } from "./impact";
 import { incidentsCommand } from "./incidents";
 import { layersCommand } from "./layers";
+import { mcpCommand } from "./mcp";
 import { previewCommand } from "./preview";
 import { serveCommand } from "./serve";
 import { snapshotCommand } from "./snapshot";
@@ -29,4 +30,5 @@ export const COMMANDS: Command[] = [
   admitCommand,
   decisionsCommand,
   snapshotCommand,
+  mcpCommand,
 ];
