@@ -47,7 +47,7 @@ export function Toolbar(): ReactNode {
         label="Filter"
         value={address.q}
         onChange={(q) => go({ q, from: null })}
-        className="w-24 grow sm:w-40"
+        className="w-24 grow sm:w-36"
       />
       <Select
         label="Namespace"
@@ -75,6 +75,7 @@ export function Toolbar(): ReactNode {
             variant="ghost"
             icon={icon}
             title={title}
+            className="sm:max-[87rem]:[&>svg]:hidden"
             aria-pressed={address.panel === panel}
             onClick={() => go({ panel: address.panel === panel ? null : panel, focus: null, drop: null })}
           >

@@ -4,7 +4,7 @@ import { shortId } from "@/lib/store/ref";
 import { type CauseCode, CAUSES } from "@/lib/triage/catalogue";
 import type { Finding } from "@/lib/triage/finding";
 
-const LONGEST_SUMMARY = 300;
+export const LONGEST_SUMMARY = 300;
 const MOST_EVIDENCE = 10;
 
 type Parts = Pick<Finding, "summary" | "fix"> &

@@ -2,13 +2,15 @@ import { groupBy, type NonEmpty } from "@/lib/base/collections";
 import { count, listInWords } from "@/lib/base/words";
 import { hitchesIn } from "@/lib/flux/impact/aftermath";
 import { fluxControllers } from "@/lib/flux/controllers";
+import { generatorOf } from "@/lib/flux/generated";
 import { chainOf, type Outcome } from "@/lib/flux/impact/cascade";
-import { PRUNE_GUARD } from "@/lib/flux/impact/guards";
+import { guardMarkersOf, PRUNE_GUARD } from "@/lib/flux/impact/guards";
 import { entryOf } from "@/lib/flux/impact/impact";
 import type { Survey } from "@/lib/flux/impact/survey";
-import { inventoryIdOf } from "@/lib/flux/inventory";
+import { inventoryIdOf, layersByEntry } from "@/lib/flux/inventory";
 import { parentOf } from "@/lib/flux/links";
 import { kubectl } from "@/lib/kube/kubectl";
+import type { Cluster } from "@/lib/store/cluster";
 import type { Ref } from "@/lib/store/object";
 import { named, refId, sameRef } from "@/lib/store/ref";
 import type { Evidence, Finding, FixStep } from "@/lib/triage/finding";
@@ -57,7 +59,7 @@ function retainSteps(data: readonly Outcome[]): FixStep[] {
     .filter(({ ref }) => ref.kind === "PersistentVolume")
     .slice(0, MOST_VOLUMES)
     .map(({ ref }) => ({
-      text: `To keep the data even if the claim goes, first set ${named(ref)} to Retain.`,
+      text: `As a safeguard, set ${named(ref)} to Retain now. The data then outlives the claim.`,
       command: kubectl("patch", ref, "-p", patch),
     }));
 }
@@ -74,11 +76,11 @@ interface Loss {
   isDoubt?: boolean;
 }
 
-/** Kubernetes puts these into every Namespace. */
+/** What Kubernetes or a controller has put there, and nobody would miss. */
 const isFurniture = ({ ref, object }: Outcome): boolean =>
   /^(?:ServiceAccount\/.*\/default|ConfigMap\/.*\/(?:kube-root-ca|openshift-service-ca)\.crt|(?:Endpoints|Lease)\/.*)$/.test(
     refId(ref),
-  ) || object?.metadata.ownerReferences !== undefined;
+  ) || (object !== undefined && (object.metadata.ownerReferences ?? generatorOf(object)) !== undefined);
 
 function movedLoss({ cascade, moves }: Removals, move: Move, outcomes: readonly Outcome[]): Loss {
   const moving = outcomes.filter(({ ref }) => moves.has(inventoryIdOf(ref)));
@@ -94,18 +96,19 @@ function movedLoss({ cascade, moves }: Removals, move: Move, outcomes: readonly 
   };
 }
 
-function droppedLoss({ cascade, pruners }: Removals, first: Outcome, outcomes: readonly Outcome[]): Loss {
+function droppedLoss(cluster: Cluster, { cascade, pruners }: Removals, first: Outcome, outcomes: readonly Outcome[]): Loss {
   const { ref, fate } = first;
   const pruner = pruners.get(inventoryIdOf(ref));
-  // What a layer that goes too has applied is meant to go.
-  const isMeant = ({ ref: one, object }: Outcome): boolean => {
+  // What a layer has applied is meant to go if that layer is, unless a guard says otherwise.
+  const isMeant = (one: Ref, seen: readonly string[] = []): boolean => {
+    const id = inventoryIdOf(one);
+    const outcome = cascade.outcomeOf(one);
+    if (!outcome || outcome.fate === "kept" || seen.includes(id)) return false;
+    const { object } = outcome;
+    if (object && guardMarkersOf(object).length > 0) return false;
     const parent = object && parentOf(object);
-    return (
-      pruners.has(inventoryIdOf(one)) ||
-      (parent !== undefined &&
-        cascade.outcomeOf(parent)?.by === "prune" &&
-        cascade.outcomeOf(parent)?.fate !== "kept")
-    );
+    const holders = parent ? [parent] : layersByEntry.at(cluster, id).map(({ layer }) => layer);
+    return pruners.has(id) || holders.some((holder) => isMeant(holder, [...seen, id]));
   };
   const keep =
     ref.kind === "Kustomization"
@@ -120,7 +123,7 @@ function droppedLoss({ cascade, pruners }: Removals, first: Outcome, outcomes: r
       { text: `${keep} A guard in the same commit as the removal comes too late.` },
     ],
     unmeant: outcomes.filter(
-      (one) => (one.by === "namespace" || one.by === "crd") && !isFurniture(one) && !isMeant(one),
+      (one) => (one.by === "namespace" || one.by === "crd") && !isFurniture(one) && !isMeant(one.ref),
     ),
   };
 }
@@ -198,7 +201,7 @@ export function lossesIn(survey: Survey, removals: Removals): Finding[] {
   };
   const lossOf = (outcomes: NonEmpty<Outcome>): Loss => {
     const move = moveBehind(outcomes[0]);
-    return move ? movedLoss(removals, move, outcomes) : droppedLoss(removals, firstOf(outcomes[0]), outcomes);
+    return move ? movedLoss(removals, move, outcomes) : droppedLoss(survey.cluster, removals, firstOf(outcomes[0]), outcomes);
   };
   const recreated = [...new Set(recreations.values())].flatMap((recreation) => {
     const { subject, why, verdicts } = recreation;

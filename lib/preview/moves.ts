@@ -1,14 +1,15 @@
 import { textAt } from "@/lib/base/fields";
 import { guardMarkersOf } from "@/lib/flux/impact/guards";
 import type { DeletionVerdict } from "@/lib/flux/impact/verdict";
-import { inventoryIdOf, inventoryOf } from "@/lib/flux/inventory";
+import { inventoryIdOf, inventoryOf, layersByEntry } from "@/lib/flux/inventory";
 import { declaredSourceOf } from "@/lib/flux/links";
+import { isRemote } from "@/lib/flux/progress";
 import { isSuspended } from "@/lib/flux/settings";
 import type { Cluster } from "@/lib/store/cluster";
 import { isKind, KINDS } from "@/lib/store/kinds";
 import type { KubeObject, Ref } from "@/lib/store/object";
 import { named, refId, sameRef } from "@/lib/store/ref";
-import { waitsForCommit } from "./order";
+import { ancestorsOf, waitsForCommit } from "./order";
 import { nextOf, type Proposal } from "./proposal";
 
 export interface Move {
@@ -22,6 +23,8 @@ export interface Arrival {
   to: Ref;
   /** Its new manifest has a guard. */
   isGuarded: boolean;
+  /** The marker for which the new Kustomization leaves it alone, labels and all. */
+  skippedFor?: string;
 }
 
 function contentKeyOf(layer: KubeObject): string {
@@ -59,12 +62,22 @@ export function arrivalsIn(
       inventoryOf(old).map((ref): [string, Arrival] => [inventoryIdOf(ref), { to, isGuarded: false }]),
     ),
   );
+  const dropped = new Set([...proposal.builds.values()].flatMap((build) => build.dropped.map(refId)));
+  const find = (ref: Ref): KubeObject | undefined => cluster.find(ref);
+  const staysAsItIs = (layer: Ref): boolean => {
+    const object = layer.kind === "Kustomization" && !proposal.builds.has(refId(layer)) && find(layer);
+    return !!object && !isRemote(object) && ![layer, ...ancestorsOf(find, layer)].some((one) => dropped.has(refId(one)));
+  };
   return (ref, from) => {
     const id = inventoryIdOf(ref);
     const other = proposal.appliers.get(id)?.find(({ build }) => !sameRef(build.ref, from));
-    return other
-      ? { to: other.build.ref, isGuarded: guardMarkersOf(other.desired.manifest).length > 0 }
-      : inherited.get(id);
+    if (other) {
+      const { manifest, skippedFor } = other.desired;
+      return { to: other.build.ref, isGuarded: guardMarkersOf(manifest).length > 0, skippedFor };
+    }
+    // A second owner that is not in the input goes on applying it.
+    const keeper = layersByEntry.at(cluster, id).find(({ layer }) => staysAsItIs(layer) && !sameRef(layer, from));
+    return inherited.get(id) ?? (keeper && { to: keeper.layer, isGuarded: false });
   };
 }
 
@@ -81,18 +94,19 @@ export function judgeMove(
   proposal: Proposal,
   stuck: ReadonlySet<string>,
   verdict: DeletionVerdict,
-  { from, to, pruner, isGuarded }: Contest,
+  { from, to, pruner, isGuarded, skippedFor }: Contest,
 ): DeletionVerdict {
   if (verdict.fate === "kept") return { ...verdict, reason: `Moves to ${named(to)}. ${verdict.reason}` };
   const today = (ref: Ref): KubeObject | undefined => cluster.find(ref);
   const next = (ref: Ref): KubeObject | undefined => nextOf(cluster, proposal, ref);
-  const [heir, old] = [next(to), today(pruner)];
+  const heir = next(to);
   const late = isGuarded && verdict.object ? ` ${LATE_GUARD}` : "";
   const lost = (reason: string): DeletionVerdict => ({
     ...verdict,
     reason: `${verdict.reason} ${reason}${late}`,
   });
   if (verdict.by === "uninstall") return lost(`Helm does so even after ${named(to)} has applied it.`);
+  if (skippedFor) return lost(`${named(to)} skips it for ${skippedFor}, so it keeps its old labels.`);
   const applies = heir !== undefined && !isSuspended(heir) && !stuck.has(refId(to));
   const safe = (reason: string): DeletionVerdict => ({
     ...verdict,
@@ -102,7 +116,10 @@ export function judgeMove(
   if (sameRef(pruner, to)) return safe("which applies before it prunes.");
   if (waitsForCommit(today, next, pruner, to)) return safe(`for which ${named(pruner)} waits.`);
   if (!applies) return lost(`${named(to)} will not apply it, so nothing creates it again.`);
-  if (old && isSuspended(old)) return safe(`while ${named(pruner)} is suspended.`);
+  // A suspended parent creates no heir until it also prunes.
+  const isPaused = [today(pruner), next(pruner)].every((layer) => layer && isSuspended(layer));
+  const makesHeir = !today(to) && ancestorsOf(next, to).some((one) => sameRef(one, pruner));
+  if (isPaused && !makesHeir) return safe(`while ${named(pruner)} is suspended.`);
   if (!today(to))
     return lost(`${named(to)} is new, so expect it to come second and create the object again.`);
   if (waitsForCommit(today, next, to, pruner))

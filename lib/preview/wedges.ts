@@ -1,16 +1,17 @@
 import { uniqueBy } from "@/lib/base/collections";
 import { formatAge } from "@/lib/base/time";
-import { listInWords } from "@/lib/base/words";
+import { clip, listInWords } from "@/lib/base/words";
 import { objectsById } from "@/lib/flux/graph/graph";
 import type { Ref } from "@/lib/store/object";
 import { named, refId } from "@/lib/store/ref";
+import { isStaleCause } from "@/lib/triage/catalogue";
 import type { Aftermath } from "@/lib/triage/engine/assemble";
 import { diagnoser } from "@/lib/triage/engine/diagnose";
 import type { Finding } from "@/lib/triage/finding";
 import { RULES } from "@/lib/triage/rules";
 import type { Scene } from "@/lib/triage/scene";
 import { triage } from "@/lib/triage/triage";
-import { findingOf } from "./finding";
+import { findingOf, LONGEST_SUMMARY } from "./finding";
 import { withOutlook } from "./future";
 import type { Obstacle } from "./obstacles";
 import type { Lack, Rollout, Setting } from "./rollout";
@@ -59,6 +60,7 @@ function beforeTheMerge(
     ...finding,
     // A cycle that a change adds is no standing advice.
     severity: code === "dependency-cycle" && severity === "info" ? "warning" : severity,
+    summary: clip(`After the merge: ${finding.summary}`, LONGEST_SUMMARY),
     confidence: mayCome ? "likely" : finding.confidence,
     evidence: evidence
       .filter(({ text }) => !text.startsWith("Its last pass ended"))
@@ -118,6 +120,8 @@ export function wedgesIn(
       ),
     );
     const isNew = (finding: Finding): boolean => {
+      // These go by when things were last reconciled, and those times are made up.
+      if (isStaleCause(finding.code)) return false;
       const members = membersOf(finding);
       if (members.some((id) => failures.get(id)?.reason === "BuildFailed"))
         return finding.severity !== "info";

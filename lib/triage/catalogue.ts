@@ -447,4 +447,6 @@ export const CAUSES = {
 
 export type CauseCode = keyof typeof CAUSES;
 
+export const isStaleCause = (code: string): boolean => code in STALE;
+
 export const isOperatorCause = (code: string): boolean => code in OPERATORS;

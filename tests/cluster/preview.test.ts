@@ -79,9 +79,7 @@ test("a dry-run finds what only the API server knows, and stores nothing", async
     ["ConfigMap/shop/frozen", "Service/shop/web"],
     ["Secret/shop/key", "ConfigMap/new/first"],
   ]);
-  await expect(
-    plane.get({ apiVersion: "v1", kind: "ConfigMap", namespace: "shop", name: "fresh" }),
-  ).rejects.toThrow(/not found/);
+  expect(await plane.get({ apiVersion: "v1", kind: "ConfigMap", namespace: "shop", name: "fresh" })).toBeUndefined();
 });
 
 test("impact --fail-on exits 1 on data loss, and 2 if it cannot see the claims", async () => {

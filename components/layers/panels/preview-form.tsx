@@ -57,7 +57,7 @@ export function PreviewForm({ onRepeat }: { onRepeat: () => void }): ReactNode {
           <TextArea
             rows={draft.asked ? 3 : 8}
             value={pasted}
-            placeholder="# Paste the output of flux build, or drop its files"
+            placeholder="# Paste or drop the output of flux build"
             onChange={(event) => edit({ pasted: event.target.value })}
           />
         </Field>

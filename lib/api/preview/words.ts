@@ -12,8 +12,9 @@ export function verdictOf({ findings, counts, unread }: PreviewReply): string {
     return unread ? "This change could not be judged." : "No problem found in what could be checked.";
   const losses = findings.filter(({ code }) => code === "data-loss");
   const isSure = losses.some(({ confidence }) => confidence === "established");
-  const data = losses.length > 0 ? `Merging this ${isSure ? "loses" : "may lose"} data. ` : "";
-  return `${data}${count(problems, "problem")}: ${counts.critical} critical, ${counts.warning} warning.`;
+  if (losses.length > 0) return `Merging this ${isSure ? "loses" : "may lose"} data.`;
+  const critical = counts.critical > 0 ? `, ${problems === 1 ? "which is" : `${counts.critical} of them`} critical` : "";
+  return `This change has ${count(problems, "problem")}${critical}.`;
 }
 
 export function tallyOf({ layers, added, changed, moved, deleted, unknown }: PreviewReply): string {
@@ -22,7 +23,7 @@ export function tallyOf({ layers, added, changed, moved, deleted, unknown }: Pre
     .map(([what, { length }]) => `${length} ${what}`);
   const [only, other] = layers;
   const where = only && !other ? named(only.ref) : count(layers.length, "Kustomization");
-  return `${where}: ${listInWords(amounts, Infinity) || "nothing is added, moved or deleted"}.`;
+  return `Objects of ${where}: ${listInWords(amounts, Infinity) || "none is added, moved or deleted"}.`;
 }
 
 export interface PreviewSection extends Pick<ImpactSection, "title"> {

@@ -2,6 +2,9 @@ import { describe, expect, test } from "vitest";
 import { helmRepository, ownedBy } from "@/tests/support/manifests";
 import {
   after,
+  ask,
+  buildsOf,
+  liveObjects,
   claim,
   configMap,
   deployment,
@@ -77,6 +80,17 @@ describe("what is dropped", () => {
     expect([reply.deleted.length, told(reply)]).toEqual([3, []]);
   });
 
+  test("so can one with a release and a Secret, but not with an object that has a guard", () => {
+    const made = deployment("blog/cache");
+    made.metadata = { ...made.metadata, labels: ownedBy("blog/cache", "helm.toolkit.fluxcd.io") };
+    const blog = [release("blog/cache"), object("v1", "Secret", "blog/key")];
+    const drop = (...more) => {
+      const objects = liveObjects({ root: [namespace("blog"), layer("blog")], blog: [...blog, ...more] }, [made]);
+      return told(ask(objects.filter(({ kind }) => kind !== "Secret"), { builds: buildsOf({ root: [] }) }));
+    };
+    expect([drop(), drop(configMap("blog/kept", GUARD))]).toEqual([[], ["warning deletes-more Namespace/blog"]]);
+  });
+
   test("what a workload still mounts is needed, unless something makes it anew", () => {
     const web = deployment("shop/web", { volumes: [{ name: "key", secret: { secretName: "key" } }] });
     const today = { ...SHOP, shop: [web, object("v1", "Secret", "shop/key")] };
@@ -123,6 +137,17 @@ describe("a move", () => {
     expect(reply.findings[0].fix[0].text).toMatch(
       /^In a pull request of its own, set prune: false on Kustomization flux\/shop/,
     );
+  });
+
+  test("to a second owner that is not in the input is a race, and stops nobody", () => {
+    const shared = { root: [layer("shop"), layer("db")], db: [namespace("shop"), ...SHOP.db], shop: [namespace("shop"), WEB] };
+    expect(told(preview(shared, { shop: [WEB] }))).toEqual(["warning move-race Kustomization/flux/shop"]);
+  });
+
+  test("is lost in any order if the new layer skips the object", () => {
+    const once = claim("shop/data", {}, { "kustomize.toolkit.fluxcd.io/ssa": "IfNotPresent" });
+    const ordered = { ...SHOP, root: rootWith(layer("shop", after("db")), layer("db")) };
+    expect(fateOf(preview(ordered, { ...MOVE, db: [once, ...SHOP.db] }))).toBe("deleted");
   });
 
   test("without data is a warning", () => {
