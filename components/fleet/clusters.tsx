@@ -1,5 +1,6 @@
 import { SearchX } from "lucide-react";
 import type { ReactNode } from "react";
+import { useLive } from "@/components/live/provider";
 import { useGo } from "@/components/live/rewind";
 import { pageUrl } from "@/components/live/urls";
 import { Inbox } from "@/components/triage/inbox";
@@ -11,6 +12,7 @@ import { Panel } from "@/components/ui/panel";
 import { Empty } from "@/components/ui/states";
 import type { ClusterRow } from "@/lib/api/fleet/clusters";
 import type { FleetFindingsReply } from "@/lib/api/fleet/findings";
+import type { FleetFinding } from "@/lib/api/fleet/rows";
 import { matcher } from "@/lib/api/filter";
 import { count, figure } from "@/lib/base/words";
 import { useAddress } from "./address";
@@ -21,7 +23,8 @@ const FEWEST_TO_FILTER = 8;
 /** A cluster that has gone quiet may hide anything, so it comes first. Clusters that tie keep the fleet's order. */
 function worstFirst(left: ClusterRow, right: ClusterRow): number {
   const ranks = ({ state, problem, counts }: ClusterRow): number[] => [
-    Number(state === "unreachable" || state === "stale"),
+    Number(state === "unreachable"),
+    Number(state === "stale"),
     counts?.critical ?? 0,
     counts?.warning ?? 0,
     Number(problem !== undefined),
@@ -36,12 +39,11 @@ function worstFirst(left: ClusterRow, right: ClusterRow): number {
 
 const COLUMNS = "@2xl:grid-cols-[minmax(0,1fr)_6.5rem_12rem_9rem]";
 
-function Row({ cluster }: { cluster: ClusterRow }): ReactNode {
+function Row({ cluster, worst }: { cluster: ClusterRow; worst?: FleetFinding }): ReactNode {
+  const isInFleet = useLive().fleet.length > 0;
   const { name, problem, partial, layers, broken } = cluster;
   return (
-    <li
-      className={`grid grid-cols-[minmax(0,1fr)_auto] items-center gap-x-4 gap-y-1.5 px-4 py-2.5 ${COLUMNS}`}
-    >
+    <li className={`grid grid-cols-[minmax(0,1fr)_auto] items-center gap-x-4 gap-y-1 px-4 py-2.5 ${COLUMNS}`}>
       <Link
         href="/"
         cluster={name}
@@ -68,6 +70,14 @@ function Row({ cluster }: { cluster: ClusterRow }): ReactNode {
         >
           {count(layers, "layer")}
           {broken ? `, ${figure(broken)} broken` : ""}
+        </Link>
+      )}
+      {worst && (
+        <Link
+          href={pageUrl("/", isInFleet ? { key: worst.key } : { finding: worst.id })}
+          className="col-span-full max-w-full justify-self-start truncate rounded py-1 text-xs text-muted hover:underline"
+        >
+          <span className="font-medium text-ink">{worst.title}:</span> {worst.summary}
         </Link>
       )}
       {(problem ?? partial) && (
@@ -109,6 +119,7 @@ function SharedCauses({ findings, total, clusters }: FleetFindingsReply): ReactN
 export function Clusters(reply: FleetFindingsReply): ReactNode {
   const [{ q, offset }, setAddress] = useAddress();
   const { clusters } = reply;
+  const alarms = reply.findings.filter(({ severity }) => severity !== "info");
   const matches = matcher(q);
   const rows = clusters.filter(({ name }) => matches(name.toLowerCase())).sort(worstFirst);
   const filter = (clusters.length >= FEWEST_TO_FILTER || q) && (
@@ -132,7 +143,11 @@ export function Clusters(reply: FleetFindingsReply): ReactNode {
         {rows.length > 0 ? (
           <ul aria-label="Clusters" className="divide-y">
             {rows.slice(offset, offset + PER_PAGE).map((cluster) => (
-              <Row key={cluster.name} cluster={cluster} />
+              <Row
+                key={cluster.name}
+                cluster={cluster}
+                worst={alarms.find((row) => row.clusters.includes(cluster.name))}
+              />
             ))}
           </ul>
         ) : (

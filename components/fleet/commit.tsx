@@ -14,7 +14,7 @@ import { Empty, Loaded } from "@/components/ui/states";
 import type { ClusterCommit } from "@/lib/api/fleet/commit";
 import { commitSummary } from "@/lib/api/layers/commit-summary";
 import { groupBy } from "@/lib/base/collections";
-import { figure, listInWords } from "@/lib/base/words";
+import { count, figure, listInWords } from "@/lib/base/words";
 import { parseRevision, shortRevision } from "@/lib/flux/revision";
 import { useAddress } from "./address";
 
@@ -47,11 +47,15 @@ function Row({ cluster, revision }: { cluster: ClusterCommit; revision: string }
   const held = commit?.layers.items.filter(
     ({ progress }) => progress === "behind" || progress === "unhealthy",
   );
+  const unlisted = commit
+    ? commit.layers.counts.behind + commit.layers.counts.unhealthy - (held?.length ?? 0)
+    : 0;
+  const inLayers = pageUrl("/layers", { panel: "commit", revision });
   const hasAnswer = commit && (commit.matched.length > 0 || !problem);
   return (
     <li className="grid grid-cols-[minmax(0,1fr)_auto] items-start gap-x-4 gap-y-1 px-4 py-2.5 lg:grid-cols-[16rem_10rem_minmax(0,1fr)]">
       <Link
-        href={pageUrl("/layers", { panel: "commit", revision })}
+        href={inLayers}
         cluster={name}
         title="Show it in this cluster's Layers"
         className="link justify-self-start font-semibold wrap-anywhere"
@@ -75,6 +79,11 @@ function Row({ cluster, revision }: { cluster: ClusterCommit; revision: string }
             {why}
           </p>
         ))}
+        {unlisted > 0 && (
+          <Link href={inLayers} cluster={name} className="link mt-1 inline-block py-1 text-xs">
+            {figure(unlisted)} more in Layers
+          </Link>
+        )}
       </div>
     </li>
   );
@@ -87,7 +96,7 @@ function Trace({ clusters, revision }: { clusters: readonly ClusterCommit[]; rev
   const rows = VERDICTS.flatMap((verdict) => byVerdict.get(verdict) ?? []);
   const tally = VERDICTS.flatMap((verdict) => {
     const some = byVerdict.get(verdict);
-    return some ? `${LOOKS[verdict].word}: ${figure(some.length)}` : [];
+    return some ? `${LOOKS[verdict].word}: ${count(some.length, "cluster")}` : [];
   });
   const title = listInWords([...new Set(matched.map(shortRevision))]);
   return (

@@ -25,10 +25,10 @@ const PER_PAGE = 50;
 const MOST_COLUMNS = 6;
 
 const DIFFERENCE_WORDS: Record<Difference, string> = {
-  images: "images",
-  chart: "chart",
-  presence: "where it is",
-  revision: "revision",
+  images: "Images differ",
+  chart: "Chart differs",
+  presence: "Not in every cluster",
+  revision: "Revision differs",
 };
 
 const ABSENT = (
@@ -54,13 +54,7 @@ function App({ app: { id, differences, variants } }: { app: AppRow }): ReactNode
         <RefName to={{ kind, namespace, name }} />
       </Link>
       {differences.length > 0 && (
-        <p className="text-xs text-muted">
-          Differs in{" "}
-          {listInWords(
-            differences.map((one) => DIFFERENCE_WORDS[one]),
-            4,
-          )}
-        </p>
+        <p className="text-xs text-muted">{differences.map((one) => DIFFERENCE_WORDS[one]).join(" · ")}</p>
       )}
     </div>
   );
@@ -82,8 +76,8 @@ function AppsByCluster({ apps, clusters }: AppsProps): ReactNode {
     <DataTable
       aria-label="What runs where"
       columns={[["App", "w-1/4"], ...headings]}
-      headClassName="sticky top-0 z-10 bg-surface shadow-[0_1px_var(--color-line)]"
-      className="table-fixed"
+      headClassName="[&_th:first-child]:pl-4 sticky top-0 z-10 bg-surface shadow-[0_1px_var(--color-line)]"
+      className="table-fixed [&_td:first-child]:pl-4"
     >
       {apps.map((app) => (
         <tr key={app.id}>
@@ -157,11 +151,11 @@ function Apps({ items, clusters: all, withoutApps, total, offset, differing }: V
     withoutApps.length > 0 && `Left out, with no Kustomization or HelmRelease: ${listInWords(withoutApps)}.`,
   ];
   const title =
-    clusters.length < 2
-      ? count(total, "app")
-      : differing > 0
-        ? `${count(differing, "app")} ${differing > 1 ? "differ" : "differs"}`
-        : `No difference found${address.differing ? "" : ` in ${count(total, "app")}`}`;
+    differing > 0
+      ? `${count(differing, "app")} ${differing > 1 ? "differ" : "differs"}`
+      : total > 0 && clusters.length > 1
+        ? `No difference found in ${count(total, "app")}`
+        : count(total, "app");
   return (
     <>
       <UnreadClusters clusters={all} risk="more may differ" />

@@ -87,8 +87,11 @@ export function fleetBackend(at: string | undefined): Backend {
       if (address !== "session") return get(address, undefined, signal);
       // Only a cluster says who the viewer is, and the first may be away.
       const clusters = listAt(await (await request("clusters", {})).json(), "clusters");
-      const live = clusters.find((cluster) => textAt(cluster, "state") === "live");
-      return get(address, textAt(live, "name"));
+      const [answering] = ["live", "syncing", "stale"].flatMap((state) =>
+        clusters.filter((cluster) => textAt(cluster, "state") === state),
+      );
+      if (!answering) throw new Error("No cluster answers.");
+      return get(address, textAt(answering, "name"));
     }),
   };
 }

@@ -3,7 +3,7 @@ import { useEffect, useSyncExternalStore } from "react";
 import { addressOf, type Params } from "@/lib/api/address";
 import type { ParamsOf, ReplyOf, ViewName } from "@/lib/api/registry";
 import type { Session } from "@/lib/api/shell/session";
-import { HOUR } from "@/lib/base/time";
+import { HOUR, SECOND } from "@/lib/base/time";
 import type { Ref } from "@/lib/store/object";
 import { queryKeyOf } from "./backend";
 import { useFleetSummary } from "./fleet";
@@ -50,8 +50,18 @@ export function useQuestion<Name extends ViewName>(
   return useAddress(name, question, { ...options, enabled: question !== undefined });
 }
 
+const whileFailing = ({ state }: { state: { status: string } }): number | false =>
+  state.status === "error" && 5 * SECOND;
+
 export function useSessionQuery(): UseQueryResult<Session> {
-  return useQuery<Session>({ queryKey: queryKeyOf("session"), staleTime: Infinity });
+  // In a fleet there may be no stream to say that a cluster is back.
+  const refetchInterval = useLive().fleet.length > 0 && whileFailing;
+  return useQuery<Session>({ queryKey: queryKeyOf("session"), staleTime: Infinity, refetchInterval });
+}
+
+/** For a part that reads the summary of a cluster that no stream follows. */
+export function useUnfollowedSummary(): void {
+  useQuery({ queryKey: queryKeyOf("summary"), refetchInterval: whileFailing });
 }
 
 export function useSession(): Session | undefined {

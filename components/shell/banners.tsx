@@ -125,14 +125,14 @@ function SourceBanner({ summary: { source, frozenAt } }: { summary: ReplyOf<"sum
 
 function FleetDemoBanner(): ReactNode {
   const clusters = useFleetSummary()?.data?.clusters ?? [];
-  const simulated = clusters.filter(({ isDemo }) => isDemo).map(({ name }) => name);
-  if (simulated.length === 0) return null;
+  const simulated = clusters.filter(({ isDemo }) => isDemo).length;
+  if (simulated === 0) return null;
   return (
     <Banner tone="neutral" icon={FlaskConical}>
       <b className="text-ink">Demo.</b>{" "}
-      {simulated.length === clusters.length
-        ? "These clusters are simulated."
-        : `${listInWords(simulated)} ${simulated.length > 1 ? "are" : "is"} simulated.`}
+      {simulated === clusters.length
+        ? "These clusters are simulated, and actions fix their incidents."
+        : `${simulated} of these clusters ${simulated > 1 ? "are" : "is"} simulated.`}
     </Banner>
   );
 }

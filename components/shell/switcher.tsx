@@ -163,7 +163,7 @@ export function Switcher(): ReactNode {
         className="flex h-8 max-w-64 min-w-0 items-center gap-1.5 rounded-md border border-line-strong px-2 font-medium hover:bg-sunken"
       >
         <Icon aria-hidden className="size-3.5 shrink-0 text-muted" />
-        <ClusterName name={cluster ?? ALL} className="overflow-hidden" />
+        <ClusterName name={cluster ?? ALL} />
         <ChevronsUpDown aria-hidden className="size-3.5 shrink-0 text-muted" />
       </button>
       {isOpen && <SwitcherDialog onClose={() => setOpen(false)} />}

@@ -18,7 +18,7 @@ const A_SCREENFUL = 12;
 export type OnSelect = (id: string, how: "click" | "key") => void;
 
 /** In the fleet's inbox, a row also names its clusters. */
-export type InboxRow = FindingRow & Partial<Pick<FleetFinding, "key" | "clusters" | "shared">>;
+export type InboxRow = FindingRow & Partial<Pick<FleetFinding, "key" | "cluster" | "clusters" | "shared">>;
 
 export const keyOfRow = ({ key, id }: InboxRow): string => key ?? id;
 
@@ -30,7 +30,9 @@ interface RowProps {
 }
 
 const Row = memo(function Row({ finding, isShown, isTabStop, onSelect }: RowProps): ReactNode {
-  const { severity, confidence, title, subject, summary, since, blockedTotal, clusters, shared } = finding;
+  const { severity, confidence, title, subject, summary, since, blockedTotal, cluster, clusters, shared } =
+    finding;
+  const link = shared ? `Same ${shared}` : clusters && clusters.length > 1 && `The cause is in ${cluster}`;
   const { icon: Icon, text, tint } = TONES[severity];
   return (
     <button
@@ -70,9 +72,9 @@ const Row = memo(function Row({ finding, isShown, isTabStop, onSelect }: RowProp
           {summary}
         </span>
         {clusters && <ClusterChips names={clusters} />}
-        {shared && (
-          <span title={shared} className="truncate text-xs font-medium text-muted">
-            Same {shared}
+        {link && (
+          <span title={link} className="truncate text-xs font-medium text-muted">
+            {link}
           </span>
         )}
       </span>

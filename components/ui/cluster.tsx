@@ -8,15 +8,17 @@ import { count, figure } from "@/lib/base/words";
 import { Badge } from "./badge";
 import type { Tone } from "./tone";
 
-const KEPT_END = 12;
+const LONGEST_WHOLE = 24;
+/** A last part, as in an EKS name; else some last words, as in a GKE name; else some last letters. */
+const TELLING_END = /(?<=[/:])[^/:]{1,24}$|(?<=[-_.@])[^/:]{1,16}$|.{12}$/u;
 
-/** On one line. Names such as EKS's begin alike, so a long one loses its middle and keeps its end. */
+/** On one line. Long names tend to begin alike, so one that does not fit loses its middle and keeps its end. */
 export function ClusterName({ name, className }: { name: string; className?: string }): ReactNode {
-  const cut = name.length > 2 * KEPT_END ? name.length - KEPT_END : name.length;
+  const cut = name.length > LONGEST_WHOLE ? Math.max(0, name.search(TELLING_END)) : name.length;
   return (
-    <span title={name} className={clsx("inline-flex max-w-full min-w-0 whitespace-pre", className)}>
-      <span className="overflow-hidden text-ellipsis">{name.slice(0, cut)}</span>
-      {name.slice(cut)}
+    <span title={name} className={clsx("inline-flex max-w-full min-w-0", className)}>
+      <span className="truncate">{name.slice(0, cut)}</span>
+      <span className="max-w-full shrink-0 truncate">{name.slice(cut)}</span>
     </span>
   );
 }

@@ -20,15 +20,16 @@ export function FleetAllClear({ clusters }: { clusters: readonly ClusterRow[] })
   const partial = clusters.filter(({ problem, partial }) => partial && !problem);
   const isWhole = unread.length + partial.length === 0;
   const layers = clusters.reduce((sum, { layers = 0 }) => sum + layers, 0);
-  const title = isWhole
-    ? "Nothing is stuck in any cluster"
-    : clusters.some(({ counts }) => counts)
-      ? "Nothing is stuck in what could be checked"
-      : "No cluster could be read";
+  if (!clusters.some(({ counts }) => counts))
+    return (
+      <Empty tone="unknown" title="No cluster could be read">
+        Anything may be stuck.
+      </Empty>
+    );
   return (
     <Empty
       tone={isWhole && !isLost ? "ok" : "unknown"}
-      title={title}
+      title={isWhole ? "Nothing is stuck in any cluster" : "Nothing is stuck in what could be checked"}
       action={
         <Link href={FLEET_PATH} className={buttonClass()}>
           See each cluster

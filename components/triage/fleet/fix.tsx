@@ -1,5 +1,6 @@
 import type { ReactNode } from "react";
 import { OffInThePast } from "@/components/actions/off-in-the-past";
+import { useUnfollowedSummary } from "@/components/live/hooks";
 import { InCluster } from "@/components/live/provider";
 import { useIsPast } from "@/components/live/rewind";
 import { pageUrl } from "@/components/live/urls";
@@ -27,21 +28,16 @@ function stretchesOf(steps: Steps): { cluster?: string; from: number; steps: Ste
   }));
 }
 
-/** A plan is of one finding, and a cluster may have several in the row. */
+/** It belongs inside that cluster. A plan is of one finding, and a cluster may have several in the row. */
 function RunIn({ row, cluster }: { row: FleetFinding; cluster: string }): ReactNode {
-  const own = row.occurrences.filter((one) => one.cluster === cluster);
-  const [only, other] = own;
+  useUnfollowedSummary();
+  const [only, other] = row.occurrences.filter((one) => one.cluster === cluster);
+  if (!only || other) return <span className="shrink-0">Run it from each finding there</span>;
   // On a hub, what must be done by hand on the spoke comes first too.
   const fix = row.fix.filter(
-    (one) => one.cluster === cluster || (!one.step && (!one.cluster || only?.role === "symptom")),
+    (one) => one.cluster === cluster || (!one.step && (!one.cluster || only.role === "symptom")),
   );
-  if (!only) return null;
-  if (other) return <span className="text-xs text-muted">Run from each of its findings, above</span>;
-  return (
-    <InCluster name={cluster}>
-      <RunFix finding={{ id: only.id, title: only.title, fix }} label={`Run the fix in ${cluster}`} />
-    </InCluster>
-  );
+  return <RunFix finding={{ id: only.id, title: only.title, fix }} label={`Run the fix in ${cluster}`} />;
 }
 
 export interface FleetFixProps {
@@ -77,7 +73,7 @@ export function FleetFix({ row, fixIn, onFixIn }: FleetFixProps & { row: FleetFi
             (one) => one.cluster === cluster && one.steps.some(({ step }) => step),
           );
           return (
-            <div key={from} className="flex flex-col gap-1.5">
+            <div key={from} className="flex flex-col gap-2">
               <div className="flex items-center justify-between gap-2 text-xs text-muted">
                 <span className="flex min-w-0 items-center gap-1.5">
                   {cluster ? (
@@ -88,7 +84,11 @@ export function FleetFix({ row, fixIn, onFixIn }: FleetFixProps & { row: FleetFi
                     "The same for each cluster"
                   )}
                 </span>
-                {cluster && !isPast && stretch === firstToRun && <RunIn row={row} cluster={cluster} />}
+                {cluster && !isPast && stretch === firstToRun && (
+                  <InCluster name={cluster}>
+                    <RunIn row={row} cluster={cluster} />
+                  </InCluster>
+                )}
               </div>
               <FixSteps
                 label={cluster ? `The fix in ${cluster}` : "The fix"}

@@ -58,17 +58,18 @@ export function RowDetail({
     { key: rowKey, advice: "without", cap: VICTIMS_PER_PAGE },
     { enabled: !isOwn },
   );
-  const whole = query.data?.findings[0];
-
-  const [lastSeen, setLastSeen] = useState(whole);
-  if (whole && whole !== lastSeen) setLastSeen(whole);
+  const answered = query.data?.findings[0];
+  const [lastSeen, setLastSeen] = useState(answered);
+  if (answered && answered !== lastSeen) setLastSeen(answered);
+  // The list is another question, which a slow cluster may have answered when it missed this one.
+  const whole = answered ?? (row && lastSeen);
   const heir = lastSeen && !row && !whole ? heirOf(lastSeen, listed)?.key : undefined;
   const { set } = address;
   useEffect(() => {
     if (heir) void set({ chosen: heir, fix: null });
   }, [heir, set]);
 
-  if (own && (isOwn || (query.data && !(whole && isSpanning(whole)))))
+  if (own && (isOwn || (query.data && !row && !(whole && isSpanning(whole)))))
     return (
       <InCluster name={own.cluster}>
         <OwnDetail {...own} address={address} onLeave={onLeave} />
@@ -84,6 +85,8 @@ export function RowDetail({
             fixIn={address.fix}
             onFixIn={(fix) => void set({ fix })}
           />
+        ) : row ? (
+          DETAIL_SKELETON
         ) : (
           <Empty
             tone="unknown"

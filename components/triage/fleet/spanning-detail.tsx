@@ -1,7 +1,7 @@
 import { Globe } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { InCluster, useLive } from "@/components/live/provider";
-import { linkToShare, pageUrl } from "@/components/live/urls";
+import { linkToShare, objectUrl, pageUrl } from "@/components/live/urls";
 import { Chain, chainTitle } from "@/components/triage/chain";
 import { Changes } from "@/components/triage/changes";
 import { Heading } from "@/components/triage/heading";
@@ -47,24 +47,22 @@ function reachOf({ shared, occurrences, cluster }: FleetFinding): string {
 
 function Occurrences({ row: { occurrences }, clusters }: RowProps): ReactNode {
   const [isWhole, setWhole] = useState(false);
+  const holdsUpHub = occurrences.some(({ role }) => role === "symptom");
   const shown =
     isWhole || occurrences.length <= FIRST_SHOWN + 1 ? occurrences : occurrences.slice(0, FIRST_SHOWN);
   return (
     <Section title="Where it strikes">
       <ul aria-label="Where it strikes" className="divide-y border-y">
         {shown.map(({ cluster, role, id, severity, subject, summary, since, blockedTotal }) => {
+          // What only holds up a hub may be no finding in the spoke's own inbox. Its object's page shows it if it is.
+          const href = holdsUpHub && role === "cause" ? objectUrl(subject) : pageUrl("/", { finding: id });
           const standing = clusters.find(({ name }) => name === cluster);
           return (
             <li
               key={keyOfFinding(cluster, id)}
               className="grid items-baseline gap-x-4 gap-y-1 py-1.5 @2xl:grid-cols-[minmax(0,2fr)_minmax(0,4fr)_17rem]"
             >
-              <Link
-                href={pageUrl("/", { finding: id })}
-                cluster={cluster}
-                title={summary}
-                className="link flex min-w-0 font-medium"
-              >
+              <Link href={href} cluster={cluster} title={summary} className="link flex min-w-0 font-medium">
                 <ClusterName name={cluster} />
               </Link>
               <Subject to={subject} cluster={cluster} />
