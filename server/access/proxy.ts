@@ -33,11 +33,12 @@ function textOf(headers: Headers, name: string): string {
 }
 
 /** oauth2-proxy's flags can send a fixed value only as the password of `Authorization: Basic`. */
-function presentedSecret(headers: Headers, name: string): string {
+function presentedSecret(headers: Headers, name: string, length: number): string {
   const value = textOf(headers, name);
   if (name.toLowerCase() !== "authorization") return value;
   const credentials = Buffer.from(/^Basic (.+)$/i.exec(value)?.[1] ?? "", "base64").toString();
-  return credentials.slice(credentials.indexOf(":") + 1);
+  // The user before it may hold colons too, as Keycloak's `f:ID:NAME` does.
+  return credentials.at(-length - 1) === ":" ? credentials.slice(-length) : "";
 }
 
 function sameSecret(left: string, right: string): boolean {
@@ -71,7 +72,10 @@ function groupsOf(headers: Headers, { groupsHeader, groupsPrefix, allowedGroups 
 /** Reads the one configured set of headers. A proxy strips only those it sets, so any other may be the client's. */
 export function identifyByHeaders(headers: Headers, settings: ProxySettings): Identity {
   const { proxySecret, proxySecretHeader } = settings;
-  if (proxySecret !== undefined && !sameSecret(presentedSecret(headers, proxySecretHeader), proxySecret)) {
+  if (
+    proxySecret !== undefined &&
+    !sameSecret(presentedSecret(headers, proxySecretHeader, proxySecret.length), proxySecret)
+  ) {
     throw new Unauthenticated("This request did not come through the sign-in proxy.");
   }
   return { via: "impersonation", user: userOf(headers, settings), groups: groupsOf(headers, settings) };

@@ -6,8 +6,6 @@ import type { Identity } from "@/server/kube/identity";
 
 export type Credentials = (identity: Identity, headers: Headers, secret?: string) => Record<string, string>;
 
-const isAuthorization = (name: string): boolean => name.toLowerCase() === "authorization";
-
 /** A member reads either the usual header, or the one that the hub was told to read. */
 const underBoth = (usual: string, own: string, value: string | null | undefined): Record<string, string> =>
   value ? { [usual.toLowerCase()]: value, [own.toLowerCase()]: value } : {};
@@ -24,8 +22,8 @@ export function credentialsFor(settings: AccessSettings): Credentials {
       ...underBoth(PROXY_HEADERS.user, userHeader, headers.get(userHeader)),
       ...underBoth(PROXY_HEADERS.groups, groupsHeader, headers.get(groupsHeader)),
       ...underBoth(PROXY_HEADERS.secret, proxySecretHeader, secret),
-      ...(secret &&
-        isAuthorization(proxySecretHeader) && { authorization: `Basic ${btoa(`hub:${secret}`)}` }),
+      // Beside oauth2-proxy, a member must read it as a password.
+      ...(secret && { authorization: `Basic ${btoa(`hub:${secret}`)}` }),
     };
   };
 }

@@ -95,10 +95,11 @@ describe("identity from a proxy's headers", () => {
     const settings = { proxySecret: "a secret: of some length", proxySecretHeader: "Authorization" };
     const basic = (password: string) => ({
       ...DEVELOPER,
-      authorization: `Basic ${btoa(`developer:${password}`)}`,
+      authorization: `Basic ${btoa(`f:realm:developer:${password}`)}`,
     });
     expect(identify(basic(settings.proxySecret), settings)).toMatchObject({ user: "developer@example.com" });
-    expect(() => identify(basic("wrong"), settings)).toThrow(Unauthenticated);
+    for (const wrong of ["wrong", `x${settings.proxySecret}`, settings.proxySecret.slice(1)])
+      expect(() => identify(basic(wrong), settings)).toThrow(Unauthenticated);
   });
 
   it("never yields an empty or system name, however the pieces are cut", () => {
