@@ -11,6 +11,14 @@ const OVERRIDES: Record<string, Fields> = {
   "service.type": { enum: ["ClusterIP", "NodePort", "LoadBalancer", "", null] },
   "oauth2Proxy.cookieSameSite": { enum: ["lax", "strict", "none", "", null] },
   frameAncestors: { type: ["array", "string", "null"] },
+  "fleet.members": {
+    items: {
+      type: "object",
+      properties: { name: { type: "string", pattern: "^\\w[\\w.@:-]*$" }, url: { type: "string" } },
+      required: ["name", "url"],
+      additionalProperties: false,
+    },
+  },
   "rbac.products": { additionalProperties: { type: ["boolean", "null"] } },
 };
 

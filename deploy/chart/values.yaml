@@ -87,6 +87,41 @@ operatorAccess:
 # Watch only these namespaces, with a Role in each and no ClusterRole. It needs token mode.
 watchNamespaces: []
 
+# More clusters in this Sluice. See docs/fleet.md.
+fleet:
+  # false: do not watch the cluster that it runs in. It then gets no RBAC objects and no token.
+  ownCluster: true
+  # Clusters to watch from here. The whole Secret is mounted, so the kubeconfig may name its other keys as files.
+  kubeconfig:
+    existingSecret: ""
+    key: config
+    # Empty: all of them. Its own cluster comes first, as clusterName.
+    contexts: []
+  # Clusters that have a Sluice of their own: [{ name: prod, url: "https://sluice-hub.prod.example.com" }]
+  members: []
+  # In proxy mode: a Secret with each member's proxy secret, under its name. It is read at start.
+  memberSecrets:
+    existingSecret: ""
+  # More certificate authorities to trust, such as that of the members.
+  caBundle:
+    existingConfigMap: ""
+    key: ca.crt
+
+# To be a member: a Service and a TLS Ingress by which a hub reaches the API, past any sign-in proxy.
+# In proxy mode it needs auth.proxySecret.existingSecret, which the sidecar then sends too.
+hubAccess:
+  enabled: false
+  # Not the host of url. The member's address is https://, this host, and the path of url.
+  host: ""
+  # Peers that pass on the hub's requests, such as the ingress controller. The NetworkPolicy needs them.
+  from: []
+  ingress:
+    # false: end TLS at a gateway of your own, and route it to the Service whose name ends in -hub.
+    enabled: true
+    className: ""
+    annotations: {}
+    tlsSecretName: ""
+
 rbac:
   create: true
   # Sluice follows a cause into these products' objects, and watches a kind only while trouble reaches it.
@@ -115,7 +150,7 @@ serviceAccount:
   name: ""
   annotations: {}
 
-# With the sidecar, Sluice listens on loopback and only the proxy is exposed.
+# With the sidecar, Sluice listens on loopback and only the proxy is exposed, unless hubAccess is on.
 oauth2Proxy:
   enabled: false
   image:
@@ -167,6 +202,8 @@ networkPolicy:
   # - { to: [{ namespaceSelector: { matchLabels: { kubernetes.io/metadata.name: monitoring } } }], ports: [{ port: 9093 }] }
   alertmanagerEgress: []
   postgresEgress: []
+  # To the members, and to the API servers of fleet.kubeconfig.
+  fleetEgress: []
 
 # These two need the Prometheus Operator. The rules are those of alerts.yaml.
 podMonitor:

@@ -1,17 +1,27 @@
-import { readFileSync } from "node:fs";
+import { once } from "node:events";
+import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { request } from "node:http";
+import { createServer } from "node:https";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { request as playwright } from "@playwright/test";
 import { load } from "js-yaml";
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
 import { productOf, PRODUCTS } from "@/lib/kube/products";
 import { KNOWN_KINDS } from "@/lib/store/kinds";
 import { startAlertmanager } from "@/tests/support/alertmanager";
-import { type Container, installChart, renderChart, SIDECAR } from "@/tests/support/chart";
+import { makeCertificate } from "@/tests/support/certificate";
+import { type Container, installChart, mountChart, renderChart, SIDECAR } from "@/tests/support/chart";
 import { type ControlPlane, startControlPlane } from "@/tests/support/control-plane";
 import { minimalCrd, parseManifests, TENANCY_CRDS } from "@/tests/support/crds";
 import { ask, follow } from "@/tests/support/http";
+import { startIssuer } from "@/tests/support/issuer";
 import { KubeClient } from "@/tests/support/kube-client";
 import { buildFailed, EVENT, gitRepository, kustomization } from "@/tests/support/manifests";
+import { freePort, Program } from "@/tests/support/process";
 import { binding, clusterRole, FLUX_GROUPS } from "@/tests/support/rbac";
 import { startSluice } from "@/tests/support/sluice";
+import { findTool } from "@/tests/support/tools";
 import manifest from "@/package.json";
 
 type Rule = { apiGroups: string[]; resources: string[]; verbs: string[]; resourceNames?: string[] };
@@ -176,6 +186,68 @@ describe("the chart's history and alerts", () => {
   });
 });
 
+const INGRESS_CONTROLLER = [{ namespaceSelector: { matchLabels: { role: "ingress" } } }];
+const HUB_ACCESS = { enabled: true, host: "hub.example.com", from: INGRESS_CONTROLLER };
+const MEMBERS = [{ name: "prod", url: "https://hub.example.com" }];
+const HUB = { fleet: { ownCluster: false, members: MEMBERS } };
+
+describe("the chart in a fleet", () => {
+  const find = async (values: object) => {
+    const rendered = await renderChart(values);
+    const specOf = (wanted: string, name = "sluice") =>
+      rendered.find(({ kind, metadata }) => kind === wanted && metadata.name === name)?.spec as any;
+    return { kinds: rendered.map(({ kind }) => kind), specOf, pod: specOf("Deployment").template.spec };
+  };
+
+  it("renders the same without these values, as --reuse-values leaves them", async () => {
+    expect(await renderChart({ fleet: null, hubAccess: null })).toEqual(await renderChart());
+  });
+
+  it("gives a hub with only members no rights, token or history, and lets it reach them", async () => {
+    const [dns, members] = [53, 443].map((port) => ({ ports: [{ port }] }));
+    const { kinds, pod, specOf } = await find({
+      ...HUB,
+      operatorAccess: { namespaces: ["flux-system"] },
+      networkPolicy: { egress: [dns], fleetEgress: [members] },
+    });
+    expect(kinds.filter((kind) => kind.includes("Role"))).toEqual([]);
+    expect(pod).toMatchObject({ automountServiceAccountToken: false, volumes: [{ name: "tmp" }] });
+    expect(specOf("NetworkPolicy").egress).toEqual([dns, members]);
+  });
+
+  it("watches the named contexts in place of its own cluster, and alerts on each", async () => {
+    const kubeconfig = { existingSecret: "clusters", key: "value", contexts: ["eu", "us"] };
+    const { pod, specOf } = await find({
+      clusterName: "tools",
+      fleet: { ownCluster: false, kubeconfig },
+      prometheusRule: { enabled: true },
+    });
+    const [{ args, env }] = pod.containers;
+    expect(args.filter((flag) => /context|cluster/.test(flag))).toEqual(["--contexts=eu,us"]);
+    expect(env).toContainEqual({ name: "KUBECONFIG", value: "/etc/sluice/kubeconfig/value" });
+    expect(specOf("PrometheusRule").groups[0].rules[1].expr).toContain(
+      "max by (cluster) (sluice_cluster_reachable) == 0",
+    );
+  });
+
+  it("lets a hub past the sidecar to the API alone, over TLS and from the named peers", async () => {
+    const url = "https://portal.example.com/ops";
+    const { pod, specOf } = await find({ url, oauth2Proxy: SIDECAR, hubAccess: HUB_ACCESS });
+    expect(pod.containers[0].args).toEqual(
+      expect.arrayContaining(["--host=0.0.0.0", "--allowed-hosts=portal.example.com,hub.example.com"]),
+    );
+    expect(specOf("Service", "sluice-hub").ports).toMatchObject([{ targetPort: 3000 }]);
+    expect(specOf("Ingress", "sluice-hub")).toMatchObject({
+      tls: [{ hosts: ["hub.example.com"] }],
+      rules: [{ http: { paths: [{ path: "/ops/api/v1", backend: { service: { name: "sluice-hub" } } }] } }],
+    });
+    expect(specOf("NetworkPolicy").ingress).toEqual([
+      { ports: [{ port: 4180 }] },
+      { ports: [{ port: 3000 }], from: INGRESS_CONTROLLER },
+    ]);
+  });
+});
+
 const VOLUME = { replicaCount: 1, history: { volume: { enabled: true } } };
 const RESTRICTED = { networkPolicy: { egress: [{ ports: [{ port: 443 }] }] } };
 
@@ -200,6 +272,17 @@ it.each([
   [{ rbac: { extraGroups: [""] } }, "reaches Secrets"],
   [{ rbac: { extraGroups: ["keda.sh", "*"] } }, "reaches Secrets"],
   [{ rbac: { products: { certmanager: false } } }, "has no certmanager"],
+  [{ fleet: { ownCluster: false } }, "needs fleet.members"],
+  [{ fleet: { kubeconfig: { contexts: ["eu"] } } }, "needs fleet.kubeconfig.existingSecret"],
+  [{ fleet: { kubeconfig: { existingSecret: "clusters" } } }, "Set clusterName"],
+  [{ fleet: { members: [{ name: "prod", url: "http://hub.example.com" }] } }, "needs an https URL"],
+  [{ clusterName: "prod", fleet: { members: MEMBERS } }, "Two clusters are named prod"],
+  [{ ...HUB, ...PROXY_MODE }, "Set fleet.memberSecrets"],
+  [{ ...HUB, ...RESTRICTED }, "fleetEgress"],
+  [{ ...HUB, alerts: { existingSecret: "am" } }, "nothing to alert on"],
+  [{ ...PROXY_MODE, hubAccess: HUB_ACCESS }, "Whoever reaches hubAccess.host"],
+  [{ url: "https://hub.example.com", hubAccess: HUB_ACCESS }, "a host name of its own"],
+  [{ hubAccess: { ...HUB_ACCESS, from: [] } }, "hubAccess.from"],
 ])("the chart refuses unsafe values (%#)", async (values, cause) => {
   await expect(renderChart(values)).rejects.toThrow(cause);
 });
@@ -339,6 +422,111 @@ describe("installed by Helm, with nothing but its ServiceAccount's token", () =>
     await plane.apply(kustomization("shop/web"));
     await expect.poll(ofShop).toEqual([]);
     await plane.apply(web);
+  });
+
+  describe("in a fleet", () => {
+    const root = mkdtempSync(join(tmpdir(), "sluice-pods-"));
+    afterAll(() => rmSync(root, { recursive: true }));
+
+    async function start(
+      { args, env }: { args: string[]; env: Record<string, string> },
+      more: string[] = [],
+    ) {
+      const sluice = await startSluice([...args, ...more], { env });
+      onTestFinished(async () => void (await sluice.stop()));
+      return sluice;
+    }
+
+    it("watches its own cluster first, then the Secret's contexts", async () => {
+      const config = readFileSync(plane.kubeconfig, "utf8");
+      const values = { clusterName: "tools", fleet: { kubeconfig: { existingSecret: "clusters" } } };
+      const [dashboard] = await mountChart(plane, "joined", values, { clusters: { config } }, root);
+      const sluice = await start(dashboard);
+      const { clusters } = await sluice.api("clusters", {
+        authorization: `Bearer ${plane.tokenOf("admin")}`,
+      });
+      expect(clusters).toMatchObject([
+        { name: "tools", state: "live" },
+        { name: load(config)["current-context"], state: "live" },
+      ]);
+    });
+
+    it.each(["token", "proxy"])(
+      "is a member beside oauth2-proxy, of a hub with no cluster, in %s mode",
+      async (mode) => {
+        const tls = await makeCertificate("/CN=127.0.0.1", root);
+        const [frontPort, proxyPort] = [await freePort(), await freePort()];
+        const url = `http://127.0.0.1:${proxyPort}/ops`;
+        const issuer = await startIssuer({ teammate: ["readers"] }, [`${url}/oauth2/callback`], tls);
+        onTestFinished(() => issuer.stop());
+        const secret = "only the hub and the sidecar know";
+        const given = {
+          "sign-in": { "client-secret": issuer.clientSecret, "cookie-secret": "c".repeat(32) },
+          shared: { "proxy-secret": secret },
+          members: { prod: secret },
+          authority: { "ca.crt": tls.cert },
+        };
+        const isProxy = mode === "proxy";
+        const oauth2Proxy = { ...SIDECAR, issuerUrl: issuer.url, scope: "openid email groups" };
+        const auth = { mode, proxySecret: { existingSecret: isProxy ? "shared" : "" } };
+        const [inMember, sidecar] = await mountChart(
+          plane,
+          "member",
+          { url, auth, oauth2Proxy, hubAccess: HUB_ACCESS },
+          given,
+          root,
+        );
+        const fleet = {
+          ownCluster: false,
+          members: [{ name: "prod", url: `https://127.0.0.1:${frontPort}/ops` }],
+          memberSecrets: { existingSecret: isProxy ? "members" : "" },
+          caBundle: { existingConfigMap: "authority" },
+        };
+        const [inHub] = await mountChart(
+          plane,
+          "hub",
+          { url: "https://sluice.example.com", auth: { mode }, oauth2Proxy, fleet },
+          given,
+          root,
+        );
+        const [member, hub] = await Promise.all([
+          start(inMember, ["--kubeconfig", plane.kubeconfigFor({ token: inMember.token })]),
+          start(inHub),
+        ]);
+        const { origin } = new URL(member.url);
+        const ingress = createServer(tls, (incoming, outgoing) => {
+          const headers = { ...incoming.headers, host: HUB_ACCESS.host };
+          const passed = request(origin + incoming.url, { headers }, (reply) =>
+            reply.pipe(outgoing.writeHead(reply.statusCode!, reply.headers)),
+          );
+          incoming.pipe(passed);
+        });
+        await once(ingress.listen(frontPort, "127.0.0.1"), "listening");
+        onTestFinished(() => ingress.close().closeAllConnections());
+
+        const viewer: Record<string, string> = isProxy
+          ? { "x-forwarded-email": "teammate", "x-forwarded-groups": "readers" }
+          : { authorization: `Bearer ${plane.tokenOf("teammate")}` };
+        const { findings } = await hub.api("fleet/findings?severity=critical,warning", viewer);
+        expect(findings).toMatchObject([{ subject: suspend.ref, clusters: ["prod"] }]);
+        if (!isProxy) return;
+
+        expect((await ask(member.url, "/api/v1/session", { headers: viewer })).status).toBe(401);
+        const flags = [
+          `--http-address=127.0.0.1:${proxyPort}`,
+          `--upstream=${origin}/`,
+          `--provider-ca-file=${tls.certFile}`,
+        ];
+        const proxy = new Program(await findTool("oauth2-proxy"), [...sidecar.args, ...flags], sidecar.env);
+        onTestFinished(async () => void (await proxy.stop()));
+        await proxy.until(async () => (await fetch(`http://127.0.0.1:${proxyPort}/ping`)).ok);
+        const browser = await playwright.newContext({ ignoreHTTPSErrors: true });
+        onTestFinished(() => browser.dispose());
+        const login = await browser.get(`${url}/oauth2/start?rd=/ops/api/v1/session`);
+        const session = await browser.get(login.url(), { params: { user: "teammate" } });
+        expect(await session.json()).toMatchObject({ user: "teammate@example.com", groups: ["readers"] });
+      },
+    );
   });
 
   it("acts as the viewer with everything turned on, and takes a revoked right from an open stream", async () => {

@@ -1,5 +1,6 @@
 // The chart, through real Helm. No kubelet runs, so a test starts a container's program with that container's flags.
 import { execFile } from "node:child_process";
+import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import type { ControlPlane } from "./control-plane";
@@ -28,6 +29,12 @@ export async function renderChart(values: object = {}) {
   return parseManifests(await helm(["template", "sluice"], values));
 }
 
+/** The chart's addresses are those of a Pod. Here each program gets a free port on loopback. */
+const withoutAddresses = (container?: Container) =>
+  container?.args.filter(
+    (flag) => !/^serve$|^--((metrics-)?(host|port)|http-address|upstream)=/.test(flag),
+  ) ?? [];
+
 /** Installs or upgrades a release in a namespace of its name. */
 export async function installChart(plane: ControlPlane, release: string, values: object) {
   const where = [`--kubeconfig=${plane.kubeconfig}`, `--namespace=${release}`, "--create-namespace"];
@@ -42,11 +49,6 @@ export async function installChart(plane: ControlPlane, release: string, values:
     { spec: {} },
   );
   const [dashboard, proxy] = pod.containers;
-  // The chart's addresses are those of a Pod. Here each program gets a free port on loopback.
-  const withoutAddresses = (container?: Container) =>
-    container?.args.filter(
-      (flag) => !/^serve$|^--((metrics-)?(host|port)|http-address|upstream)=/.test(flag),
-    ) ?? [];
   return {
     pod,
     token: status.token,
@@ -57,6 +59,47 @@ export async function installChart(plane: ControlPlane, release: string, values:
     ],
     proxyArgs: withoutAddresses(proxy),
   };
+}
+
+type Files = Record<string, string>;
+
+/**
+ * Installs a release, and does the kubelet's part under `root`: each container's files, variables and flags.
+ * `given` holds the Secrets and ConfigMaps that the values name.
+ */
+export async function mountChart(
+  plane: ControlPlane,
+  release: string,
+  values: object,
+  given: Record<string, Files>,
+  root: string,
+) {
+  const { pod, token } = await installChart(plane, release, values);
+  const { volumes, automountServiceAccountToken = true } = pod as Record<string, any>;
+  const own = await plane.list({ apiVersion: "v1", kind: "ConfigMap" }, release);
+  const held = { ...Object.fromEntries(own.map(({ metadata, data }) => [metadata.name, data])), ...given };
+  const moved = (text: string) =>
+    text
+      .replace(/\/etc\/sluice|\/var\/(?:run|lib)/g, (path) => join(root, release, path))
+      .replace("https://kubernetes.default.svc", plane.url);
+  const mount = (path: string, files: Files = {}) => {
+    mkdirSync(moved(path), { recursive: true });
+    for (const [name, text] of Object.entries(files)) writeFileSync(join(moved(path), name), moved(text));
+  };
+  if (automountServiceAccountToken)
+    mount("/var/run/secrets/kubernetes.io/serviceaccount", { token, "ca.crt": plane.ca });
+  return pod.containers.map((container) => {
+    const { env, volumeMounts = [] } = container as Record<string, any>;
+    for (const { name, mountPath } of volumeMounts) {
+      const { secret, configMap } = volumes.find((volume) => volume.name === name);
+      if (name !== "tmp") mount(mountPath, held[secret?.secretName ?? configMap?.name]);
+    }
+    const variables = env.map(({ name, value, valueFrom: { secretKeyRef: from } = {} as any }) => [
+      name,
+      from ? held[from.name][from.key] : moved(value),
+    ]);
+    return { args: withoutAddresses(container).map(moved), env: Object.fromEntries(variables), token };
+  });
 }
 
 export const SIDECAR = {

@@ -8,7 +8,7 @@ without these values leaves them out, hence the defaults.
 {{- $storage := "emptyDir" -}}
 {{- if or $history.volume.enabled $history.volume.existingClaim }}{{ $storage = "volume" }}{{ end -}}
 {{- if $history.postgres.existingSecret }}{{ $storage = "postgres" }}{{ end -}}
-{{- if not $history.enabled }}{{ $storage = "off" }}{{ end -}}
+{{- if or (not $history.enabled) (include "sluice.fleet" . | fromJson).membersOnly }}{{ $storage = "off" }}{{ end -}}
 {{ set $history "storage" $storage | toJson }}
 {{- end -}}
 

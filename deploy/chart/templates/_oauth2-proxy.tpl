@@ -38,7 +38,7 @@ args:
   - --cookie-refresh={{ $proxy.cookieRefresh }}
   - --cookie-expire={{ $proxy.cookieExpire }}
   - --flush-interval=100ms
-  - --pass-basic-auth=false
+  - --pass-basic-auth={{ not (empty (include "sluice.sidecarSendsSecret" .)) }}
   - --pass-user-headers={{ eq .Values.auth.mode "proxy" }}
   - --pass-authorization-header={{ eq .Values.auth.mode "token" }}
   # Addresses name objects.
@@ -61,6 +61,11 @@ env:
   - name: OAUTH2_PROXY_COOKIE_SECRET
     valueFrom:
       secretKeyRef: { name: {{ quote $secret }}, key: cookie-secret }
+  {{- if include "sluice.sidecarSendsSecret" . }}
+  - name: OAUTH2_PROXY_BASIC_AUTH_PASSWORD
+    valueFrom:
+      secretKeyRef: { name: {{ quote .Values.auth.proxySecret.existingSecret }}, key: proxy-secret }
+  {{- end }}
 ports:
   - { name: http, containerPort: 4180 }
 livenessProbe:

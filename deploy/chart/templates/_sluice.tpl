@@ -2,12 +2,14 @@
 {{- $auth := .Values.auth -}}
 {{- $sidecar := .Values.oauth2Proxy.enabled -}}
 {{- $history := include "sluice.history" . | fromJson -}}
+{{- $fleet := include "sluice.fleet" . | fromJson -}}
+{{- $hubHost := ternary ((.Values.hubAccess).host | default "") "" (not (empty (.Values.hubAccess).enabled)) -}}
 {{- $groups := list -}}
 {{- range .Values.impersonation.groups -}}
   {{- $groups = append $groups (ternary (printf "\"%s\"" .) . (contains "," .)) -}}
 {{- end -}}
 - serve
-- --host={{ ternary "127.0.0.1" "0.0.0.0" $sidecar }}
+- --host={{ ternary "127.0.0.1" "0.0.0.0" (and $sidecar (not $hubHost)) }}
 - --port=3000
 - --metrics-host=0.0.0.0
 - --metrics-port=9090
@@ -16,18 +18,18 @@
 {{- end }}
 {{- $flags := dict
   "auth" $auth.mode
-  "cluster-name" (.Values.clusterName | default "" | toString)
+  "cluster-name" (ternary (.Values.clusterName | default "" | toString) "" (and $fleet.ownCluster (not $fleet.joinsKubeconfigs)))
   "history-retention" ($history.retention | default "" | toString)
   "history-max-size" $history.maxSize
   "base-path" (include "sluice.basePath" .)
-  "allowed-hosts" (ternary (include "sluice.hostname" .) "" $sidecar)
+  "allowed-hosts" (ternary (list (include "sluice.hostname" .) $hubHost | compact | join ",") "" $sidecar)
   "frame-ancestors" (join "," .Values.frameAncestors)
   "token-header" $auth.tokenHeader
   "user-header" $auth.userHeader
   "groups-header" $auth.groupsHeader
   "user-prefix" $auth.userPrefix
   "groups-prefix" $auth.groupsPrefix
-  "proxy-secret-header" $auth.proxySecret.header
+  "proxy-secret-header" (ternary $auth.proxySecret.header "Authorization" (empty (include "sluice.sidecarSendsSecret" .)))
   "allowed-groups" (ternary (join "," $groups) "" .Values.impersonation.enabled)
 }}
 {{- range $name, $value := $flags }}
@@ -38,6 +40,7 @@
 {{- range .Values.watchNamespaces }}
 - {{ printf "--watch-namespace=%v" . | quote }}
 {{- end }}
+{{- include "sluice.fleetArgs" . }}
 {{- if include "sluice.alerting" . }}
 {{- include "sluice.alertArgs" . }}
 {{- end }}
@@ -64,12 +67,17 @@ env:
     valueFrom:
       secretKeyRef: { name: {{ quote . }}, key: proxy-secret }
   {{- end }}
+  {{- with include "sluice.fleetVariables" . }}
+  {{- trim . | nindent 2 }}
+  {{- end }}
   {{- with .Values.extraEnv }}
   {{- toYaml . | nindent 2 }}
   {{- end }}
 ports:
   {{- if not .Values.oauth2Proxy.enabled }}
   - { name: http, containerPort: 3000 }
+  {{- else if (.Values.hubAccess).enabled }}
+  - { name: hub, containerPort: 3000 }
   {{- end }}
   - { name: metrics, containerPort: 9090 }
 startupProbe:
@@ -94,6 +102,9 @@ volumeMounts:
   {{- end }}
   {{- if (.Values.alerts).tokenSecret }}
   - { name: sluice-alertmanager, mountPath: /etc/sluice/alertmanager, readOnly: true }
+  {{- end }}
+  {{- range $folder, $_ := include "sluice.fleetVolumes" . | fromYaml }}
+  - { name: sluice-{{ $folder }}, mountPath: /etc/sluice/{{ $folder }}, readOnly: true }
   {{- end }}
   {{- with .Values.extraVolumeMounts }}
   {{- toYaml . | nindent 2 }}

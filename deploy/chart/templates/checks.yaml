@@ -2,6 +2,7 @@
 {{- $proxy := eq .Values.auth.mode "proxy" -}}
 {{- $sidecar := .Values.oauth2Proxy.enabled -}}
 {{- $impersonation := .Values.impersonation -}}
+{{- $fleet := include "sluice.fleet" . | fromJson -}}
 
 {{- if not (has .Values.auth.mode (list "token" "proxy")) -}}
   {{- fail "auth.mode must be token or proxy. Without sign-in, Sluice serves loopback only." -}}
@@ -15,10 +16,10 @@
 {{- if and $proxy (not $sidecar) .Values.networkPolicy.enabled (not .Values.networkPolicy.from) -}}
   {{- fail "Name your sign-in proxy in networkPolicy.from." -}}
 {{- end -}}
-{{- if and $proxy .Values.watchNamespaces .Values.rbac.create -}}
+{{- if and $proxy .Values.watchNamespaces .Values.rbac.create $fleet.ownCluster -}}
   {{- fail "Proxy mode needs a ClusterRole, to ask what a viewer may see. With watchNamespaces, use token mode." -}}
 {{- end -}}
-{{- if and $proxy .Values.actions.enabled (not $impersonation.enabled) -}}
+{{- if and $proxy .Values.actions.enabled (not $impersonation.enabled) (not $fleet.membersOnly) -}}
   {{- fail "In proxy mode, actions need impersonation.enabled." -}}
 {{- end -}}
 {{- if $impersonation.enabled -}}
@@ -83,5 +84,52 @@
   {{- end -}}
   {{- if and (eq $history.storage "postgres") (not .Values.networkPolicy.postgresEgress) -}}
     {{- fail "Egress is restricted. Allow PostgreSQL in networkPolicy.postgresEgress, or nothing is recorded." -}}
+  {{- end -}}
+  {{- if and (or $fleet.members $fleet.kubeconfig.existingSecret) (not .Values.networkPolicy.fleetEgress) -}}
+    {{- fail "Egress is restricted. Allow the other clusters in networkPolicy.fleetEgress." -}}
+  {{- end -}}
+{{- end -}}
+
+{{- if and $fleet.kubeconfig.contexts (not $fleet.kubeconfig.existingSecret) -}}
+  {{- fail "fleet.kubeconfig.contexts needs fleet.kubeconfig.existingSecret." -}}
+{{- end -}}
+{{- if and $fleet.joinsKubeconfigs (not .Values.clusterName) -}}
+  {{- fail "Set clusterName to the name of this cluster's context, which printed commands use. Or turn fleet.ownCluster off." -}}
+{{- end -}}
+{{- if $fleet.membersOnly -}}
+  {{- if not $fleet.members -}}
+    {{- fail "Without its own cluster, Sluice needs fleet.members or fleet.kubeconfig.existingSecret." -}}
+  {{- end -}}
+  {{- if or (include "sluice.alerting" .) .Values.prometheusRule.enabled -}}
+    {{- fail "A hub with only members has nothing to alert on. Set alerts and prometheusRule on each member." -}}
+  {{- end -}}
+{{- end -}}
+{{- $names := ternary (list (.Values.clusterName | default "in-cluster")) (list) $fleet.ownCluster | concat ($fleet.kubeconfig.contexts | default list) | toStrings -}}
+{{- range $fleet.members -}}
+  {{- $name := toString .name -}}
+  {{- if has $name $names -}}
+    {{- fail (printf "Two clusters are named %s. Give the member another name." $name) -}}
+  {{- end -}}
+  {{- $names = append $names $name -}}
+  {{- if not (regexMatch "^https://[^@/?#]+([/?].*)?$" .url) -}}
+    {{- fail (printf "A member is told who the viewer is, so %s needs an https URL, without a password." $name) -}}
+  {{- end -}}
+  {{- if and $proxy (regexMatch "[@:]" $name) -}}
+    {{- fail (printf "%s cannot be a key of fleet.memberSecrets. Give the member a name without @ and :." $name) -}}
+  {{- end -}}
+{{- end -}}
+{{- if ne (empty $fleet.memberSecrets.existingSecret) (not (and $proxy $fleet.members)) -}}
+  {{- fail "Set fleet.memberSecrets.existingSecret in proxy mode with fleet.members, and only then." -}}
+{{- end -}}
+{{- if (.Values.hubAccess).enabled -}}
+  {{- $host := .Values.hubAccess.host | default "" | toString -}}
+  {{- if or (not (regexMatch "^[a-z0-9][a-z0-9.-]*$" $host)) (eq $host (include "sluice.hostname" .)) -}}
+    {{- fail "Set hubAccess.host to a host name of its own, such as sluice-hub.prod.example.com." -}}
+  {{- end -}}
+  {{- if and $proxy (not .Values.auth.proxySecret.existingSecret) -}}
+    {{- fail "Whoever reaches hubAccess.host could claim any identity. Set auth.proxySecret.existingSecret." -}}
+  {{- end -}}
+  {{- if and .Values.networkPolicy.enabled (not .Values.hubAccess.from) -}}
+    {{- fail "Name your ingress controller in hubAccess.from, or the hub cannot get in." -}}
   {{- end -}}
 {{- end -}}

@@ -4,6 +4,11 @@
   {{- /* A new volume belongs to root. */ -}}
   {{- $_ := set $security "fsGroup" $security.runAsGroup -}}
 {{- end -}}
+{{- $annotations := deepCopy (.Values.podAnnotations | default dict) -}}
+{{- if (include "sluice.fleet" . | fromJson).joinsKubeconfigs -}}
+  {{- /* Contexts are read at start. */ -}}
+  {{- $_ := set $annotations "checksum/own-cluster" (include "sluice.ownKubeconfig" . | sha256sum) -}}
+{{- end -}}
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -26,12 +31,15 @@ spec:
         {{- with .Values.podLabels }}
         {{- toYaml . | nindent 8 }}
         {{- end }}
-      {{- with .Values.podAnnotations }}
+      {{- with $annotations }}
       annotations:
         {{- toYaml . | nindent 8 }}
       {{- end }}
     spec:
       serviceAccountName: {{ include "sluice.serviceAccount" . }}
+      {{- if not (include "sluice.ownCluster" .) }}
+      automountServiceAccountToken: false
+      {{- end }}
       # A Service named sluice would otherwise set SLUICE_PORT to its own address.
       enableServiceLinks: false
       securityContext:
@@ -51,6 +59,9 @@ spec:
         {{- with (.Values.alerts).tokenSecret }}
         - name: sluice-alertmanager
           secret: { secretName: {{ quote . }} }
+        {{- end }}
+        {{- range $folder, $source := include "sluice.fleetVolumes" . | fromYaml }}
+        - {{ set $source "name" (printf "sluice-%s" $folder) | toJson }}
         {{- end }}
         {{- with .Values.extraVolumes }}
         {{- toYaml . | nindent 8 }}

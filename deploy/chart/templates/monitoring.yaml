@@ -24,5 +24,10 @@ metadata:
     {{- toYaml . | nindent 4 }}
     {{- end }}
 spec:
-  {{- .Files.Get "alerts.yaml" | nindent 2 }}
+  {{- $rules := .Files.Get "alerts.yaml" }}
+  {{- if (.Values.fleet).kubeconfig | default dict | dig "existingSecret" "" }}
+  {{- /* Or one cluster that can be read would hide another that cannot. */}}
+  {{- $rules = $rules | replace "max by (" "max by (cluster, " | replace "max(" "max by (cluster) (" }}
+  {{- end }}
+  {{- $rules | nindent 2 }}
 {{- end }}

@@ -67,11 +67,15 @@ spec:
       {{- with $policy.from }}
       from: {{ toJson . }}
       {{- end }}
+    {{- if (.Values.hubAccess).enabled }}
+    - ports: [{ port: 3000 }]
+      from: {{ toJson .Values.hubAccess.from }}
+    {{- end }}
     {{- with $policy.metricsFrom }}
     - ports: [{ port: 9090 }]
       from: {{ toJson . }}
     {{- end }}
   {{- with $policy.egress }}
-  egress: {{ concat . ($policy.alertmanagerEgress | default list) ($policy.postgresEgress | default list) | toJson }}
+  egress: {{ concat . ($policy.alertmanagerEgress | default list) ($policy.postgresEgress | default list) ($policy.fleetEgress | default list) | toJson }}
   {{- end }}
 {{- end }}

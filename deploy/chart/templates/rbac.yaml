@@ -121,7 +121,7 @@ rules:
   {{- end }}
 {{- end -}}
 
-{{- if .Values.rbac.create }}
+{{- if and .Values.rbac.create (include "sluice.ownCluster" .) }}
 {{- $kind := ternary "ClusterRole" "Role" (empty .Values.watchNamespaces) }}
 {{- $name := printf "%s%s" (include "sluice.clusterName" .) (ternary "" "-watch" (empty .Values.watchNamespaces)) }}
 {{- range uniq (.Values.watchNamespaces | default (list "")) }}
