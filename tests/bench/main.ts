@@ -6,6 +6,7 @@ import { FLUX_PER_TEAM } from "./estate";
 import { number, type Row, say, tableOf } from "./figures";
 import { type Lab, startLab } from "./lab";
 import { answers } from "./parts/answers";
+import { fleet } from "./parts/fleet";
 import { history } from "./parts/history";
 import { outages } from "./parts/outages";
 import { pages } from "./parts/pages";
@@ -14,7 +15,7 @@ import { snapshot } from "./parts/snapshot";
 import { viewers } from "./parts/viewers";
 import { SHAPES } from "./shapes/estates";
 
-const PARTS = ["shapes", "answers", "pages", "viewers", "outages", "history", "snapshot"];
+const PARTS = ["shapes", "answers", "pages", "viewers", "outages", "history", "snapshot", "fleet"];
 
 const multipleOf = (step: number) => (text: string) => {
   if (Number(text) > 0 && Number(text) % step === 0) return Number(text);
@@ -79,5 +80,6 @@ for (const [name, part] of onCluster) {
   }
 }
 if (chosen.includes("snapshot")) await measure("snapshot", () => snapshot(size));
+if (chosen.includes("fleet")) await measure("fleet", () => fleet(size));
 
 console.log(`${tableOf(rows)}\n\n${conditions.join("\n")}`);

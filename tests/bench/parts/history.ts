@@ -1,5 +1,5 @@
 // What recording costs, and how fast the past is read.
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -7,18 +7,8 @@ import { DAY, SECOND } from "@/lib/base/time";
 import { openDatabase } from "@/server/history/database";
 import { duration, median, number, repeat, type Row, timed } from "@/tests/bench/figures";
 import { EVERYTHING, type Lab, RUNNING_AFTER } from "@/tests/bench/lab";
-import { runSluice, type Sluice } from "@/tests/support/sluice";
-
-const TICKS_A_SECOND = 100;
-
-/** User and system time of all its threads, and its resident memory. */
-function usageOf({ program }: Sluice) {
-  const fields = readFileSync(`/proc/${program.child.pid}/stat`, "utf8")
-    .split(") ")[1]!
-    .split(" ")
-    .map(Number);
-  return { seconds: (fields[11]! + fields[12]!) / TICKS_A_SECOND, megabytes: (fields[21]! * 4096) / 2 ** 20 };
-}
+import { usageOf } from "@/tests/bench/usage";
+import { runSluice } from "@/tests/support/sluice";
 
 async function sizeOf(file: string) {
   const database = await openDatabase(file, "read");
