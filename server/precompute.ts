@@ -1,8 +1,8 @@
-import { answerAt } from "@/lib/api/answer";
 import { SECOND } from "@/lib/base/time";
 import { FULL_SCOPE } from "@/lib/store/scope";
 import { log } from "./log";
 import type { Runtime } from "./runtime";
+import { answerInSlices } from "./slices";
 import { Throttle } from "./throttle";
 
 const SHORTEST_GAP = SECOND;
@@ -14,16 +14,16 @@ const PAUSE_RATIO = 9;
  */
 export function keepWarm(runtime: Runtime, signal: AbortSignal): void {
   const throttle = new Throttle(PAUSE_RATIO);
-  const warm = (): void => {
+  const warm = async (): Promise<void> => {
     if (signal.aborted) return;
     const started = performance.now();
     try {
-      answerAt(runtime.recentContextFor(FULL_SCOPE), "summary");
+      await answerInSlices(runtime.recentContextFor(FULL_SCOPE), "summary");
     } catch (error) {
       log.error({ err: error }, "The summary could not be worked out");
     }
     throttle.pauseAfter(started);
-    setTimeout(warm, Math.max(SHORTEST_GAP, throttle.until - performance.now())).unref();
+    setTimeout(() => void warm(), Math.max(SHORTEST_GAP, throttle.until - performance.now())).unref();
   };
-  void runtime.source.synced.then(() => setTimeout(warm, SHORTEST_GAP).unref());
+  void runtime.source.synced.then(() => setTimeout(() => void warm(), SHORTEST_GAP).unref());
 }

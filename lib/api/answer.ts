@@ -1,6 +1,7 @@
 import { LRUCache } from "lru-cache";
 import { BadInput, NotFound } from "@/lib/base/errors";
 import { derived, stampOf } from "@/lib/store/derived";
+import { refuseIfInterrupted } from "@/lib/store/interrupt";
 import { type Params, parseAddress } from "./address";
 import type { AskedCluster, ClusterReply, ClusterViewName } from "./fleet/gather";
 import { type FleetViewName, isViewName, OPERATIONS, type ReplyOf, type ViewName } from "./registry";
@@ -20,6 +21,7 @@ export function answerAt(context: ViewContext, address: string): object {
   const misplaced = ["at", "cluster"].find((key) => key in params);
   if (misplaced) throw new BadInput(`Give ${misplaced}= to the stream, and not to one of its views.`);
   const answer = OPERATIONS[name].answer(context, params);
+  refuseIfInterrupted();
   answers.set(address, answer);
   return answer;
 }

@@ -7,6 +7,7 @@ import type { Cluster } from "@/lib/store/cluster";
 import { ingest } from "@/lib/store/ingest";
 import { kindNamed } from "@/lib/store/kinds";
 import type { KubeObject } from "@/lib/store/object";
+import { shareParts } from "@/lib/store/share";
 import { Store } from "@/lib/store/store";
 import { writesBetween } from "@/lib/store/table";
 import type { Change } from "@/lib/triage/finding";
@@ -116,10 +117,14 @@ export class Replay {
   private recent: Pick<Recent, "registrations" | "askedSince"> = {};
   private operatorsSince?: number;
   private now = 0;
+  private latest?: KubeObject;
 
-  apply(writes: Iterable<DocumentWrite>): State {
-    const { store } = this;
+  take(writes: Iterable<DocumentWrite>): void {
     for (const [document, value] of writes) this.applyOne(document, value);
+  }
+
+  state(): State {
+    const { store } = this;
     for (const kind of store.cluster().kinds()) if (!this.kinds.has(kind.id)) store.dropKind(kind);
     for (const { group, kind, status } of this.kinds.values())
       store.setStatus(kindNamed(group, kind), status);
@@ -153,7 +158,7 @@ export class Replay {
     const previous = this.objects.get(key);
     // Through the store's one way in, so that what a later release redacts is redacted in the past too.
     const object = value === undefined ? undefined : ingest(value);
-    if (object) this.store.put(object);
+    if (object) this.store.put((this.latest = shareParts(object, previous ?? this.latest)));
     else if (previous) this.store.remove(previous);
     withEntry(this.objects, key, object);
   }

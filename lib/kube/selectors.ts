@@ -27,7 +27,7 @@ export function hasLabels(wanted: Labels, labels: Labels = {}): boolean {
 /** A Kubernetes `LabelSelector`. An empty or absent one matches everything. */
 export function matchesSelector(selector: unknown, labels: Labels = {}): boolean {
   return (
-    hasLabels(textMapAt(selector, "matchLabels"), labels) &&
+    (!valueAt(selector, "matchLabels") || hasLabels(textMapAt(selector, "matchLabels"), labels)) &&
     listAt(selector, "matchExpressions").every((expression) => meets(expression, labels))
   );
 }

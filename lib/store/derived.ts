@@ -1,5 +1,6 @@
 import { NOTHING, sameItems } from "@/lib/base/collections";
 import { isList } from "@/lib/base/fields";
+import { mayInterrupt, refuseIfInterrupted } from "./interrupt";
 
 // The one way to keep a result. Objects, lists and clusters are immutable, so a result holds for as long as what was
 // read for it is unchanged. Results hang off their inputs, and go when those do.
@@ -119,6 +120,8 @@ function trackingOf<Source extends object>(source: Source): Tracking<Source> | u
 }
 
 const NO_ANSWER = Symbol("it threw");
+/** The `plain` of an item's result in `derivedEach`. */
+const AN_ITEM: readonly unknown[] = [];
 const AN_OBJECT = Symbol("an object, which the slot stands for");
 
 function observe<Source, Value>(
@@ -159,6 +162,7 @@ function stillHolds<Source>(
     }
     return true;
   } catch {
+    refuseIfInterrupted();
     // The work itself decides what that failure means.
     return false;
   }
@@ -197,6 +201,7 @@ function refreshed<Source extends object, Value, Rest extends unknown[]>(
     return last.value;
   }
   const { value, readings } = workedOut(derive, source, rest, tracking);
+  refuseIfInterrupted();
   slot.outcome = {
     value: last && isSame(last.value, value) ? last.value : value,
     plain,
@@ -204,6 +209,8 @@ function refreshed<Source extends object, Value, Rest extends unknown[]>(
     checked,
     count,
   };
+  // An argument may be made anew in the next attempt, and then this result is not found again.
+  if (checked && (rest.length === 0 || plain === AN_ITEM)) mayInterrupt();
   return slot.outcome.value;
 }
 
@@ -240,6 +247,7 @@ export function derived<Source extends object, Value, Rest extends unknown[] = [
     if (given.length > more) given.length = more;
     if (!tracking && more === 0) {
       const value = derive(source, ...given);
+      refuseIfInterrupted();
       alone.set(source, value);
       return value;
     }
@@ -274,9 +282,10 @@ export function derivedEach<Source extends object, Item extends object, Value>(
     const checked = tracking?.stampOf(source);
     const last = slot.outcome;
     if (last && last.checked === checked) return last.value;
+    refuseIfInterrupted();
     const all: Value[] = [];
     for (const item of itemsOf(source)) {
-      const values = refreshed(slotFor(slot, item), derive, source, [item], NOTHING, tracking, checked);
+      const values = refreshed(slotFor(slot, item), derive, source, [item], AN_ITEM, tracking, checked);
       for (const value of values) all.push(value);
     }
     const value = last && sameItems(last.value, all) ? last.value : all;
@@ -310,6 +319,7 @@ export function reusing<Item>(
 ): (source: object, items: Iterable<Item>) => Item[] {
   const kept = new WeakMap<object, ReadonlyMap<string, Item>>();
   return (source, items) => {
+    refuseIfInterrupted();
     const workspace = trackingOf(source)?.workspace ?? source;
     const [before, after] = [kept.get(workspace), new Map<string, Item>()];
     kept.set(workspace, after);

@@ -4,6 +4,7 @@ import { MultiMap } from "@/lib/base/multi-map";
 import { compareText } from "@/lib/base/words";
 import type { Cluster } from "./cluster";
 import { derived, TRACKING } from "./derived";
+import { mayInterrupt, refuseIfInterrupted } from "./interrupt";
 import type { Kind } from "./kinds";
 import type { KubeObject } from "./object";
 import { emptyTable, type Table, writesBetween } from "./table";
@@ -38,6 +39,8 @@ interface Row<Item> {
   lookedUp: readonly string[];
 }
 
+const ROWS_AT_ONCE = 16;
+
 const addressOf = (kind: Kind, namespace: string | undefined, name: string): string =>
   `${kind.id} ${namespace ?? ""} ${name}`;
 
@@ -48,6 +51,8 @@ class Contents<Item> {
   private readonly entries = new MultiMap<string, Entry<Item>>();
   private readonly lookedUpBy = new MultiMap<string, string>();
   private readonly lists = new Map<string, readonly Item[]>();
+  /** The objects that have yet to be read again, since `follow` may be broken off. */
+  private readonly due = new Map<string, KubeObject | undefined>();
   private seen?: object;
 
   constructor(private readonly definition: Definition<Item>) {}
@@ -69,13 +74,16 @@ class Contents<Item> {
   follow(cluster: Cluster): this {
     const stamp = cluster[TRACKING].stampOf(cluster);
     if (this.seen === stamp) return this;
-    const due = new Map<string, KubeObject | undefined>();
+    refuseIfInterrupted();
+    this.seen = undefined;
+    const { due } = this;
     const covered = cluster.kinds().filter(this.definition.covers);
     for (const kind of uniqueBy(
       [...covered, ...Array.from(this.tables.values(), (one) => one.kind)],
       ({ id }) => id,
     )) {
       const table = cluster.tables.get(kind.id) ?? emptyTable(kind);
+      if (table === this.tables.get(kind.id)) continue;
       const isOwn = this.definition.covers(kind);
       for (const { namespace, name, object } of writesBetween(table, this.tables.get(kind.id))) {
         const address = addressOf(kind, namespace, name);
@@ -84,8 +92,13 @@ class Contents<Item> {
           if (!due.has(reader)) due.set(reader, this.rows.get(reader)?.object);
       }
       this.tables.set(kind.id, table);
+      if (due.size > ROWS_AT_ONCE && table.buckets.size > 0) mayInterrupt();
     }
-    for (const [address, object] of due) this.write(cluster, address, object);
+    for (const [address, object] of due) {
+      this.write(cluster, address, object);
+      due.delete(address);
+      if (due.size % ROWS_AT_ONCE === 0) mayInterrupt();
+    }
     this.seen = stamp;
     return this;
   }

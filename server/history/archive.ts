@@ -127,7 +127,9 @@ export class Archive {
       // The rows that it would have to take back may have been dropped since.
       if (!cursor || position < (oldest?.from ?? 0))
         cursor = { reader: new DocumentReader(this.db, this.cluster), replay: new Replay() };
-      const state = cursor.replay.apply(await cursor.reader.moveTo(at));
+      const { reader, replay } = cursor;
+      await reader.moveTo(at, (writes) => replay.take(writes));
+      const state = replay.state();
       this.cursor.set("only", cursor);
       return state;
     });
@@ -135,7 +137,11 @@ export class Archive {
 
   /** What the last recorder remembered, without the objects. */
   async remembered(documents = REMEMBERED): Promise<Pick<State, "recent" | "changes">> {
-    return new Replay().apply(await new DocumentReader(this.db, this.cluster, documents).moveTo(STILL - 1));
+    const replay = new Replay();
+    await new DocumentReader(this.db, this.cluster, documents).moveTo(STILL - 1, (writes) =>
+      replay.take(writes),
+    );
+    return replay.state();
   }
 
   /** The ids of the kinds that were ever watched. */

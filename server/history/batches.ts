@@ -5,7 +5,7 @@ const BATCH = 400;
 
 export async function inBatches<Item>(
   items: readonly Item[],
-  work: (batch: Item[]) => Promise<unknown>,
+  work: (batch: Item[]) => unknown,
 ): Promise<void> {
   for (let start = 0; start < items.length; start += BATCH) {
     if (start > 0) await yieldToInput();

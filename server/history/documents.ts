@@ -1,7 +1,8 @@
 // Documents as rows. A changed one is stored as its difference from the last whole one, so any moment takes at most
 // two rows of each, and old rows can go one by one.
 import { setImmediate as yieldToInput } from "node:timers/promises";
-import { type ExpressionBuilder, type SqlBool, type Expression } from "kysely";
+import { type ExpressionBuilder, type SelectQueryBuilder, type SqlBool, type Expression } from "kysely";
+import { joined } from "@/lib/base/collections";
 import type { DocumentWrite } from "@/lib/history/documents";
 import { applyPatch, diff } from "@/lib/stream/patch";
 import { inBatches } from "./batches";
@@ -26,7 +27,7 @@ export class DocumentWriter {
 
   /** The first write, which takes every document. It leaves alone the rows that still say the same. */
   async resume(db: Db, writes: Iterable<DocumentWrite>, at: number): Promise<void> {
-    const held = await rowsAt(db, this.cluster, STILL - 1);
+    const held = await allRowsAt(db, this.cluster, STILL - 1);
     const patched = new Set(held.flatMap(({ name, patch }) => (patch ? name : [])));
     const stale = new Map(held.map(({ name, body }) => [name, body]));
     const rows: HeldRow[] = [];
@@ -89,19 +90,36 @@ export class DocumentWriter {
 
 type Filter = (row: ExpressionBuilder<Tables, "sluice_documents">) => Expression<SqlBool>;
 
-function rowsAt(db: Db, cluster: number, at: number, ...filters: Filter[]): Promise<HeldRow[]> {
+function holdingAt(
+  db: Db,
+  cluster: number,
+  at: number,
+): SelectQueryBuilder<Tables, "sluice_documents", HeldRow> {
   return db
     .selectFrom("sluice_documents")
     .select(["name", "patch", "body"])
-    .where((row) =>
-      row.and([
-        row("cluster", "=", cluster),
-        row("at", "<=", at),
-        row("until", ">", at),
-        ...filters.map((filter) => filter(row)),
-      ]),
-    )
+    .where("cluster", "=", cluster)
+    .where("at", "<=", at);
+}
+
+function rowsAt(db: Db, cluster: number, at: number, ...filters: Filter[]): Promise<HeldRow[]> {
+  return holdingAt(db, cluster, at)
+    .where((row) => row.and([row("until", ">", at), ...filters.map((filter) => filter(row))]))
     .execute();
+}
+
+const PAGE = 1000;
+
+/** A page at a time, since SQLite does not yield. Rows that end meanwhile are read last, so some may come twice. */
+async function allRowsAt(db: Db, cluster: number, at: number): Promise<HeldRow[]> {
+  const standing = holdingAt(db, cluster, at).where("until", "=", STILL).orderBy("name").limit(PAGE);
+  const pages: HeldRow[][] = [];
+  for (let from: string | undefined = ""; from !== undefined; await yieldToInput()) {
+    const page: HeldRow[] = await standing.where("name", ">=", from).execute();
+    pages.push(page);
+    from = page[PAGE - 1]?.name;
+  }
+  return joined([...pages, await rowsAt(db, cluster, at, (row) => row("until", "<", STILL))]);
 }
 
 interface Bodies {
@@ -126,7 +144,8 @@ export class DocumentReader {
     private readonly prefixes?: readonly string[],
   ) {}
 
-  async moveTo(at: number): Promise<DocumentWrite[]> {
+  /** Hands over the documents that differ, a few at a time. */
+  async moveTo(at: number, take: (writes: DocumentWrite[]) => void): Promise<void> {
     const { position, held } = this;
     const gone = position === undefined ? [] : await this.onlyAt(position, at);
     const added = await this.onlyAt(at, position);
@@ -138,10 +157,10 @@ export class DocumentReader {
       touched.set(name, bodies);
     };
     for (const row of gone) note(row);
-    for (const row of added) note(row, row.body);
+    await inBatches(added, (rows) => rows.forEach((row) => note(row, row.body)));
     for (const [name, { whole }] of touched) if (whole === undefined) held.delete(name);
     this.position = at;
-    return Array.from(touched, ([name, bodies]) => [name, valueOf(bodies)]);
+    await inBatches([...touched], (batch) => take(batch.map(([name, bodies]) => [name, valueOf(bodies)])));
   }
 
   private onlyAt(at: number, other: number | undefined): Promise<HeldRow[]> {
@@ -150,6 +169,8 @@ export class DocumentReader {
     if (other !== undefined)
       filters.push((row) => (other < at ? row("at", ">", other) : row("until", "<=", other)));
     if (prefixes) filters.push((row) => row.or(prefixes.map((prefix) => row("name", "like", `${prefix}%`))));
-    return rowsAt(this.db, this.cluster, at, ...filters);
+    return filters.length > 0
+      ? rowsAt(this.db, this.cluster, at, ...filters)
+      : allRowsAt(this.db, this.cluster, at);
   }
 }

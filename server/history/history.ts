@@ -11,7 +11,7 @@ import { Archive, LONGEST_SILENCE } from "./archive";
 import { Backlog } from "./backlog";
 import { recordedClusters, registerCluster, uidOf } from "./clusters";
 import type { Database } from "./database";
-import { logUpdate, Lookout } from "./lookout";
+import { logUpdate, Lookout, type Sighting } from "./lookout";
 import type { HistoryOptions } from "./options";
 import { Past } from "./past";
 import { historyProblem, nameOf } from "./problem";
@@ -105,7 +105,7 @@ export class History {
     while (!signal.aborted) {
       const started = performance.now();
       try {
-        this.look();
+        await this.lookout.lookInSlices(LONGEST_SILENCE, (sighting) => this.note(sighting));
       } catch (error) {
         log.error({ err: error }, "Incidents could not be worked out");
       }
@@ -114,9 +114,7 @@ export class History {
     }
   }
 
-  private look(): void {
-    const sighting = this.lookout.look(LONGEST_SILENCE);
-    if (!sighting) return;
+  private note(sighting: Sighting): void {
     const { state } = this.runtime.history;
     if (state !== "standby") sighting.updates.forEach(logUpdate);
     // Routine writes wait for the clock's next step.

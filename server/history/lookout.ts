@@ -3,8 +3,11 @@ import { refId } from "@/lib/store/ref";
 import { changesFrom, withLogged } from "@/lib/history/change-log";
 import { IncidentTracker, type Update } from "@/lib/history/tracker";
 import type { Change } from "@/lib/triage/finding";
+import type { Scene } from "@/lib/triage/scene";
+import { triage } from "@/lib/triage/triage";
 import { log } from "@/server/log";
 import type { Runtime } from "@/server/runtime";
+import { inSlices } from "@/server/slices";
 import type { Moment } from "./recorder";
 
 export interface Sighting extends Moment {
@@ -31,6 +34,22 @@ export class Lookout {
    * as when a laptop sleeps, the time between counts as not watched.
    */
   look(longestPause: number): Sighting | undefined {
+    return this.begin(longestPause)?.finish();
+  }
+
+  /** As `look`, without holding up the server while triage runs. */
+  async lookInSlices(longestPause: number, seen: (sighting: Sighting) => void): Promise<void> {
+    const begun = this.begin(longestPause);
+    if (!begun) return;
+    const { scene, finish } = begun;
+    await inSlices(
+      scene,
+      () => triage(scene),
+      () => seen(finish()),
+    );
+  }
+
+  private begin(longestPause: number): { scene: Scene; finish: () => Sighting } | undefined {
     const { runtime } = this;
     const { source } = runtime;
     if (source.problem()) return (this.last = this.tracker.seen = undefined);
@@ -40,10 +59,13 @@ export class Lookout {
     const changes = last ? changesFrom(last.cluster, cluster, at) : [];
     runtime.changes = withLogged(runtime.changes, changes);
     const scene = runtime.contextFor();
-    const updates = this.tracker.observe(scene, at);
-    this.last = { at, cluster };
     const state = { cluster: scene.cluster, now: scene.now, recent: scene.recent, changes: runtime.changes };
-    return { at, state, follows: last !== undefined, updates, changes };
+    const finish = (): Sighting => {
+      const updates = this.tracker.observe(scene, at);
+      this.last = { at, cluster };
+      return { at, state, follows: last !== undefined, updates, changes };
+    };
+    return { scene, finish };
   }
 }
 

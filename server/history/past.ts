@@ -11,8 +11,10 @@ import { asSeenBy, maySee, type PastViewer, stagesSeenBy } from "@/lib/history/v
 import type { Scope } from "@/lib/store/scope";
 import { Store } from "@/lib/store/store";
 import type { Finding } from "@/lib/triage/finding";
+import type { Scene } from "@/lib/triage/scene";
 import { triage } from "@/lib/triage/triage";
 import { Runtime } from "@/server/runtime";
+import { inSlices } from "@/server/slices";
 import type { Source } from "@/server/sources/source";
 import { type Archive, LONGEST_SILENCE } from "./archive";
 import { historyProblem } from "./problem";
@@ -33,6 +35,8 @@ function sourceOf(state: State, { name, flags, mode }: SourceInfo, at: number): 
     problem: () => undefined,
   };
 }
+
+const triageOf = (scene: Scene): Promise<readonly Finding[]> => inSlices(scene, () => triage(scene));
 
 /** One cluster's past, for a viewer. A moment of it is a source like the others. */
 export class Past {
@@ -118,7 +122,7 @@ export class Past {
       const at = Math.min(span.to, Math.max(time, span.from));
       if (at > (until ?? Infinity)) return [];
       const key = `${scope.key} ${at}`;
-      const findings = this.findings.get(key) ?? triage((await this.rewind(at)).contextFor(scope));
+      const findings = this.findings.get(key) ?? (await triageOf((await this.rewind(at)).contextFor(scope)));
       this.findings.set(key, findings);
       return findings;
     };

@@ -6,6 +6,7 @@ import { interestOf } from "@/lib/operators/wanted-watches";
 import { type Kind, KINDS } from "@/lib/store/kinds";
 import { type Change, Store } from "@/lib/store/store";
 import type { Scene } from "@/lib/triage/scene";
+import { wantedKinds } from "@/lib/triage/wanted-kinds";
 import type { Gateway } from "@/server/kube/api";
 import { ApiClient } from "@/server/kube/client";
 import { Discovery } from "@/server/kube/discovery";
@@ -14,6 +15,7 @@ import type { Identity } from "@/server/kube/identity";
 import { type ClusterChoice, type Connection, findConnection } from "@/server/kube/kubeconfig";
 import { Liveness } from "@/server/kube/liveness";
 import { log } from "@/server/log";
+import { inSlices } from "@/server/slices";
 import { type Followed, Trail } from "./live/followed";
 import { Watches } from "./live/watches";
 import type { Source } from "./source";
@@ -116,22 +118,35 @@ class LiveSource implements Source {
 
   private reviewIn(wait: number): void {
     clearTimeout(this.review);
-    this.review = setTimeout(() => {
-      this.review = undefined;
-      if (this.hasStopped) return;
-      this.watches.fallBackTo(this.namespaces.toWatch(this.store.cluster()));
-      this.followTrouble();
-      this.followOperators();
-      // What has just been read may have added watches, and the first answer must wait for those too.
-      const isSettled = this.watches.all().every(({ standing }) => standing.isSettled);
-      if (isSettled && !this.namespaces.isSearching) this.markSynced?.();
-    }, wait);
+    this.review = setTimeout(() => void this.reviewWatches(), wait);
+  }
+
+  private async reviewWatches(): Promise<void> {
+    this.review = undefined;
+    if (this.hasStopped) return;
+    this.watches.fallBackTo(this.namespaces.toWatch(this.store.cluster()));
+    const wasSettled = this.isSettled();
+    await this.followTrouble();
+    if (this.hasStopped) return;
+    this.followOperators();
+    // What has just been read may have added watches, and the first answer must wait for those too.
+    if (wasSettled && this.isSettled()) this.markSynced?.();
+  }
+
+  private isSettled(): boolean {
+    return this.watches.all().every(({ standing }) => standing.isSettled) && !this.namespaces.isSearching;
   }
 
   /** Half a cluster would lead to kinds that the whole one does not. */
-  private followTrouble(): void {
+  private async followTrouble(): Promise<void> {
+    if (!this.watches.hasKnownKinds()) return;
     try {
-      if (this.watches.hasKnownKinds()) this.followed = this.trail.kindsFor(this.scene());
+      const scene = this.scene();
+      await inSlices(
+        scene,
+        () => wantedKinds(scene),
+        () => (this.followed = this.trail.kindsFor(scene)),
+      );
     } catch (error) {
       log.error({ err: error }, "The kinds that trouble reaches could not be worked out");
     }

@@ -23,6 +23,7 @@ export class Audience {
     const channel =
       this.channels.get(view) ?? new SharedChannel(view, this.runtime.recentContextFor(this.scope));
     this.channels.set(view, channel);
+    if (!channel.hasState) this.owedFrom = 0;
     return channel;
   }
 
@@ -40,14 +41,14 @@ export class Audience {
     return Math.max(this.throttle.until, this.owedFrom);
   }
 
-  update(): void {
+  async update(): Promise<void> {
     const started = performance.now();
     const context = this.runtime.contextFor(this.scope);
     const behind = [...this.channels.values()].filter((channel) => channel.isBehind(context));
     const due = behind.filter(({ throttle }) => throttle.until <= started);
     const pausing = behind.filter(({ throttle }) => throttle.until > started);
     this.owedFrom = Math.min(...pausing.map(({ throttle }) => throttle.until));
-    for (const channel of due) channel.update(context);
+    await Promise.all(due.map((channel) => channel.update(context)));
     if (due.length > 0) this.throttle.pauseAfter(started);
   }
 }

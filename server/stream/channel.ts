@@ -3,6 +3,7 @@ import type { ViewContext } from "@/lib/api/view";
 import { diff } from "@/lib/stream/patch";
 import type { Failure, StreamEvents } from "@/lib/stream/protocol";
 import { failureOf } from "@/server/failure";
+import { answerInSlices, inOneSlice } from "@/server/slices";
 import { Throttle } from "@/server/throttle";
 
 export function encodeEvent<Name extends keyof StreamEvents>(
@@ -53,30 +54,37 @@ const PAUSE_RATIO = 1;
 export class SharedChannel extends Channel {
   readonly throttle = new Throttle(PAUSE_RATIO);
 
-  constructor(
-    view: string,
-    private context: ViewContext,
-  ) {
+  private context?: ViewContext;
+
+  /** It has its first state at once if that is quick to work out, and else after an `update`. */
+  constructor(view: string, context: ViewContext) {
     super(view);
-    this.publish(this.compute());
+    try {
+      const reply = inOneSlice(() => answerAt(context, view))?.value;
+      if (!reply) return;
+      this.publish({ reply });
+    } catch (error) {
+      this.publish({ error: failureOf(error) });
+    }
+    this.context = context;
+  }
+
+  get hasState(): boolean {
+    return this.context !== undefined;
   }
 
   isBehind(context: ViewContext): boolean {
     return context !== this.context;
   }
 
-  update(context: ViewContext): void {
+  async update(context: ViewContext): Promise<void> {
     const started = performance.now();
+    const state = await answerInSlices(context, this.view).then(
+      (reply) => ({ reply }),
+      (error: unknown) => ({ error: failureOf(error) }),
+    );
     this.context = context;
-    this.publish(this.compute());
+    this.publish(state);
     this.throttle.pauseAfter(started);
-  }
-
-  private compute(): ViewState {
-    try {
-      return { reply: answerAt(this.context, this.view) };
-    } catch (error) {
-      return { error: failureOf(error) };
-    }
   }
 }

@@ -48,7 +48,7 @@ export class Hub {
     this.audiences.set(scope.key, audience);
     const channel = audience.channelFor(view);
     channel.followers.add(follower);
-    this.schedule(this.roundAt());
+    this.schedule(Math.min(this.roundAt(), audience.dueAt()));
     const leave = (): void => {
       if (!channel.followers.delete(follower) || channel.followers.size > 0) return;
       audience.channels.delete(view);
@@ -76,7 +76,7 @@ export class Hub {
     this.passing = true;
     for (const audience of [...this.audiences.values()]) {
       if (!isRound && audience.dueAt() > performance.now()) continue;
-      audience.update();
+      await audience.update();
       await yieldToInput();
     }
     if (isRound) this.roundThrottle.pauseAfter(started);

@@ -2,13 +2,15 @@ import { z } from "zod";
 import { pageOf, pageParams } from "@/lib/api/params";
 import { defineView } from "@/lib/api/view";
 import type { Graph } from "@/lib/flux/graph/build";
-import { graphOf, objectsById } from "@/lib/flux/graph/graph";
+import { graphOf } from "@/lib/flux/graph/graph";
 import { type GraphNode, isLayerId, type LinkType } from "@/lib/flux/graph/node";
 import type { NodeStatus } from "@/lib/flux/graph/status";
+import { findFlux, type FluxObject } from "@/lib/flux/model";
 import type { FluxState } from "@/lib/flux/state";
 import { derived } from "@/lib/store/derived";
 import type { Ref } from "@/lib/store/object";
 import { statusesOf } from "./statuses";
+import { tryParseRef } from "@/lib/store/ref";
 
 export interface LayerNode extends Omit<GraphNode, "parent" | "dependsOn" | "reads"> {
   ref: Ref;
@@ -32,24 +34,25 @@ export interface LayersReply {
 
 const LAST = Number.MAX_SAFE_INTEGER;
 
-const inWaveOrder = derived(({ nodes }: Graph) =>
-  nodes.toSorted(
-    (left, right) =>
-      Number(isLayerId(right.id)) - Number(isLayerId(left.id)) || (left.wave ?? LAST) - (right.wave ?? LAST),
-  ),
-);
+const inWaveOrder = derived(({ nodes }: Graph) => {
+  const byWave = (isLayer: boolean): GraphNode[] =>
+    nodes
+      .filter(({ id }) => isLayerId(id) === isLayer)
+      .sort((left, right) => (left.wave ?? LAST) - (right.wave ?? LAST));
+  return byWave(true).concat(byWave(false));
+});
 
 /** Layers by wave, then sources. */
 export const layersView = defineView(z.object(pageParams), ({ cluster }, page): LayersReply => {
-  const objects = objectsById(cluster);
+  const objectOf = (id: string): FluxObject | undefined => findFlux(cluster, tryParseRef(id));
   const { items, offset, total } = pageOf(inWaveOrder(graphOf(cluster)), page);
   const reply: LayersReply = { nodes: [], edges: [], offset, total };
   for (const { parent, dependsOn, reads, ...node } of items) {
-    const flux = objects.get(node.id);
+    const flux = objectOf(node.id);
     if (!flux) continue;
     reply.nodes.push({ ref: flux.ref, state: flux.state, ...node, revision: flux.revision });
     const link = (type: LinkType, ids: string[]): void => {
-      for (const from of ids.flatMap((id) => objects.get(id) ?? [])) {
+      for (const from of ids.flatMap((id) => objectOf(id) ?? [])) {
         reply.edges.push({ from: from.ref, to: flux.ref, type });
       }
     };

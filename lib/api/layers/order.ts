@@ -6,6 +6,7 @@ import { type ColdStart, coldStartOf, type Lockdown, lockdownOf } from "@/lib/fl
 import { type UndeclaredOrder, undeclaredOrder } from "@/lib/flux/graph/undeclared";
 import { hasInventory } from "@/lib/flux/impact/guards";
 import { LAYER_KINDS } from "@/lib/flux/kinds";
+import { indexWhere } from "@/lib/store/indexes";
 
 export interface OrderReply extends Omit<ColdStart, "waves"> {
   waves: ({ wave: number } & Page<string>)[];
@@ -15,14 +16,15 @@ export interface OrderReply extends Omit<ColdStart, "waves"> {
   lockdown: Lockdown[];
 }
 
+const lackingInventory = indexWhere(LAYER_KINDS, (layer) => !hasInventory(layer));
+
 export const orderView = defineView(z.object(pageParams), ({ cluster }, page): OrderReply => {
   const { waves, ...coldStart } = coldStartOf(graphOf(cluster));
   return {
     ...coldStart,
     waves: waves.map(({ wave, layers }) => ({ wave, ...pageOf(layers, page) })),
     undeclared: pageOf(undeclaredOrder(cluster), page),
-    withoutInventory: LAYER_KINDS.flatMap((kind) => cluster.list(kind)).filter((one) => !hasInventory(one))
-      .length,
+    withoutInventory: lackingInventory(cluster).length,
     lockdown: lockdownOf(cluster),
   };
 });

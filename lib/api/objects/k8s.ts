@@ -6,7 +6,6 @@ import { matchesSelector, parseSelector } from "@/lib/kube/selectors";
 import { whyUnseen } from "@/lib/kube/unseen";
 import type { Cluster } from "@/lib/store/cluster";
 import { apiVersionOf, type Kind, KNOWN_KINDS } from "@/lib/store/kinds";
-import { compareRefs, refOf } from "@/lib/store/ref";
 import { redactedManifest, visibleObject } from "./yaml";
 
 // A Namespace's own subresources look like lists within it.
@@ -59,9 +58,9 @@ function held(cluster: Cluster, { path, labelSelector = "", fieldSelector, ...pa
   const Refusal = cluster.mayList(kind, namespace) ? NotFound : Forbidden;
   if (!cluster.isComplete(kind, namespace)) throw new Refusal(whyUnseen(cluster, kind, namespace));
   const selector = parseSelector(labelSelector);
-  const all = (namespace ? cluster.listIn(kind, namespace) : cluster.list(kind))
-    .filter(({ metadata }) => matchesSelector(selector, metadata.labels))
-    .sort((left, right) => compareRefs(refOf(left), refOf(right)));
+  const all = (namespace ? cluster.listIn(kind, namespace) : cluster.list(kind)).filter(({ metadata }) =>
+    matchesSelector(selector, metadata.labels),
+  );
   const start = Number(page.continue) || 0;
   const end = start + page.limit;
   const metadata = end < all.length ? { continue: String(end), remainingItemCount: all.length - end } : {};

@@ -1,4 +1,4 @@
-import { uniqueBy } from "@/lib/base/collections";
+import { NOTHING, uniqueBy } from "@/lib/base/collections";
 import { compareText } from "@/lib/base/words";
 import type { FluxObject } from "@/lib/flux/model";
 import { waitsForAll } from "@/lib/flux/settings";
@@ -6,7 +6,7 @@ import type { Cluster } from "@/lib/store/cluster";
 import type { Ref } from "@/lib/store/object";
 import { refId } from "@/lib/store/ref";
 import { appliesItself, healthChecksOf, settingsOf, sourcesOf } from "./declared";
-import { type GraphNode, isLayerId, type LinkType, type Mark, type Unresolved } from "./node";
+import { type GraphNode, isLayerId, type Mark, type Unresolved } from "./node";
 import { type Link, type Schedule, schedule } from "./waves";
 
 export interface Graph {
@@ -16,64 +16,103 @@ export interface Graph {
   schedule: Schedule;
 }
 
-/** Links name a node by the very text that it has as its id, so that a large graph holds each only once. */
-function readNode(cluster: Cluster, flux: FluxObject, nodeIdOf: (ref: Ref) => string | undefined): GraphNode {
-  const unresolved: Unresolved[] = [];
-  const resolve = (type: LinkType, refs: Ref[]): string[] =>
-    (refs.length > 1 ? uniqueBy(refs, refId) : refs).flatMap((ref) => {
-      const id = nodeIdOf(ref);
-      if (!id) unresolved.push({ type, id: refId(ref), presence: cluster.presenceOf(ref) });
-      return id ?? [];
-    });
+/** What an object says of itself and of others, which may not be in the graph. */
+export interface Declared {
+  id: string;
+  settings: ReturnType<typeof settingsOf>;
+  parent?: Ref;
+  dependsOn: readonly Ref[];
+  sources: readonly Ref[];
+  chart?: Ref;
+  checks: readonly Ref[];
+  /** Its health check covers all that it applies. */
+  waits: boolean;
+}
 
+const distinct = (refs: readonly Ref[]): readonly Ref[] =>
+  refs.length > 0 ? uniqueBy(refs, refId) : NOTHING;
+
+export function declaredBy(cluster: Cluster, flux: FluxObject): Declared {
   // A release makes its HelmChart in order to read it, so there the labels do not mean "applies".
   const isOwnChart = flux.ref.kind === "HelmChart" && flux.parent?.kind === "HelmRelease";
-  const hasParent = flux.parent && !appliesItself(flux) && !isOwnChart;
-  const [parent] = resolve("applies", hasParent && flux.parent ? [flux.parent] : []);
-  const dependsOn = resolve("dependsOn", flux.dependsOn).slice();
-  const reads = resolve("source", sourcesOf(cluster, flux)).concat(
-    (flux.chart && nodeIdOf(flux.chart)) ?? [],
-  );
-  const node: GraphNode = { id: flux.id, wave: null, dependsOn, reads, ...settingsOf(cluster, flux), parent };
-  const checks = healthChecksOf(flux.object).flatMap((ref) => nodeIdOf(ref) ?? []);
-  if (checks.length > 0) node.checks = checks;
-  if (unresolved.length > 0) node.unresolved = unresolved;
-  if (unresolved.some(({ presence }) => presence === "absent")) node.marks.push("dangling");
-  return node;
+  const checks = healthChecksOf(flux.object);
+  return {
+    id: flux.id,
+    settings: settingsOf(cluster, flux),
+    parent: appliesItself(flux) || isOwnChart ? undefined : flux.parent,
+    dependsOn: distinct(flux.dependsOn),
+    sources: distinct(sourcesOf(cluster, flux)),
+    chart: flux.chart,
+    checks: checks.length > 0 ? checks : NOTHING,
+    waits: waitsForAll(flux.object),
+  };
 }
 
-function linksAmong(objects: FluxObject[], nodes: GraphNode[], indexOf: Graph["indexOf"]): Link[] {
+/** Nodes in order of id, with no waves yet. Links name a node by the very text that it has as its id, which is so held once. */
+function linkedNodes(
+  cluster: Cluster,
+  declared: readonly Declared[],
+): { nodes: GraphNode[]; indexOf: Graph["indexOf"]; links: Link[] } {
+  const members = declared.toSorted((left, right) => compareText(left.id, right.id));
+  const indexOf = new Map<string, number>();
+  for (const { id } of members) indexOf.set(id, indexOf.size);
   const links: Link[] = [];
-  const link = (type: Link["type"], fromId: string, toId: string): void => {
-    const [from, to] = [indexOf.get(fromId), indexOf.get(toId)];
-    if (from !== undefined && to !== undefined) links.push({ from, to, type });
+  let [to, unresolved]: [number, Unresolved[]] = [0, []];
+
+  const link = (type: Link["type"], ref: Ref, isNeeded: boolean): string | undefined => {
+    const from = indexOf.get(refId(ref));
+    const other = from === undefined ? undefined : members[from];
+    if (from !== undefined) links.push({ from, to, type });
+    else if (isNeeded && type !== "health")
+      unresolved.push({ type, id: refId(ref), presence: cluster.presenceOf(ref) });
+    if (from !== undefined && type === "applies" && other?.waits && isLayerId(members[to]?.id ?? ""))
+      links.push({ from: to, to: from, type: "health" });
+    return other?.id;
   };
-  const waiting = new Set(objects.filter(({ object }) => waitsForAll(object)).map(({ id }) => id));
-  for (const { id, parent, dependsOn, reads, checks = [] } of nodes) {
-    if (parent) link("applies", parent, id);
-    if (parent && waiting.has(parent) && isLayerId(id)) link("health", id, parent);
-    for (const dependency of dependsOn) link("dependsOn", dependency, id);
-    for (const source of reads) link("source", source, id);
-    for (const checked of checks) link("health", checked, id);
-  }
-  return links;
+  const linkAll = (type: Link["type"], refs: readonly Ref[]): string[] => {
+    const ids = refs.map((ref) => link(type, ref, true));
+    return ids.every(isText) ? ids : ids.filter(isText);
+  };
+
+  const nodes = members.map((member, index): GraphNode => {
+    to = index;
+    if (unresolved.length > 0) unresolved = [];
+    const { id, settings } = member;
+    const parent = member.parent && link("applies", member.parent, true);
+    const dependsOn = linkAll("dependsOn", member.dependsOn);
+    const sources = linkAll("source", member.sources);
+    const chart = member.chart && link("source", member.chart, false);
+    const node: GraphNode = {
+      id,
+      wave: null,
+      dependsOn,
+      reads: chart ? sources.concat(chart) : sources,
+      ...settings,
+      parent,
+    };
+    const checks = linkAll("health", member.checks);
+    if (checks.length > 0) node.checks = checks;
+    if (unresolved.length > 0) node.unresolved = unresolved;
+    if (unresolved.some(({ presence }) => presence === "absent")) node.marks = [...node.marks, "dangling"];
+    return node;
+  });
+  return { nodes, indexOf, links };
 }
 
-export function buildGraph(cluster: Cluster, members: readonly FluxObject[]): Graph {
-  const objects = members.toSorted((left, right) => compareText(left.id, right.id));
-  const indexOf = new Map(objects.map(({ id }, index) => [id, index]));
-  const nodeIdOf = (ref: Ref): string | undefined => objects[indexOf.get(refId(ref)) ?? -1]?.id;
-  const nodes = objects.map((flux) => readNode(cluster, flux, nodeIdOf));
-  const order = schedule(nodes.length, linksAmong(objects, nodes, indexOf));
+const isText = (id: string | undefined): id is string => id !== undefined;
 
-  const markAll = (loops: number[][], mark: Mark): void => {
-    for (const index of loops.flat()) nodes[index]?.marks.push(mark);
+export function buildGraph(cluster: Cluster, declared: readonly Declared[]): Graph {
+  const { nodes, indexOf, links } = linkedNodes(cluster, declared);
+  const order = schedule(nodes.length, links);
+  // A node shares its marks with its declaration, which later graphs use too.
+  const mark = (node: GraphNode | undefined, added: Mark): void => {
+    if (node) node.marks = [...node.marks, added];
   };
-  markAll(order.cycles, "cycle");
-  markAll(order.deadlocks, "deadlock");
+  for (const index of order.cycles.flat()) mark(nodes[index], "cycle");
+  for (const index of order.deadlocks.flat()) mark(nodes[index], "deadlock");
   nodes.forEach((node, index) => {
     node.wave = order.waves[index] ?? null;
-    if (node.wave === null && !node.marks.includes("cycle")) node.marks.push("behind-cycle");
+    if (node.wave === null && !node.marks.includes("cycle")) mark(node, "behind-cycle");
   });
   return { nodes, indexOf, schedule: order };
 }

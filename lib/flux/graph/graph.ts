@@ -1,11 +1,11 @@
 import { LAYER_KINDS, SOURCE_KINDS } from "@/lib/flux/kinds";
 import { type FluxObject, fluxObjects, readFlux } from "@/lib/flux/model";
 import type { Cluster } from "@/lib/store/cluster";
-import { derived } from "@/lib/store/derived";
+import { derived, derivedEach } from "@/lib/store/derived";
 import { index } from "@/lib/store/indexes";
 import { KINDS } from "@/lib/store/kinds";
 import type { KubeObject } from "@/lib/store/object";
-import { buildGraph, type Graph } from "./build";
+import { buildGraph, declaredBy, type Graph } from "./build";
 
 export const GRAPH_KINDS = [...LAYER_KINDS, ...SOURCE_KINDS];
 
@@ -27,10 +27,12 @@ const declarations = index(GRAPH_KINDS, ({ apiVersion, kind, metadata, spec }): 
   ];
 });
 
+const declared = derivedEach(declarations.all, (cluster: Cluster, object) => [
+  declaredBy(cluster, readFlux(object)),
+]);
+
 /** Nearly every change is one of status, and then this is the very same graph as before. */
-export const graphOf = derived((cluster: Cluster): Graph =>
-  buildGraph(cluster, declarations.all(cluster).map(readFlux)),
-);
+export const graphOf = derived((cluster: Cluster): Graph => buildGraph(cluster, declared(cluster)));
 
 export const objectsById = derived(
   (cluster: Cluster): ReadonlyMap<string, FluxObject> =>

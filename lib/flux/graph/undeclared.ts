@@ -1,20 +1,22 @@
-import { append } from "@/lib/base/collections";
+import { append, uniqueBy } from "@/lib/base/collections";
 import { textAt } from "@/lib/base/fields";
-import { reachableFrom, reversed } from "@/lib/base/graph";
+import { type Adjacency, reachableFrom, reversed } from "@/lib/base/graph";
 import { compareText } from "@/lib/base/words";
 import { inventoryOf } from "@/lib/flux/inventory";
-import { isLayer } from "@/lib/flux/kinds";
+import { LAYER_KINDS } from "@/lib/flux/kinds";
 import { parentOf } from "@/lib/flux/links";
 import { isRemote } from "@/lib/flux/progress";
 import { prerequisitesOf } from "@/lib/flux/resource-sets";
 import type { Cluster } from "@/lib/store/cluster";
 import { derived } from "@/lib/store/derived";
-import { type Kind, kindOf, KINDS, possibleCrdNames } from "@/lib/store/kinds";
+import { type Kind, kindOf, KINDS, knownKindOf, possibleCrdNames } from "@/lib/store/kinds";
 import type { KubeObject, Ref } from "@/lib/store/object";
 import { refId } from "@/lib/store/ref";
 import type { Graph } from "./build";
-import { graphObjects, graphOf } from "./graph";
+import { graphOf } from "./graph";
 import { readyOf, startOf } from "./waves";
+import { readFlux } from "@/lib/flux/model";
+import { index } from "@/lib/store/indexes";
 
 /** One layer uses kinds whose CRDs another installs, and nothing makes it wait for that. */
 export interface UndeclaredOrder {
@@ -33,15 +35,23 @@ const CRD = KINDS.CustomResourceDefinition;
 // Groups without a dot are built in, and Flux's own CRDs precede every layer by necessity.
 const mayNeedCrd = ({ group }: Kind): boolean => group.includes(".") && !group.endsWith(".fluxcd.io");
 
-const contentsOf = derived((layer: KubeObject): { uses: Kind[]; installs: string[] } => {
-  const uses = new Map<string, Kind>();
-  const installs: string[] = [];
-  for (const { apiVersion = "", kind: kindName, name } of isRemote(layer) ? [] : inventoryOf(layer)) {
-    const kind = kindOf({ apiVersion, kind: kindName });
-    if (kind.id === CRD.id) installs.push(name);
-    else if (mayNeedCrd(kind)) uses.set(kind.id, kind);
-  }
-  return { uses: [...uses.values()], installs };
+function customKindsIn(layer: KubeObject): Kind[] {
+  const kinds = (isRemote(layer) ? [] : inventoryOf(layer)).map(({ apiVersion = "", kind }) =>
+    kindOf({ apiVersion, kind }),
+  );
+  return uniqueBy(kinds, ({ id }) => id).filter((kind) => kind.id !== CRD.id && mayNeedCrd(kind));
+}
+
+const installers = index(LAYER_KINDS, (layer) =>
+  (isRemote(layer) ? [] : inventoryOf(layer, CRD.kind))
+    .filter((ref) => knownKindOf(ref) === CRD)
+    .map(({ name }) => ({ crd: name, id: readFlux(layer).id })),
+);
+
+const users = index(LAYER_KINDS, (layer) => {
+  const uses = customKindsIn(layer);
+  const awaited = prerequisitesOf(layer).map(({ ref }) => ref);
+  return uses.length > 0 ? [{ user: readFlux(layer).id, uses, awaited }] : [];
 });
 
 /** The CRD says which kind it defines. Unseen, only its name does: `<plural>.<group>`. */
@@ -57,9 +67,7 @@ function providerFinder(cluster: Cluster): (kind: Kind) => string[] {
   const byGroup = new Map<string, { crd: string; layer: string }[]>();
   const add = (crd: string, layer: string): void =>
     append(byGroup, crd.slice(crd.indexOf(".") + 1), { crd, layer });
-  for (const { id, object } of graphObjects(cluster)) {
-    if (isLayer(object)) for (const crd of contentsOf(object).installs) add(crd, id);
-  }
+  for (const { crd, id } of installers.all(cluster)) add(crd, id);
   // Before Flux 2.8 a release has no inventory, and only the labels tell.
   for (const crd of cluster.list(CRD)) {
     const owner = parentOf(crd);
@@ -82,15 +90,17 @@ type Relation = "before" | "after" | "unordered";
 /** When a provider has its CRDs in place, relative to a user's start. Walks the graph once per provider. */
 const relationsIn = derived(
   ({ schedule, indexOf }: Graph): ((provider: string, user: string) => Relation) => {
-    const follows = reversed(schedule.precedes);
+    let ways: { precedes: Adjacency; follows: Adjacency } | undefined;
     const walks = new Map<string, { later: Uint8Array; earlier: Uint8Array }>();
     return (provider, user) => {
-      const index = indexOf.get(provider) ?? -1;
+      const node = indexOf.get(provider) ?? -1;
       // A Kustomization applies CRDs before all else. A release has them only once it is installed.
-      const installed = provider.startsWith("HelmRelease/") ? readyOf(index) : startOf(index);
+      const installed = provider.startsWith("HelmRelease/") ? readyOf(node) : startOf(node);
+      const precedes = ways?.precedes ?? schedule.precedes();
+      const { follows } = (ways ??= { precedes, follows: reversed(precedes) });
       const walk = walks.get(provider) ?? {
-        later: reachableFrom(schedule.precedes, installed),
-        earlier: reachableFrom(follows, startOf(index)),
+        later: reachableFrom(precedes, installed),
+        earlier: reachableFrom(follows, startOf(node)),
       };
       walks.set(provider, walk);
       const start = startOf(indexOf.get(user) ?? -1);
@@ -104,10 +114,10 @@ export const undeclaredOrder = derived((cluster: Cluster): UndeclaredOrder[] => 
   const relationOf = relationsIn(graph);
   const providersOf = providerFinder(cluster);
   const found = new Map<string, UndeclaredOrder>();
-  for (const { id: user, object } of graphObjects(cluster)) {
-    for (const kind of isLayer(object) ? contentsOf(object).uses : []) {
+  for (const { user, uses, awaited } of users.all(cluster)) {
+    for (const kind of uses) {
       const providers = providersOf(kind).filter((provider) => graph.indexOf.has(provider));
-      if (prerequisitesOf(object).some(({ ref }) => isDefinitionOf(cluster, ref, kind))) continue;
+      if (awaited.some((ref) => isDefinitionOf(cluster, ref, kind))) continue;
       if (providers.some((other) => other === user || relationOf(other, user) === "before")) continue;
       const unordered = providers.find((other) => relationOf(other, user) === "unordered");
       const provider = unordered ?? providers[0];

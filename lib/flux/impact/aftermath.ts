@@ -31,18 +31,19 @@ export function needsOf(survey: Survey, { object, ref, source, dependsOn }: Flux
     }));
   const account = isLayer(ref) ? accountOf(survey, object) : undefined;
   const ofResourceSet = [...namedProvidersOf(object), ...prerequisitesOf(object).map((one) => one.ref)];
-  return uniqueBy(
-    [source, ...dependsOn, ...ofResourceSet, ...inputs, account].filter((needed) => needed !== undefined),
-    refId,
+  return [source, ...dependsOn, ...ofResourceSet, ...inputs, account].filter(
+    (needed) => needed !== undefined,
   );
 }
 
 /** Flux objects that survive, but lose something that they need in order to reconcile. */
 export function strandedBy(survey: Survey, cascade: Cascade): { ref: Ref; reason: string }[] {
-  const isGone = (ref: Ref): boolean => cascade.outcomeOf(ref)?.fate === "deleted";
+  // Every Flux object is asked about, and a name rules out nearly all at less cost.
+  const names = new Set(cascade.all().map(({ ref }) => ref.name));
+  const isGone = (ref: Ref): boolean => names.has(ref.name) && cascade.outcomeOf(ref)?.fate === "deleted";
   return fluxObjects(survey.cluster)
     .flatMap((flux) => {
-      const lost = isGone(flux.ref) ? [] : needsOf(survey, flux).filter(isGone);
+      const lost = isGone(flux.ref) ? [] : uniqueBy(needsOf(survey, flux).filter(isGone), refId);
       return lost.length > 0
         ? [{ ref: flux.ref, reason: `It loses ${listInWords(lost.map(titleOf))}.` }]
         : [];

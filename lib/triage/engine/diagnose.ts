@@ -2,6 +2,7 @@ import { groupBy } from "@/lib/base/collections";
 import { isEqual } from "@/lib/base/fields";
 import { compareText } from "@/lib/base/words";
 import { derived, derivedEach, reusing } from "@/lib/store/derived";
+import { refuseIfInterrupted } from "@/lib/store/interrupt";
 import { refId, shortId } from "@/lib/store/ref";
 import { type Finding, SEVERITIES } from "@/lib/triage/finding";
 import { checkFailed, type Rule } from "@/lib/triage/rule";
@@ -26,6 +27,7 @@ function gather(scene: Scene, rules: readonly Rule[]): Graph {
     try {
       for (const signal of rule(scene)) graph.add(signal);
     } catch (error) {
+      refuseIfInterrupted();
       graph.add(checkFailed({ kind: "Rule", name: rule.name || `number-${index + 1}` }, error));
     }
   });

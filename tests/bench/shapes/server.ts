@@ -9,6 +9,7 @@ import { ingest } from "@/lib/store/ingest";
 import { kindOf, KINDS, KNOWN_KINDS } from "@/lib/store/kinds";
 import { FULL_SCOPE } from "@/lib/store/scope";
 import { Store } from "@/lib/store/store";
+import { wantedKinds } from "@/lib/triage/wanted-kinds";
 import { Archive } from "@/server/history/archive";
 import { Backlog } from "@/server/history/backlog";
 import { registerCluster } from "@/server/history/clusters";
@@ -20,6 +21,7 @@ import type { GuardedRequest } from "@/server/http/guard";
 import { ROUTES } from "@/server/http/routes";
 import { OWN_ACCOUNT } from "@/server/kube/identity";
 import { Runtime } from "@/server/runtime";
+import { inSlices } from "@/server/slices";
 import { EventSink } from "@/server/sources/live/events";
 import { Trail } from "@/server/sources/live/followed";
 import { StoreSink } from "@/server/sources/live/sink";
@@ -89,10 +91,11 @@ export async function startServer(objects: Iterable<Manifest>, historyFile: stri
   const channels = new Map<string, SharedChannel>();
 
   /** Keeps a view current, as for a tab that follows it. */
-  const follow = (view: string) => {
-    const channel = channels.get(view);
-    if (channel) channel.update(runtime.contextFor());
-    else channels.set(view, new SharedChannel(view, runtime.contextFor()));
+  const follow = async (view: string) => {
+    const context = runtime.contextFor();
+    const channel = channels.get(view) ?? new SharedChannel(view, context);
+    channels.set(view, channel);
+    if (channel.isBehind(context)) await channel.update(context);
   };
 
   return {
@@ -103,13 +106,18 @@ export async function startServer(objects: Iterable<Manifest>, historyFile: stri
 
     /** All that follows a write: the views of a Triage tab, the search for kinds to watch, and the history. */
     async catchUp() {
-      for (const view of ["summary", addressOf("findings", INBOX)]) follow(view);
-      follow(addressOf("finding", { id: "build-failed:Kustomization/shared/platform", limit: 50 }));
+      for (const view of ["summary", addressOf("findings", INBOX)]) await follow(view);
+      await follow(addressOf("finding", { id: "build-failed:Kustomization/shared/platform", limit: 50 }));
       await turn();
-      trail.kindsFor(runtime.contextFor());
+      const scene = runtime.contextFor();
+      await inSlices(
+        scene,
+        () => wantedKinds(scene),
+        () => trail.kindsFor(scene),
+      );
       interestOf(store.cluster(), DEFAULT_SETTINGS);
       await turn();
-      backlog.add(lookout.look(MINUTE)!);
+      await lookout.lookInSlices(MINUTE, (sighting) => backlog.add(sighting));
       await turn();
       await backlog.drain((batch) => recorder.write(database.db, batch));
     },

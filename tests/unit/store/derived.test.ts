@@ -2,8 +2,9 @@ import fc from "fast-check";
 import { expect, test, vi } from "vitest";
 import { groupBy } from "@/lib/base/collections";
 import type { Cluster } from "@/lib/store/cluster";
-import { derived } from "@/lib/store/derived";
+import { derived, derivedEach, entryIn } from "@/lib/store/derived";
 import { index, type Lookup } from "@/lib/store/indexes";
+import { attempt } from "@/lib/store/interrupt";
 import { KINDS } from "@/lib/store/kinds";
 import type { KubeObject } from "@/lib/store/object";
 import { restrict } from "@/lib/store/restrict";
@@ -204,4 +205,55 @@ test("an index sees an item trade an undefined field for another", () => {
   expect(marks.all(store.cluster())).toEqual([{ after: 1 }]);
   store.put({ ...pod("a", "one"), metadata: { namespace: "a", name: "one", uid: "1" } });
   expect(marks.all(store.cluster())).toStrictEqual([{ before: undefined }]);
+});
+
+function namedServices() {
+  const store = new Store();
+  for (const name of ["one", "two", "three"]) store.put(pod("a", name));
+  const derive = vi.fn((cluster: Cluster, { metadata: { name } }: KubeObject) => [
+    `${name} ${cluster.get(KINDS.Service, "a", name)?.spec}`,
+  ]);
+  return { store, derive, all: derivedEach((cluster: Cluster) => cluster.list(KINDS.Pod), derive) };
+}
+
+test("of a list, only the item whose reading changed is worked out again", () => {
+  const { store, derive, all } = namedServices();
+  store.put(service("other"));
+  const before = store.cluster();
+  all(before);
+  store.put({ ...service("two"), spec: "new" });
+  expect(all(store.cluster())).toEqual(["one undefined", "three undefined", "two new"]);
+  expect(derive).toHaveBeenCalledTimes(4);
+  expect(all(before)).toContain("two undefined");
+});
+
+test("work that is broken off keeps what it finished, and nothing that a `catch` made of the break", () => {
+  const { store, derive, all } = namedServices();
+  const careless = derived((cluster: Cluster) => {
+    try {
+      return all(cluster).length;
+    } catch {
+      return -1;
+    }
+  });
+  const once = () =>
+    attempt(
+      () => careless(store.cluster()),
+      () => true,
+    );
+  expect([once(), once(), once(), once(), once()]).toEqual([...Array(4).fill(undefined), { value: 3 }]);
+  expect(derive).toHaveBeenCalledTimes(3);
+});
+
+test("whoever looked at one entry of a map is not disturbed by another", () => {
+  const byName = entryIn(
+    derived((cluster: Cluster) => new Map(cluster.list(KINDS.Pod).map((one) => [one.metadata.name, one]))),
+  );
+  const { store, derive, latest } = following((cluster) => byName(cluster, "one")?.spec);
+  latest();
+  store.put(pod("a", "two"));
+  latest();
+  expect(derive).toHaveBeenCalledTimes(1);
+  store.put({ ...pod("a", "one"), spec: "new" });
+  expect(latest()).toBe("new");
 });

@@ -12,6 +12,7 @@ import { DEFAULT_SETTINGS } from "@/lib/operators/settings";
 import { readSnapshot } from "@/lib/snapshot/read";
 import type { Cluster } from "@/lib/store/cluster";
 import type { CoverageState } from "@/lib/store/coverage";
+import { attempt } from "@/lib/store/interrupt";
 import { kindOf } from "@/lib/store/kinds";
 import type { KubeObject } from "@/lib/store/object";
 import { restrict } from "@/lib/store/restrict";
@@ -33,6 +34,17 @@ function answersFor(cluster: Cluster, now: number) {
     statuses: statuses.toSorted((left, right) => compareText(left.id, right.id)),
     tally: layersTally(context),
   };
+}
+
+/** Broken off at every so many new results, as a busy server does, until it is done or has had its attempts. */
+function answersInParts(cluster: Cluster, now: number, every: number, attempts = Infinity) {
+  let [results, done] = [0, undefined as { value: unknown } | undefined];
+  for (let made = 0; !done && made < attempts; made++)
+    done = attempt(
+      () => answersFor(cluster, now),
+      () => ++results % every === 0,
+    );
+  return done?.value;
 }
 
 /** The same cluster, with nothing that a cache could know again. */
@@ -75,7 +87,9 @@ test.each([...casesIn("cases/triage"), ...casesIn("recorded/triage")])(
         for (const object of objectsOf(first)) store.put(object);
         let now = Date.parse(expected.now);
         let views = scopes.map((scope) => restrict(store.cluster(), scope));
-        for (const view of views) answersFor(view, now);
+        answersFor(views[0]!, now);
+        // This one is left half done when the first change comes.
+        answersInParts(views[1]!, now, 1 + (steps[0]!.object % 60), 1);
 
         for (const { act, ...at } of steps) {
           const alike = pick(at.kind % 2 && fluxKinds.length > 0 ? fluxKinds : byKind, at.kind >> 1);
@@ -90,7 +104,9 @@ test.each([...casesIn("cases/triage"), ...casesIn("recorded/triage")])(
 
           views = scopes.map((scope, index) => restrict(store.cluster(), scope, views[index]));
           for (const view of views)
-            expect(answersFor(view, now)).toEqual(answersFor(copyOf(store.cluster(), view.scope), now));
+            expect(answersInParts(view, now, 1 + (at.other % 40))).toEqual(
+              answersFor(copyOf(store.cluster(), view.scope), now),
+            );
         }
       },
     );

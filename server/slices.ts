@@ -1,0 +1,47 @@
+import { setImmediate as yieldToInput } from "node:timers/promises";
+import pLimit, { type LimitFunction } from "p-limit";
+import { answerAt } from "@/lib/api/answer";
+import type { ViewContext } from "@/lib/api/view";
+import { derived, TRACKING } from "@/lib/store/derived";
+import { attempt } from "@/lib/store/interrupt";
+import type { Scene } from "@/lib/triage/scene";
+
+const SLICE = 20;
+// Slices grow slowly, so that work ends even if another keeps undoing it.
+const GROWTH = 0.1;
+
+/** Undefined if `work` takes longer than a slice. What it did is then kept for the next attempt. */
+export function inOneSlice<Value>(work: () => Value, slice = SLICE): { value: Value } | undefined {
+  const began = performance.now();
+  let end: number | undefined;
+  return attempt(work, () => {
+    const now = performance.now();
+    // Time counts from the first new result, and is at least what it took to get back there.
+    end ??= now + Math.max(slice, (now - began) / 2);
+    return now > end;
+  });
+}
+
+// One viewer's cluster keeps the results of one version, so two attempts at two versions would undo each other.
+const queueOf = derived<object, LimitFunction>(() => pLimit(1));
+
+/** Pure work on a scene, with pauses in which the server does other things. `finish` follows it without one. */
+export function inSlices<Value>(
+  scene: Scene,
+  work: () => Value,
+  finish?: (value: Value) => void,
+): Promise<Value> {
+  return queueOf(scene.cluster[TRACKING].workspace)(async () => {
+    for (let slice = SLICE; ; slice += GROWTH) {
+      const done = inOneSlice(work, slice);
+      if (done) {
+        finish?.(done.value);
+        return done.value;
+      }
+      await yieldToInput();
+    }
+  });
+}
+
+export const answerInSlices = (context: ViewContext, address: string): Promise<object> =>
+  inSlices(context, () => answerAt(context, address));
