@@ -9,9 +9,9 @@ interface Remote {
   path: string;
 }
 
-const WITH_SCHEME = /^(https?|ssh):\/\/(?:[^/]*@)?([a-z0-9.-]+)(?::(\d{1,5}))?(\/[^?#]*)/i;
+const WITH_SCHEME = /^(https?|ssh):\/\/(?:[^/]*@)?([a-z0-9.-]{1,253})(?::(\d{1,5}))?(\/[^?#]*)/i;
 const SCP_LIKE = /^[^@/:]+@([a-z0-9.-]+):\/?([^?#]*)$/i;
-const PLAIN_PATH = /^(?:\/(?!\.+(?:\/|$))[\w.~%+-]+){2,}$/;
+const PLAIN_PATH = /^(?:\/(?!\.+(?:\/|$))[\w.~%+-]{1,255}){2,}$/;
 const SSH_ALIAS = /^(?:alt)?ssh\.(?=(?:github\.com|gitlab\.com|bitbucket\.org|dev\.azure\.com)$)/;
 // No browser reaches these.
 const IN_CLUSTER = /^[^.]+$|\.svc(?:\.cluster\.local)?\.?$/;

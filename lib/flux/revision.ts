@@ -8,7 +8,7 @@ export interface Revision {
 /** Reads `main@sha1:abc`, `sha256:abc`, a bare hash, the pre-GA `main/abc`, and a chart version. */
 export function parseRevision(text: string): Revision {
   const match =
-    /^(?:(.+)@)?[a-z0-9]+:([0-9a-f]{7,})$/.exec(text) ?? /^(?:(.+)\/)?([0-9a-f]{40,})$/.exec(text);
+    /^(?:(.+)@)?[a-z0-9]{1,32}:([0-9a-f]{7,})$/.exec(text) ?? /^(?:(.+)\/)?([0-9a-f]{40,256})$/.exec(text);
   return match ? { name: match[1], digest: match[2] } : { name: text };
 }
 

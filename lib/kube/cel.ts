@@ -15,7 +15,7 @@ const environment = new Environment({
 
 // The library's own `matches` uses RegExp, which reads patterns differently and can take exponential time.
 const STRING_OR_MATCHES =
-  /\b[rR](?:"[^"]*"|'[^']*')|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|\.\s*matches\b(?=\s*\()/g;
+  /\b[rR](?:"[^"]*"|'[^']*')|"(?:\\.|[^"\\])*"?|'(?:\\.|[^'\\])*'?|\.\s*matches\b(?=\s*\()/g;
 
 /** CEL tells integers from doubles, and an absent key from an undefined one. */
 function forCel(value: unknown): unknown {

@@ -27,7 +27,7 @@ export function missingClassOf(cluster: Cluster, claim: KubeObject): Ref | undef
   const ref = refTo(KINDS.StorageClass, undefined, name);
   const presence = cluster.presenceOf(ref);
   const reported =
-    presence !== "present" && /storageclass.* not found/.test(complaintAbout(cluster, claim) ?? "");
+    presence !== "present" && /storageclass.{0,300} not found/.test(complaintAbout(cluster, claim) ?? "");
   return presence === "absent" || reported ? ref : undefined;
 }
 

@@ -40,7 +40,7 @@ interface Requirement {
 
 function parseRequirement(text: string): Requirement {
   const [, key, operator, values = ""] =
-    /^([^\s!=]+)\s*(!=|==?|\s(?:not)?in\b)\s*\(?([^)]*)\)?$/.exec(text) ?? [];
+    /^([^\s!=]+)\s*(!=|==?|\s(?:not)?in\b)\s*\(?([^)]{0,4000})\)?$/.exec(text) ?? [];
   if (!key || !operator) {
     return text.startsWith("!")
       ? { key: text.slice(1).trim(), operator: "DoesNotExist" }
@@ -55,7 +55,7 @@ function parseRequirement(text: string): Requirement {
 
 /** The command-line form, such as `tier=web,!shard,zone in (a,b)`, as a `LabelSelector`. */
 export function parseSelector(text: string): { matchExpressions: Requirement[] } {
-  const parts = text.split(/,(?![^(]*\))/).map((part) => part.trim());
+  const parts = text.split(/,(?![^(]{0,4000}\))/).map((part) => part.trim());
   return { matchExpressions: parts.filter(Boolean).map(parseRequirement) };
 }
 

@@ -4,7 +4,7 @@ import type { KubeObject, Ref } from "@/lib/store/object";
 
 // `kustomize build` leaves `${name}` as it is. `flux build --dry-run` reads no ConfigMap or Secret, and leaves a gap.
 
-const VARIABLE = /\$\{[^}]*\}/g;
+const VARIABLE = /\$\{[^}]{0,4000}\}/g;
 const GAP = /^(?=[-./:])|(?<=[-./:])$|(?<=[-.])(?=[-.])/g;
 
 /** The known pieces of a value that substitution will complete, in order. Undefined for a value that is final. */

@@ -20,7 +20,7 @@ const NOISE: [RegExp, string][] = [
   // Follows the real error of any custom resource that has CEL rules.
   [/, <nil>: Invalid value: \S{1,8} some validation rules were not checked[a-z ;]{0,120}/g, ""],
   // The rejected value, as JSON or as Go prints it, up to the reason.
-  [/Invalid value: (?:\S{0,80}[[{].*?[\]}]|null): (?=[a-z])/g, ""],
+  [/Invalid value: (?:\S{0,80}[[{].{0,4000}?[\]}]|null): (?=[a-z])/g, ""],
 ];
 
 // Helm appends its log, and kustomize-controller what it had applied before the error.

@@ -10,7 +10,7 @@ import { redactedManifest, visibleObject } from "./yaml";
 
 // A Namespace's own subresources look like lists within it.
 const API_PATH =
-  /^(?:api|apis\/([^/]+))\/([^/]+)\/(?:namespaces\/([^/]+)\/(?!(?:status|finalize)$))?([^/]+)(?:\/([^/]+))?(\/.*)?$/s;
+  /^(?:api|apis\/([^/]+))\/([^/]+)\/(?:namespaces\/([^/]+)\/(?!(?:status|finalize)$))?([^/]{1,253})(?:\/([^/]+))?(\/.*)?$/s;
 
 const apiPath = z.string().transform((path) => {
   const [, group = "", version, namespace, plural, name, subresource] = API_PATH.exec(path) ?? [];

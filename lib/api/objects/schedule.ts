@@ -47,7 +47,7 @@ export function nextAttemptOf(cluster: Cluster, flux: FluxObject): NextAttempt |
   }
   // A missing source is found before the pass begins, and leaves the time alone.
   if (ref.kind === "Kustomization")
-    return timed(flux, flux.retryInterval, !/\.fluxcd\.io ".*" not found/.test(message));
+    return timed(flux, flux.retryInterval, !/\.fluxcd\.io ".{0,600}" not found/.test(message));
   const [, retryAfter] =
     /^retrying after (\S+)/.exec(conditionOf(object, "Reconciling")?.message ?? "") ?? [];
   return { words: retryAfter ? every(parseDuration(retryAfter)) : "With growing pauses, of up to 15m" };

@@ -39,7 +39,7 @@ const DENIALS: [Denial["by"], RegExp][] = [
   ["PodSecurity", /violates PodSecurity \\*"([^"\\]+)\\*": ?/],
 ];
 const SERVICE_URL = /https:\/\/([a-z0-9-]+)\.([a-z0-9-]+)\.svc(?::(\d+))?/;
-const REQUEST_PREFIX = /^(?:failed to call webhook: )?(?:Post \\*"?https:[^\s"]+?\\*"?: )?/;
+const REQUEST_PREFIX = /^(?:failed to call webhook: )?(?:Post \\*"?https:[^\s"]+?\\{0,15}"?: )?/;
 
 const FAULTS: [CallFault, RegExp][] = [
   ["no-endpoints", /no endpoints available/],

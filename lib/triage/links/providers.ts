@@ -24,7 +24,7 @@ export const idleLayers = derivedEach(unsettledObjects, (cluster: Cluster, flux)
 );
 
 /** A build stops before namespaces are settled, so its message has only the name. */
-const UNBUILT = /(?:decryption|post build) failed for '(?:[^']*\/)?([^'/]+)'/;
+const UNBUILT = /(?:decryption|post build) failed for '(?:[^']*\/)?([^'/]{1,253})'/;
 const DEFINITION_NAME = /\b[a-z0-9]{1,63}(?:\.[a-z0-9-]{1,63}){2,8}/g;
 
 /** The object that each layer fails on. */

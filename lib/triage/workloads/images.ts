@@ -52,7 +52,7 @@ const PULL_ERRORS: PullError[] = [
 ];
 
 const registryOf = (image: string): string =>
-  /^([^/]+[.:][^/]+)\//.exec(image)?.[1] ?? "the default registry";
+  /^([^/]{1,253}[.:][^/]{1,253})\//.exec(image)?.[1] ?? "the default registry";
 
 export function imageCause(
   name: string,

@@ -23,9 +23,10 @@ import { casesIn } from "./cases";
 
 const objectsOf = (cluster: Cluster) => cluster.kinds().flatMap((kind) => cluster.list(kind));
 
+const SURROUNDINGS = { settings: DEFAULT_SETTINGS, recent: {}, source: { mode: "live", name: "test" } } as const;
+
 function answersFor(cluster: Cluster, now: number) {
-  const source = { mode: "live", name: "test" } as const;
-  const context: ViewContext = { cluster, now, settings: DEFAULT_SETTINGS, recent: {}, source };
+  const context: ViewContext = { cluster, now, ...SURROUNDINGS };
   const { nodes, statuses } = OPERATIONS["layers/graph"].answer(context, {});
   return {
     findings: triage(context),
@@ -37,7 +38,7 @@ function answersFor(cluster: Cluster, now: number) {
 }
 
 /** Broken off at every so many new results, as a busy server does, until it is done or has had its attempts. */
-function answersInParts(cluster: Cluster, now: number, every: number, attempts = Infinity) {
+function answersInParts(cluster: Cluster, now: number, every: number, attempts = 5000) {
   let [results, done] = [0, undefined as { value: unknown } | undefined];
   for (let made = 0; !done && made < attempts; made++)
     done = attempt(

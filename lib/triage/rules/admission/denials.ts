@@ -104,7 +104,7 @@ function byPolicy(cluster: Cluster, refusal: Refusal): Fault {
   const reason = message.by === "PodSecurity" && said.length > 150 ? said.replace(/ \([^()]*\)/g, "") : said;
   return cause("admission-denied", {
     subject: reporter,
-    summary: `${who} ${message.webhook} denies ${refusedBy(refusal)}: ${reason.replace(/[.;\s]+$/, "") || "it gives no reason"}.`,
+    summary: `${who} ${message.webhook} denies ${refusedBy(refusal)}: ${reason.replace(/(?<![.;\s])[.;\s]+$/, "") || "it gives no reason"}.`,
     evidence: [{ ref: reporter, text }],
     fix: [{ text: adviceFor(cluster, refusal) }, ...deliverFix(cluster, refusal)],
     since: at,

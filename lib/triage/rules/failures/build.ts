@@ -104,7 +104,7 @@ export const substitution: Explainer = (incident) => {
   )
     return undefined;
 
-  const variable = /variable not set[^"]*"(\w+)"/.exec(message)?.[1];
+  const variable = /variable not set[^"]{0,300}"(\w+)"/.exec(message)?.[1];
   const target = unbuiltObject(message);
   const fault = cause(
     "substitution-failed",

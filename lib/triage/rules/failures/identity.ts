@@ -24,7 +24,7 @@ function bindingEvidence(bindings: readonly KubeObject[]): Evidence[] {
 
 /** To be allowed to create a Role or binding is not enough. */
 function escalationAdvice(message: string): string {
-  const rights = [...message.matchAll(/Resources:\[([^\]]*)\].{0,300}?Verbs:\[([^\]]*)\]/g)].map(
+  const rights = [...message.matchAll(/Resources:\[([^\]]{0,4000})\].{0,300}?Verbs:\[([^\]]*)\]/g)].map(
     ([, resources = "", verbs = ""]) =>
       [verbs, resources].map((words) => words.replaceAll('"', "").replaceAll(" ", "/")).join(" "),
   );

@@ -118,7 +118,7 @@ export const artifactUnreachable: Explainer = (incident) => {
   const fault = fallback(
     "artifact-unreachable",
     about(incident, {
-      summary: `${name} cannot download its artifact from source-controller: ${summarize(/.*(dial tcp.*)/s.exec(message)?.[1] ?? message, 120)}.`,
+      summary: `${name} cannot download its artifact from source-controller: ${summarize(/^.*(dial tcp.*)/s.exec(message)?.[1] ?? message, 120)}.`,
       fix: [
         {
           text: "Check that source-controller's Service has a ready Pod, and that cluster DNS and NetworkPolicies let the other controllers reach it.",
