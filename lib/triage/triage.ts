@@ -13,7 +13,7 @@ import { fluxAftermath } from "./recovery";
 import type { Rule } from "./rule";
 import { RULES } from "./rules";
 import type { Scene } from "./scene";
-import { withUnreadKinds } from "./unread-kinds";
+import { whileListing, withUnreadKinds } from "./unread-kinds";
 
 const aimedAtCluster = (scene: Scene, finding: Finding): Finding => ({
   ...finding,
@@ -26,7 +26,8 @@ function withChanges(scene: Scene, finding: Finding): Finding {
 }
 
 const ADDITIONS = [
-  (scene: Scene, finding: Finding): Finding => aimedAtCluster(scene, withUnreadKinds(scene, finding)),
+  (scene: Scene, finding: Finding): Finding =>
+    aimedAtCluster(scene, whileListing(scene.cluster, withUnreadKinds(scene, finding))),
   // A step of its own, so that a new record redoes nothing else.
   withChanges,
 ];

@@ -1,10 +1,19 @@
 import { groupBy, uniqueBy } from "@/lib/base/collections";
 import { listInWords } from "@/lib/base/words";
+import { isFlux } from "@/lib/flux/kinds";
 import { isCustomKind } from "@/lib/kube/complaints";
 import { customKinds } from "@/lib/kube/related-kinds";
 import type { Cluster } from "@/lib/store/cluster";
 import { derived, entryIn } from "@/lib/store/derived";
-import { groupOfRef, type Kind, kindNamed, KINDS } from "@/lib/store/kinds";
+import {
+  groupOfRef,
+  isBuiltInGroup,
+  type Kind,
+  kindNamed,
+  KINDS,
+  KNOWN_KINDS,
+  pluralOf,
+} from "@/lib/store/kinds";
 import type { Ref } from "@/lib/store/object";
 import { refId } from "@/lib/store/ref";
 import type { Finding, FixStep } from "./finding";
@@ -121,4 +130,20 @@ export function withUnreadKinds(scene: Scene, finding: Finding): Finding {
     ),
   ];
   return steps.length > 0 ? { ...finding, fix: [...finding.fix, ...steps] } : finding;
+}
+
+// A custom kind may never finish, as when its conversion webhook is down. Coverage tells of that.
+const ALWAYS_READ = KNOWN_KINDS.filter((kind) => isBuiltInGroup(kind.group) || isFlux(kind));
+
+const stillListing = derived((cluster: Cluster) =>
+  ALWAYS_READ.filter((kind) => cluster.statusOf(kind).state === "syncing"),
+);
+
+/** Flux's kinds are read first. Until the others are in, what looks like a root may be the victim of one of those. */
+export function whileListing(cluster: Cluster, finding: Finding): Finding {
+  const kinds = stillListing(cluster).map(({ kind }) => pluralOf(kind));
+  if (kinds.length === 0 || finding.severity === "info") return finding;
+  const text = `Sluice is still reading ${listInWords(kinds, 2)}, and may find a deeper cause there. Wait for that before you act.`;
+  const confidence = finding.confidence === "established" ? "likely" : finding.confidence;
+  return { ...finding, confidence, fix: [{ text }, ...finding.fix] };
 }

@@ -1,5 +1,4 @@
 import { addressOf, type Params } from "@/lib/api/address";
-import { answerAt } from "@/lib/api/answer";
 import { OPERATIONS, type ReplyOf, type ViewName } from "@/lib/api/registry";
 import type { ViewContext } from "@/lib/api/view";
 import { BadInput, Forbidden } from "@/lib/base/errors";
@@ -12,6 +11,7 @@ import type { Identity } from "@/server/kube/identity";
 import { answerView, type Caller, isOnDemand } from "@/server/operations/answer";
 import { calledAs } from "@/server/renamed";
 import { isFrozen, type Runtime } from "@/server/runtime";
+import { answerInSlices } from "@/server/slices";
 import { type Asking, CLUSTER_NAME, HUB_HEADERS, type Visitor } from "./cluster";
 
 /** A visitor whom one cluster has let in. */
@@ -41,7 +41,7 @@ export const servesFrozen = (view: ViewName): boolean => view === "session" || !
 /** Viewers with equal rights get the very same reply, where the view allows. */
 export function sharedAnswer(admitted: Admitted, view: ViewName, params: Params): object | Promise<object> {
   return isShared(view)
-    ? answerAt(admitted.runtime.recentContextFor(admitted.scope), addressOf(view, params))
+    ? answerInSlices(admitted.runtime.recentContextFor(admitted.scope), addressOf(view, params))
     : answerView(view, callerOf(admitted), params);
 }
 

@@ -57,7 +57,10 @@ class LiveSource implements Source {
     this.discovery = new Discovery(api);
     this.liveness = new Liveness(api);
     const { discovery, liveness } = this;
-    const settled = (): void => this.reviewIn(0);
+    const settled = (): void => {
+      this.watches.goOn();
+      this.reviewIn(0);
+    };
     const isConfined = choice.only.length > 0;
     this.watches = new Watches({ client: api, discovery, liveness, settled, isConfined }, this.store);
     this.namespaces = new Namespaces(api, choice, settled);
@@ -87,7 +90,7 @@ class LiveSource implements Source {
       unsubscribe();
       clearInterval(ticking);
       clearTimeout(this.review);
-      for (const reflector of this.watches.all()) reflector.stop();
+      this.watches.stop();
       this.api.close();
     });
     this.watches.start();

@@ -31,7 +31,7 @@ export class KindWatch {
   constructor(
     private readonly upstream: Upstream,
     private readonly store: Store,
-    private readonly kind: Kind,
+    readonly kind: Kind,
     private readonly sink: Sink,
     private readonly selection: Selection = {},
   ) {

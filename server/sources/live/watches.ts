@@ -1,4 +1,6 @@
 import { uniqueBy } from "@/lib/base/collections";
+import { SECOND } from "@/lib/base/time";
+import { isFlux } from "@/lib/flux/kinds";
 import type { Interest } from "@/lib/operators/wanted-watches";
 import { type Kind, KINDS, KNOWN_KINDS, type KnownKind } from "@/lib/store/kinds";
 import type { Ref } from "@/lib/store/object";
@@ -19,6 +21,13 @@ export const MOST_EXTRA_WATCHES = 200;
 
 const TOO_MANY_FOLLOWED = `Sluice follows trouble into at most ${MOST_FOLLOWED_KINDS} kinds at a time.`;
 
+// One slow kind must not keep all the others waiting.
+const HEAD_START = 10 * SECOND;
+
+/** Bindings tell where to ask about a viewer's rights. */
+const isReadFirst = (kind: Kind): boolean =>
+  isFlux(kind) || kind === KINDS.RoleBinding || kind === KINDS.ClusterRoleBinding;
+
 interface Watch {
   reflectors(): Reflector[];
   fallBackTo?(namespaces: readonly string[]): void;
@@ -33,6 +42,7 @@ export class Watches {
   private readonly configMaps: ConfigMapSink;
   private configMapsLeftOut = 0;
   private hasStarted = false;
+  private headStart?: NodeJS.Timeout;
 
   constructor(
     private readonly upstream: Upstream,
@@ -58,9 +68,29 @@ export class Watches {
     if (this.hasStarted) watch.start();
   }
 
+  /** Begins with the kinds that a first answer needs. Pods and Events, which are many more, would slow those down. */
   start(): void {
+    for (const watch of this.fixed) if (isReadFirst(watch.kind)) watch.start();
+    this.headStart = setTimeout(() => this.startTheRest(), HEAD_START).unref();
+  }
+
+  /** Call it when a kind has been listed, or found unavailable. */
+  goOn(): void {
+    const first = this.fixed.filter(({ kind }) => isReadFirst(kind)).flatMap((watch) => watch.reflectors());
+    if (this.headStart && first.every(({ standing }) => standing.isSettled)) this.startTheRest();
+  }
+
+  stop(): void {
+    clearTimeout(this.headStart);
+    this.headStart = undefined;
+    for (const reflector of this.all()) reflector.stop();
+  }
+
+  private startTheRest(): void {
+    clearTimeout(this.headStart);
+    this.headStart = undefined;
     this.hasStarted = true;
-    for (const watch of this.fixed) watch.start();
+    for (const watch of this.fixed) if (!isReadFirst(watch.kind)) watch.start();
   }
 
   fallBackTo(namespaces: readonly string[]): void {

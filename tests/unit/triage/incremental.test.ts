@@ -8,12 +8,13 @@ import type { ViewContext } from "@/lib/api/view";
 import { MINUTE } from "@/lib/base/time";
 import { compareText } from "@/lib/base/words";
 import { exposureOf } from "@/lib/flux/impact/exposure";
+import { isFlux } from "@/lib/flux/kinds";
 import { DEFAULT_SETTINGS } from "@/lib/operators/settings";
 import { readSnapshot } from "@/lib/snapshot/read";
 import type { Cluster } from "@/lib/store/cluster";
 import type { CoverageState } from "@/lib/store/coverage";
 import { attempt } from "@/lib/store/interrupt";
-import { kindOf } from "@/lib/store/kinds";
+import { kindOf, KNOWN_KINDS } from "@/lib/store/kinds";
 import type { KubeObject } from "@/lib/store/object";
 import { restrict } from "@/lib/store/restrict";
 import { FULL_SCOPE, type Scope } from "@/lib/store/scope";
@@ -23,7 +24,11 @@ import { casesIn } from "./cases";
 
 const objectsOf = (cluster: Cluster) => cluster.kinds().flatMap((kind) => cluster.list(kind));
 
-const SURROUNDINGS = { settings: DEFAULT_SETTINGS, recent: {}, source: { mode: "live", name: "test" } } as const;
+const SURROUNDINGS = {
+  settings: DEFAULT_SETTINGS,
+  recent: {},
+  source: { mode: "live", name: "test" },
+} as const;
 
 function answersFor(cluster: Cluster, now: number) {
   const context: ViewContext = { cluster, now, ...SURROUNDINGS };
@@ -116,5 +121,22 @@ test.each([...casesIn("cases/triage"), ...casesIn("recorded/triage")])(
       endOnFailure: true,
       seed: fc.readConfigureGlobal().seed! + name.length,
     });
+  },
+);
+
+test.each(casesIn("cases/triage"))(
+  "with only Flux's kinds read, no alarm of $name is called established",
+  ({ name, snapshot, expected }) => {
+    const whole = readSnapshot([{ name, text: readFileSync(snapshot, "utf8") }]).store;
+    for (const kind of KNOWN_KINDS.filter((one) => !isFlux(one))) {
+      whole.replace(kind, []);
+      whole.setStatus(kind, { state: "syncing" });
+    }
+    const findings = triage({ cluster: whole.cluster(), now: Date.parse(expected.now), ...SURROUNDINGS });
+    expect(findings.map(({ code }) => code)).not.toContain("controllers-unknown");
+    for (const { confidence, fix } of findings.filter(({ severity }) => severity !== "info")) {
+      expect(confidence).not.toBe("established");
+      expect(fix[0]!.text).toMatch(/^Sluice is still reading .* Wait for that before you act\.$/);
+    }
   },
 );

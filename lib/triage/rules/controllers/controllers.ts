@@ -90,6 +90,7 @@ export function controllersDown(scene: Scene): Signal[] {
     return controllers.flatMap((controller) =>
       isOutOfAction(scene, controller) ? downSignals(scene, controller) : [],
     );
+  if (cluster.statusOf(KINDS.Deployment).state === "syncing") return [];
   if (!cluster.mayList(KINDS.Deployment) || FLUX_KINDS.every((kind) => cluster.count(kind) === 0)) return [];
   return [
     notice("controllers-unknown", {
