@@ -21,7 +21,8 @@ export function rejectedObject(message: string, namespace?: string): Ref | undef
   const [, applied, appliedKind] = /(?:applying|for) object \/?(\S+) \S+ Kind=(\w+)/.exec(message) ?? [];
   if (applied) return tryParseRef(`${appliedKind}/${applied}`);
   const [, name, kind] = /cannot patch "([^"]+)" with kind (\w+)/.exec(message) ?? [];
-  const [, invalidKind, invalidName] = /\b([A-Z]\w+)(?:\.[\w.]{1,253})? "([^"]+)" is invalid/.exec(message) ?? [];
+  const [, invalidKind, invalidName] =
+    /\b([A-Z]\w+)(?:\.[\w.]{1,253})? "([^"]+)" is invalid/.exec(message) ?? [];
   if (kind && name) return { kind, namespace, name };
   if (!invalidKind || !invalidName) return undefined;
   return {

@@ -69,7 +69,15 @@ function isEnteredOnce(repetition: AST.Quantifier, flags: string) {
   const { before } = around(repetition);
   // As in `BEGIN(?:(?!BEGIN).)*`, it stops where the next attempt starts.
   const stopsAt = /^\(\?:\(\?!([\w-]+)\)/.exec(repetition.raw)?.[1];
-  if (stopsAt && before.map(({ raw }) => raw).reverse().join("").startsWith(stopsAt)) return true;
+  if (
+    stopsAt &&
+    before
+      .map(({ raw }) => raw)
+      .reverse()
+      .join("")
+      .startsWith(stopsAt)
+  )
+    return true;
   for (const [at, part] of before.entries()) {
     if (needsOtherThan(part, taken, flags)) return true;
     // An earlier repetition gives it a new start with each character that it gives back, unless something parts the two.

@@ -42,7 +42,9 @@ test.each([
 
 test("no pattern takes time with the square of a message's length; bound the repetition, as in .{0,300}", () => {
   const files = readdirSync(join(ROOT, "lib"), { recursive: true, encoding: "utf8" });
-  const patterns = files.filter((file) => file.endsWith(".ts") && !NOT_CLUSTER_TEXT.test(file)).flatMap(literalsIn);
+  const patterns = files
+    .filter((file) => file.endsWith(".ts") && !NOT_CLUSTER_TEXT.test(file))
+    .flatMap(literalsIn);
   expect(patterns.length).toBeGreaterThan(500);
   expect(slowAmong(patterns)).toEqual([]);
 });
@@ -51,7 +53,8 @@ test("nor does one that is put together from parts, as some known errors are", a
   const built: RegExp[] = [];
   const construct = (target: RegExpConstructor, parts: [string, string]) => {
     const pattern = new target(...parts);
-    if (/\/lib\/(?!input|base)/.test(new Error().stack!.split("\n")[2]!.replace(/.*node_modules.*/, ""))) built.push(pattern);
+    if (/\/lib\/(?!input|base)/.test(new Error().stack!.split("\n")[2]!.replace(/.*node_modules.*/, "")))
+      built.push(pattern);
     return pattern;
   };
   vi.stubGlobal("RegExp", new Proxy(RegExp, { construct }));
