@@ -6,6 +6,7 @@ import { join } from "node:path";
 import { type ControlPlane, startControlPlane } from "@/tests/support/control-plane";
 import { type SluiceOptions, startSluice } from "@/tests/support/sluice";
 import { ROOT } from "@/tests/support/tools";
+import { CAUSES } from "./causes";
 import { CRDS, FLUX_PER_TEAM, sharedObjects, teamName, teamObjects, times } from "./estate";
 import { inParallel, say } from "./figures";
 
@@ -24,18 +25,18 @@ function binding(group: string, namespace?: string) {
 }
 
 /** `scope-0` sees everything, the other scopes share out the teams, and `layers` sees 2,000 Flux objects. */
-function bindings(teams: number) {
+export function bindings(teams: number, scopes = SCOPES) {
   return [
     binding("scope-0"),
-    ...times(SCOPES - 1, (index) => binding(`scope-${index + 1}`, "shared")),
-    ...times(teams, (team) => binding(`scope-${1 + (team % (SCOPES - 1))}`, teamName(team))),
+    ...times(scopes - 1, (index) => binding(`scope-${index + 1}`, "shared")),
+    ...times(teams, (team) => binding(`scope-${1 + (team % (scopes - 1))}`, teamName(team))),
     ...times(Math.min(teams, LAYERS_SIZE / FLUX_PER_TEAM), (team) => binding("layers", teamName(team))),
   ];
 }
 
 /** Loading takes minutes, so the result is kept, under a name that changes with the estate. */
 async function loadedData(teams: number) {
-  const sample = JSON.stringify([sharedObjects(), teamObjects(0), teamObjects(1), bindings(teams)]);
+  const sample = JSON.stringify([sharedObjects(), times(4 * CAUSES.length, teamObjects), bindings(teams)]);
   const name = `estate-${teams}-${createHash("sha256").update(sample).digest("hex").slice(0, 12)}`;
   const folder = join(ROOT, ".cache/bench", name);
   if (existsSync(folder)) return folder;

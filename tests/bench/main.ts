@@ -1,4 +1,4 @@
-// `npm run bench`: measures the built Sluice against a real API server, and prints a Markdown table.
+// `npm run bench`: measures Sluice, mostly the built one against a real API server, and prints a Markdown table.
 import { cpus, loadavg, totalmem } from "node:os";
 import { Argument, Command, InvalidArgumentError, Option } from "commander";
 import { startChurn } from "./churn";
@@ -10,12 +10,13 @@ import { fleet } from "./parts/fleet";
 import { history } from "./parts/history";
 import { outages } from "./parts/outages";
 import { pages } from "./parts/pages";
+import { replayed } from "./parts/replayed";
 import { shapes } from "./parts/shapes";
 import { snapshot } from "./parts/snapshot";
 import { viewers } from "./parts/viewers";
 import { SHAPES } from "./shapes/estates";
 
-const PARTS = ["shapes", "answers", "pages", "viewers", "outages", "history", "snapshot", "fleet"];
+const PARTS = ["shapes", "answers", "pages", "viewers", "replayed", "outages", "history", "snapshot", "fleet"];
 
 const multipleOf = (step: number) => (text: string) => {
   if (Number(text) > 0 && Number(text) % step === 0) return Number(text);
@@ -24,7 +25,7 @@ const multipleOf = (step: number) => (text: string) => {
 
 const command = new Command("npm run bench --")
   .addArgument(new Argument("[parts...]", "what to measure").choices(PARTS).default(PARTS, "all"))
-  .option("--size <number>", "Flux objects; everything else scales with them", multipleOf(1000), 10_000)
+  .option("--size <number>", "Flux objects; everything else scales with them", multipleOf(200), 10_000)
   .option("--soak <seconds>", "how long the viewers stay, and the history is recorded", multipleOf(10), 600)
   .addOption(
     new Option("--shape <names...>", "which shapes")
@@ -58,7 +59,7 @@ const conditions = [
 
 async function measure(name: string, part: () => Promise<Row[]>) {
   say(`Measuring ${name}`);
-  // A run takes twenty minutes, so one part that breaks does not discard the others.
+  // A run is long, so one part that breaks does not discard the others.
   const measured = await part().catch((error): Row[] => {
     process.exitCode = 1;
     return [{ measure: name, target: "", measured: `failed: ${String(error).split("\n")[0]}`, met: false }];
@@ -79,6 +80,7 @@ for (const [name, part] of onCluster) {
     await lab.stop();
   }
 }
+if (chosen.includes("replayed")) await measure("replayed", () => replayed(size * 10, soak));
 if (chosen.includes("snapshot")) await measure("snapshot", () => snapshot(size));
 if (chosen.includes("fleet")) await measure("fleet", () => fleet(size));
 

@@ -1,8 +1,10 @@
 import { execFile } from "node:child_process";
 import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
+import { isFlux } from "@/lib/flux/kinds";
+import type { Coverage } from "@/lib/store/coverage";
 import { isFailing, times } from "@/tests/bench/estate";
-import { duration, median, number, percentile, repeat, type Row, say, timed } from "@/tests/bench/figures";
+import { duration, median, percentile, repeat, type Row, say, timed } from "@/tests/bench/figures";
 import { EVERYTHING, type Lab, RUNNING_AFTER } from "@/tests/bench/lab";
 import { isolatedEnv, type Sluice } from "@/tests/support/sluice";
 import { findTool } from "@/tests/support/tools";
@@ -32,18 +34,21 @@ async function coldStart(lab: Lab) {
   const started = performance.now();
   const sluice = await lab.startSluice({ ready: false });
   try {
-    const { coverage } = await sluice.api("summary", EVERYTHING);
-    const showsProgress = coverage.some(({ state }: { state: string }) => state === "syncing");
-    const progress = showsProgress ? performance.now() - started : undefined;
+    const hasFlux = ({ coverage }: { coverage: Coverage }) =>
+      coverage.every((kind) => !isFlux(kind) || kind.state !== "syncing");
+    while (!hasFlux(await sluice.api("session", EVERYTHING))) await sleep(100);
+    const { findings } = await sluice.api("findings", EVERYTHING);
+    if (findings.length < lab.teams / 4) throw new Error("The first answer lacks failing chains.");
+    const first = performance.now() - started;
     await sluice.program.until(async () => (await fetch(`${sluice.url}/readyz`)).ok);
     await wholeFindings(sluice, lab);
-    return { progress, complete: performance.now() - started };
+    return { first, complete: performance.now() - started };
   } finally {
     await sluice.stop();
   }
 }
 
-/** The two rows whose baseline is `flux get all -A`. The runs alternate, so both meet the same conditions. */
+/** The rows whose baseline is `flux get all -A`. The runs alternate, so both meet the same conditions. */
 export async function answers(lab: Lab): Promise<Row[]> {
   await fluxGetAll(lab);
   const runs = await repeat(RUNS, async () => {
@@ -53,7 +58,7 @@ export async function answers(lab: Lab): Promise<Row[]> {
   });
   const flux = median(runs.map((run) => run.flux));
   const start = median(runs.map((run) => run.complete));
-  const progress = runs.flatMap((run) => run.progress ?? []);
+  const first = median(runs.map((run) => run.first));
 
   const sluice = await lab.startSluice();
   await sleep(RUNNING_AFTER);
@@ -66,28 +71,21 @@ export async function answers(lab: Lab): Promise<Row[]> {
   const again = median(pairs.map(([, second]) => second!));
   const findings = median(requests);
   const baseline = `\`flux get all -A\` ${duration(flux)}`;
+  const startRow = (measure: string, time: number, most: number): Row => ({
+    measure,
+    target: `at most ${most} times as long`,
+    measured: `${duration(time)}: ${(time / flux).toFixed(2)} times`,
+    baseline,
+    met: time <= most * flux,
+  });
   return [
+    startRow("Start to the first answer on Flux's own kinds", first, 0.5),
+    startRow("Start to the complete answer", start, 1),
+    // A warm cache and a cold command are not alike, so this has no baseline.
     {
       measure: "Findings from a running Sluice",
-      target: "100 times faster",
-      measured: `${duration(findings)} (p95 ${duration(percentile(requests, 0.95))}): ${number(flux / findings)} times faster`,
-      baseline,
-      met: flux / findings >= 100,
-    },
-    {
-      measure: "The same, asked again at once",
       target: "",
-      measured: `${duration(again)}: ${number(flux / again)} times faster`,
-      baseline,
-    },
-    {
-      measure: "Start to first complete answer",
-      target: "at most 1.5 times as long",
-      measured:
-        `${duration(start)}: ${(start / flux).toFixed(2)} times as long` +
-        (progress.length > 0 ? `; progress served from ${duration(median(progress))}` : ""),
-      baseline,
-      met: start / flux <= 1.5,
+      measured: `${duration(findings)} (p95 ${duration(percentile(requests, 0.95))}); asked again at once ${duration(again)}`,
     },
   ];
 }

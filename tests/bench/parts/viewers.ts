@@ -1,13 +1,11 @@
 // The three rows that need a crowd: latency, load on the API server, and memory.
-import { execFile } from "node:child_process";
 import { existsSync, readFileSync } from "node:fs";
-import { get, type IncomingMessage } from "node:http";
 import { setTimeout as sleep } from "node:timers/promises";
-import { promisify } from "node:util";
 import type { Page } from "@playwright/test";
 import { refId } from "@/lib/store/ref";
-import { buildFailure, PROBE, times } from "@/tests/bench/estate";
-import { duration, inParallel, median, number, percentile, type Row, say } from "@/tests/bench/figures";
+import { crowdOn, listenTo, LOST_AFTER, memoryRow, residentMegabytes, spread } from "@/tests/bench/crowd";
+import { buildFailure, PROBE } from "@/tests/bench/estate";
+import { duration, number, percentile, type Row, say } from "@/tests/bench/figures";
 import { EVERYTHING, type Lab, SCOPES, viewerHeaders } from "@/tests/bench/lab";
 import { Listener } from "@/tests/bench/listener";
 import { INBOX_ROW, openTab, whenPainted, withBrowser } from "@/tests/bench/tab";
@@ -15,12 +13,6 @@ import { condition } from "@/tests/support/manifests";
 import type { Sluice } from "@/tests/support/sluice";
 
 const VIEWERS = 200;
-const LOST_AFTER = 30_000;
-
-async function residentMegabytes({ program }: Sluice) {
-  const { stdout } = await promisify(execFile)("ps", ["-o", "rss=", "-p", String(program.child.pid)]);
-  return Number(stdout) / 1024;
-}
 
 /** A watch that ends is started again, so those open at once are what compares. */
 function loadSince(lab: Lab, start: number) {
@@ -34,23 +26,6 @@ function loadSince(lab: Lab, start: number) {
     watches: entries.filter(({ verb, auditID }) => verb === "watch" && !endedIds.has(auditID)).length,
     reviews: ended.filter(({ objectRef }) => objectRef?.resource.endsWith("reviews")).length,
   };
-}
-
-function listenTo(url: string, headers: Record<string, string>) {
-  const open = () =>
-    new Promise<IncomingMessage>((resolve, reject) => get(url, { headers }, resolve).on("error", reject));
-  return new Listener(open).connect();
-}
-
-/** The other viewers are each a different user, and follow exactly the stream that the real tab does. */
-function crowdOn(url: string) {
-  return inParallel(
-    times(VIEWERS - 1, (index) => index + 1),
-    (index) => {
-      const headers = viewerHeaders(`scope-${index % SCOPES}`, `viewer-${index}`);
-      return listenTo(url, headers);
-    },
-  );
 }
 
 async function bareWatch({ plane }: Lab) {
@@ -85,7 +60,7 @@ const REPOSITORY = {
 
 /** Ready stays True and only its message changes, which Sluice takes for routine. */
 async function routineWrites(lab: Lab, follower: Listener, until: number) {
-  const delays = [];
+  const delays: number[] = [];
   for (; Date.now() < until; await sleep(4000 + Math.random() * 1000)) {
     const text = `routine-${delays.length}-end`;
     const heard = Promise.race([follower.hears(text), sleep(LOST_AFTER, Infinity, { ref: false })]);
@@ -107,9 +82,6 @@ function schedulingOf({ program }: Sluice) {
     : [];
 }
 
-const spread = (values: number[]) =>
-  `p50 ${duration(median(values))}, p95 ${duration(percentile(values, 0.95))}`;
-
 function latencyRow(probes: Awaited<ReturnType<typeof probe>>[]): Row {
   const [pixels, watches] = [probes.map(({ pixel }) => pixel), probes.map(({ watch }) => watch)];
   const streams = probes.flatMap((one) => one.streams);
@@ -120,21 +92,6 @@ function latencyRow(probes: Awaited<ReturnType<typeof probe>>[]): Row {
     measured: `${spread(pixels)}; to the other streams ${spread(streams)} (${number(probes.length)} writes, ${lost} not seen by all within ${duration(LOST_AFTER)})`,
     baseline: `bare watch ${spread(watches)}`,
     met: Math.max(percentile(pixels, 0.95), percentile(streams, 0.95)) - percentile(watches, 0.95) <= 250,
-  };
-}
-
-function memoryRow(samples: number[], seconds: number): Row {
-  const fifth = (which: number) =>
-    median(
-      samples.slice(Math.floor((samples.length * (which - 1)) / 5), Math.ceil((samples.length * which) / 5)),
-    );
-  const peak = Math.max(...samples);
-  return {
-    measure: `Server memory over ${number(seconds)} s`,
-    target: "under 400 MB, and flat",
-    measured: `peak ${number(peak)} MB resident; medians of each fifth ${times(5, (index) => number(fifth(index + 1))).join(", ")} MB`,
-    // The first fifth is left out, since Events are still filling their allowance.
-    met: peak < 400 && fifth(5) <= 1.05 * fifth(2),
   };
 }
 
@@ -157,7 +114,7 @@ export async function viewers(lab: Lab, seconds: number): Promise<Row[]> {
       await sleep(5000);
       const alone = loadSince(lab, auditStart);
 
-      const crowd = await crowdOn(streamUrl);
+      const crowd = await crowdOn(streamUrl, VIEWERS - 1, SCOPES);
       const bare = await bareWatch(lab);
       const view = encodeURIComponent(`object?ref=${refId(REPOSITORY)}`);
       const follower = await listenTo(`${sluice.url}/api/v1/stream?view=${view}`, viewerHeaders("scope-10"));
@@ -203,7 +160,7 @@ export async function viewers(lab: Lab, seconds: number): Promise<Row[]> {
           target: "",
           measured: `${perSecond((received() - receivedBefore) / crowd.length / 1024)} KB a second; ${crowd.reduce((sum, { reconnections }) => sum + reconnections, 0)} reconnections in all`,
         },
-        memoryRow(memory, seconds),
+        memoryRow(memory, seconds, 400),
       ];
     });
   } finally {
