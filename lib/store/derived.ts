@@ -270,27 +270,42 @@ export function derived<Source extends object, Value, Rest extends unknown[] = [
  * for long lists: an item that is as it was costs next to nothing.
  */
 export function derivedEach<Source extends object, Item extends object, Value>(
-  itemsOf: (source: Source) => Iterable<Item>,
+  itemsOf: (source: Source) => readonly Item[],
   derive: (source: Source, item: Item) => readonly Value[],
 ): (source: Source) => readonly Value[] {
-  const root: Slot<Source, readonly Value[]> = {};
+  type Own = Slot<Source, readonly Value[]> & { item: [Item]; at: number };
+  interface Kept {
+    slots: WeakMap<Item, Own>;
+    last?: { checked?: Stamp; order: readonly Own[]; values: readonly Value[] };
+    /** A pass that was broken off. */
+    begun?: { checked?: Stamp; order: Own[]; values: Value[] };
+  }
+  const keptFor = derived<object, Kept>(() => ({ slots: new WeakMap() }));
 
   function allFor(source: Source): readonly Value[] {
     const tracking = trackingOf(source);
-    if (tracking?.ask) return tracking.ask(allFor, root);
-    const slot = slotFor(root, tracking?.workspace ?? source);
+    if (tracking?.ask) return tracking.ask(allFor, allFor);
+    const kept = keptFor(tracking?.workspace ?? source);
     const checked = tracking?.stampOf(source);
-    const last = slot.outcome;
-    if (last && last.checked === checked) return last.value;
+    const { slots, last } = kept;
+    if (last && last.checked === checked) return last.values;
     refuseIfInterrupted();
-    const all: Value[] = [];
-    for (const item of itemsOf(source)) {
-      const values = refreshed(slotFor(slot, item), derive, source, [item], AN_ITEM, tracking, checked);
-      for (const value of values) all.push(value);
+    const items = itemsOf(source);
+    if (kept.begun?.checked !== checked) kept.begun = undefined;
+    const { order, values } = (kept.begun ??= { checked, order: [], values: [] });
+    let next = 0;
+    for (let item = items[order.length]; item; item = items[order.length]) {
+      // Most items come after the same one as last time, which spares looking them up.
+      let slot = last?.order[next];
+      if (slot?.item[0] !== item) slot = slots.get(item);
+      if (!slot) slots.set(item, (slot = { outcome: undefined, item: [item], at: next - 1 }));
+      for (const value of refreshed(slot, derive, source, slot.item, AN_ITEM, tracking, checked)) values.push(value);
+      next = slot.at + 1;
+      slot.at = order.push(slot) - 1;
     }
-    const value = last && sameItems(last.value, all) ? last.value : all;
-    slot.outcome = { value, plain: NOTHING, readings: NOTHING, checked, count: 0 };
-    return value;
+    kept.begun = undefined;
+    kept.last = { checked, order, values: last && sameItems(last.values, values) ? last.values : values };
+    return kept.last.values;
   }
   return allFor;
 }

@@ -1,4 +1,5 @@
 import { extended } from "@/lib/base/collections";
+import type { Cluster } from "@/lib/store/cluster";
 import type { Ref } from "@/lib/store/object";
 import { type CauseCode, CAUSES } from "./catalogue";
 import type { Confidence, Evidence, FixStep, LogSource, Severity } from "./finding";
@@ -114,7 +115,13 @@ export const missesOwnChanges = (victim: Ref, by: Ref, text: string): Hold => ({
 
 /** Those that miss changes, on request. Nearly every Flux object could, and only those behind a root matter. */
 export interface QuietHolds {
-  heldBy: (holder: Ref) => readonly Hold[];
+  heldBy: (cluster: Cluster) => (holder: Ref) => readonly Hold[];
 }
 
 export type Signal = Fault | Hold | QuietHolds;
+
+/** A rule that says nothing until it is asked whom a root holds. */
+export function onRequest(heldBy: QuietHolds["heldBy"]): () => readonly Signal[] {
+  const signals = [{ heldBy }];
+  return () => signals;
+}

@@ -9,7 +9,7 @@ import { FLUX_KINDS } from "@/lib/flux/kinds";
 import { type FluxObject, readFlux } from "@/lib/flux/model";
 import { FLUX_STATES, type FluxState } from "@/lib/flux/state";
 import type { Cluster } from "@/lib/store/cluster";
-import { derived } from "@/lib/store/derived";
+import { derivedEach } from "@/lib/store/derived";
 import type { KubeObject, Ref } from "@/lib/store/object";
 import { refId } from "@/lib/store/ref";
 import type { Scene } from "@/lib/triage/scene";
@@ -54,21 +54,21 @@ interface Entry {
   searchText: string;
 }
 
-const entryOf = derived((object: KubeObject): Entry => {
+function entryOf(object: KubeObject): Entry {
   const flux = readFlux(object);
   const { words, message = words } = statusOf(object);
   const searchText = [flux.id, flux.ready?.reason, message, flux.revision].join(" ").toLowerCase();
   return { flux, message: clip(message, MESSAGE_LENGTH), searchText };
-});
+}
 
 type Order = (left: Entry, right: Entry) => number;
 
 const byName: Order = (left, right) => compareText(left.flux.ref.name, right.flux.ref.name);
 
-const entriesOf = derived((objects: readonly KubeObject[]) => objects.map((object) => entryOf(object)));
-
-const entriesIn = (cluster: Cluster): Entry[] =>
-  joined(FLUX_KINDS.map((kind) => entriesOf(cluster.list(kind))));
+const entriesIn = derivedEach(
+  (cluster: Cluster) => joined(FLUX_KINDS.map((kind) => cluster.list(kind))),
+  (_, object) => [entryOf(object)],
+);
 
 /** Sorts by a key with few values, keeping the order within each. */
 function sortInGroups(entries: readonly Entry[], keyOf: (flux: FluxObject) => string | number): Entry[] {

@@ -4,7 +4,7 @@ import type { FluxObject } from "@/lib/flux/model";
 import { sourceChainOf } from "@/lib/flux/plan";
 import { twinKey } from "@/lib/flux/sources";
 import type { Cluster } from "@/lib/store/cluster";
-import { derived } from "@/lib/store/derived";
+import { derived, derivedEach } from "@/lib/store/derived";
 import type { Ref } from "@/lib/store/object";
 import { refId } from "@/lib/store/ref";
 import { originOf } from "./declared";
@@ -47,6 +47,10 @@ function readerOf(cluster: Cluster, layer: FluxObject): Reader[] {
   return [{ layer, chain, ...way, trail: trailOf(cluster, layer, chain) }];
 }
 
+const readersIn = derivedEach(graphObjects, (cluster: Cluster, layer) =>
+  isLayer(layer.ref) ? readerOf(cluster, layer) : [],
+);
+
 const branchKeyOf = (source: FluxObject): string =>
   twinKey(source) || `${source.ref.kind} ${originOf(source.object) ?? source.id}`;
 
@@ -84,9 +88,7 @@ export const branchesOf = derived((cluster: Cluster): Branch[] => {
     names.push([source.revision, ...originOfArtifact(source)]);
     order.addSighting(revisionKey(source.revision), source.fetchedAt, !isStuck(source));
   }
-  const readers = graphObjects(cluster).flatMap((layer) =>
-    isLayer(layer.ref) ? readerOf(cluster, layer) : [],
-  );
+  const readers = readersIn(cluster);
   for (const reader of readers) if (reader.root) addReader(branchAt(branchKeyOf(reader.root)), reader);
 
   // The readers of an unseen source belong with whatever has had a revision that one of them has had.

@@ -1,14 +1,16 @@
 import { groupBy } from "@/lib/base/collections";
 import { isEqual } from "@/lib/base/fields";
 import { compareText } from "@/lib/base/words";
+import type { Cluster } from "@/lib/store/cluster";
 import { derived, derivedEach, reusing } from "@/lib/store/derived";
 import { refuseIfInterrupted } from "@/lib/store/interrupt";
 import { refId, shortId } from "@/lib/store/ref";
 import { type Finding, SEVERITIES } from "@/lib/triage/finding";
 import { checkFailed, type Rule } from "@/lib/triage/rule";
 import type { Scene } from "@/lib/triage/scene";
+import type { Fault, Signal } from "@/lib/triage/signals";
 import { type Aftermath, assemble, type Case, idOf, severityOf } from "./assemble";
-import { Graph, isBlocking } from "./graph";
+import { Graph, isBlocking, type Node } from "./graph";
 import { markHidden } from "./hidden";
 import { mergeShared } from "./merge";
 import { findRoots } from "./roots";
@@ -21,19 +23,32 @@ export interface Diagnosis {
   sharedKey?: string;
 }
 
-function gather(scene: Scene, rules: readonly Rule[]): Graph {
-  const graph = new Graph();
+function gather(scene: Scene, rules: readonly Rule[]): Signal[] {
+  const signals: Signal[] = [];
   rules.forEach((rule, index) => {
     try {
-      for (const signal of rule(scene)) graph.add(signal);
+      for (const signal of rule(scene)) signals.push(signal);
     } catch (error) {
       refuseIfInterrupted();
-      graph.add(checkFailed({ kind: "Rule", name: rule.name || `number-${index + 1}` }, error));
+      signals.push(checkFailed({ kind: "Rule", name: rule.name || `number-${index + 1}` }, error));
     }
   });
+  return signals;
+}
+
+interface Rooted {
+  graph: Graph;
+  roots: Map<Node, Fault[]>;
+}
+
+function rootedIn(cluster: Cluster, signals: readonly Signal[]): Rooted {
+  const graph = new Graph();
+  for (const signal of signals) graph.add(signal);
   graph.admitRoutine();
-  markHidden(graph, scene.cluster);
-  return graph;
+  markHidden(graph, cluster);
+  const roots = findRoots(graph);
+  mergeShared(graph, roots, cluster);
+  return { graph, roots };
 }
 
 const LAST = "~";
@@ -85,11 +100,8 @@ const isSameCase = (left: Listed, right: Listed): boolean =>
   isSameWalk(left.victims, right.victims) &&
   isSameWalk(left.listed, right.listed);
 
-function casesIn(scene: Scene, rules: readonly Rule[]): Listed[] {
-  const graph = gather(scene, rules);
-  const roots = findRoots(graph);
-  mergeShared(graph, roots, scene.cluster);
-  const walk = new VictimWalk(graph, roots);
+function casesIn(cluster: Cluster, { graph, roots }: Rooted): Listed[] {
+  const walk = new VictimWalk(graph, roots, graph.quietHoldsIn(cluster));
   const cases: Case[] = [];
   for (const [node, faults] of roots) {
     for (const fault of faults) {
@@ -122,8 +134,10 @@ export function diagnoser(
   additions: readonly ((scene: Scene, finding: Finding) => Finding)[] = [],
 ): (scene: Scene) => readonly Diagnosis[] {
   const reused = reusing(({ fault }: Listed) => idOf(fault), isSameCase);
+  const signalsOf = derived((scene: Scene) => gather(scene, rules));
+  const rootsOf = derived((scene: Scene) => rootedIn(scene.cluster, signalsOf(scene)));
   let diagnosesOf = derivedEach(
-    derived((scene: Scene) => reused(scene, casesIn(scene, rules))),
+    derived((scene: Scene) => reused(scene, casesIn(scene.cluster, rootsOf(scene)))),
     (scene, found): Diagnosis[] => [
       {
         finding: assemble(aftermathOf(scene), found, found.listed),

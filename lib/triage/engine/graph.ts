@@ -1,4 +1,5 @@
-import { append, NOTHING } from "@/lib/base/collections";
+import { append, joined, NOTHING } from "@/lib/base/collections";
+import type { Cluster } from "@/lib/store/cluster";
 import type { Ref } from "@/lib/store/object";
 import { refId } from "@/lib/store/ref";
 import { CAUSES } from "@/lib/triage/catalogue";
@@ -54,10 +55,10 @@ export class Graph {
   private readonly routine: Fault[] = [];
   private readonly onRequest: QuietHolds[] = [];
 
-  quietHoldsBy(holder: Ref): Hold[] {
-    const holds = [...(this.quietHolds.get(refId(holder)) ?? NOTHING)];
-    for (const { heldBy } of this.onRequest) for (const hold of heldBy(holder)) holds.push(hold);
-    return holds;
+  quietHoldsIn(cluster: Cluster): (holder: Ref) => Hold[] {
+    const finders = this.onRequest.map(({ heldBy }) => heldBy(cluster));
+    return (holder) =>
+      joined([this.quietHolds.get(refId(holder)) ?? NOTHING, ...finders.map((find) => find(holder))]);
   }
 
   /** Call it once every signal is in. */

@@ -28,6 +28,7 @@ export class VictimWalk {
   constructor(
     private readonly graph: Graph,
     private readonly roots: ReadonlyMap<Node, readonly Fault[]>,
+    private readonly findQuietHolds: (holder: Ref) => Hold[],
   ) {}
 
   /** Those that show it come first, nearest first; then those that only miss changes. */
@@ -75,8 +76,9 @@ export class VictimWalk {
     const witnesses = new Map<Reached, Fault[]>();
     for (const victim of victims) {
       const { id, from, hold, quiet } = victim;
-      const holders = new Set(this.graph.nodes.get(id)?.heldBy.map(({ by }) => by));
-      if (quiet || holders.size !== 1 || (from && !witnesses.has(from))) continue;
+      if (quiet || (from && !witnesses.has(from))) continue;
+      const links = this.graph.nodes.get(id)?.heldBy ?? NONE;
+      if (links.length === 0 || links.some(({ by }) => by !== links[0]?.by)) continue;
       const own = this.symptomsOf(id).filter(({ evidence }) =>
         evidence.some(({ text }) => text.trim() === hold.text.trim()),
       );
@@ -121,8 +123,7 @@ export class VictimWalk {
   private quietHoldsBy(id: string, holder: Ref): readonly Hold[] {
     let holds = this.quietHolds.get(id);
     if (!holds) {
-      holds = this.graph
-        .quietHoldsBy(holder)
+      holds = this.findQuietHolds(holder)
         .sort((left, right) => compareText(refId(left.victim), refId(right.victim)));
       this.quietHolds.set(id, holds);
     }

@@ -2,7 +2,7 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { OPERATION_NAMES, type OperationName } from "@/lib/api/registry";
+import { type FleetViewName, OPERATION_NAMES, type OperationName } from "@/lib/api/registry";
 import { SECOND } from "@/lib/base/time";
 import { keepHeapSmall } from "@/server/http/memory";
 import { retried } from "@/tests/bench/causes";
@@ -22,8 +22,8 @@ export interface Costs {
   requests: Record<string, Cost>;
 }
 
-// These need an API server, or are measured as writes are.
-const LEFT_OUT = ["stream", "actions", "actions/run", "object/logs"] as const;
+// These need an API server, are measured as writes are, or only join what several clusters answer.
+type LeftOut = "stream" | "actions" | "actions/run" | "object/logs" | FleetViewName;
 
 const [name = "", given] = process.argv.slice(2);
 const [shape, size] = [SHAPES[name]!, Number(given)];
@@ -77,7 +77,7 @@ async function measureWrites(): Promise<Costs["writes"]> {
   return costs;
 }
 
-async function questions(): Promise<Record<Exclude<OperationName, (typeof LEFT_OUT)[number]>, object[]>> {
+async function questions(): Promise<Record<Exclude<OperationName, LeftOut>, object[]>> {
   const team = shape.teamAt(0);
   const { namespace, prefix } = team;
   const refs = [{ ref: "Kustomization/shared/focus" }, { ref: `Kustomization/${namespace}/${prefix}root` }];
@@ -115,7 +115,11 @@ async function questions(): Promise<Record<Exclude<OperationName, (typeof LEFT_O
     "layers/inventory": refs,
     "layers/commit": [{ revision: "aaaaaaa" }],
     "cluster/digest": [{ cap: 0 }],
-    "cluster/apps": [{}],
+    "cluster/apps": plain,
+    "cluster/causes": [{ waiters: "[]" }],
+    "cluster/commit": [{ revision: "aaaaaaa" }],
+    changes: plain,
+    preview: [{ for: { kind: "Kustomization", namespace, name: `${prefix}app-0` }, manifests: JSON.stringify(deployment) }],
     "layers/rollout": [{ revision: "aaaaaaa" }],
     "layers/revisions": plain,
     impact: refs,

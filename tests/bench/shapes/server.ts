@@ -17,7 +17,7 @@ import { openDatabase } from "@/server/history/database";
 import { Lookout } from "@/server/history/lookout";
 import { Past } from "@/server/history/past";
 import { Recorder } from "@/server/history/recorder";
-import type { GuardedRequest } from "@/server/http/guard";
+import type { ClusterRoute, GuardedRequest } from "@/server/http/guard";
 import { ROUTES } from "@/server/http/routes";
 import { OWN_ACCOUNT } from "@/server/kube/identity";
 import { Runtime } from "@/server/runtime";
@@ -125,7 +125,7 @@ export async function startServer(objects: Iterable<Manifest>, historyFile: stri
     /** Through the route's own handler, to the last byte of the reply. */
     async ask(name: OperationName, params: object = {}, from = runtime) {
       const isGet = OPERATIONS[name].method === "GET";
-      const response = await ROUTES.find(({ path }) => path === name)!.handle({
+      const response = await (ROUTES.find(({ path }) => path === name) as ClusterRoute).handle({
         runtime: from,
         history: { past: () => past },
         identity: OWN_ACCOUNT,

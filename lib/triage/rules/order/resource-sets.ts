@@ -22,7 +22,7 @@ import {
   held,
   missesChanges,
   passingIf,
-  type QuietHolds,
+  onRequest,
   type Signal,
   symptom,
 } from "@/lib/triage/signals";
@@ -118,10 +118,9 @@ export const resourceSetDependencies = eachUnsettled((scene, set) => {
 const KEEPS_INPUTS = "It goes on with the inputs that this provider last exported, and gets no newer ones.";
 
 /** A ResourceSet never looks at the health of a provider, so it stays green. */
-export function staleInputs({ cluster }: Scene): Signal[] {
-  const heldBy: QuietHolds["heldBy"] = (provider) =>
+export const staleInputs = onRequest(
+  (cluster) => (provider) =>
     setsFedBy(cluster, provider)
       .filter((set) => !isSuspended(set))
-      .map((set) => missesChanges(refOf(set), provider, KEEPS_INPUTS));
-  return [{ heldBy }];
-}
+      .map((set) => missesChanges(refOf(set), provider, KEEPS_INPUTS)),
+);

@@ -10,13 +10,11 @@ import type { Cluster } from "@/lib/store/cluster";
 import { index } from "@/lib/store/indexes";
 import type { Ref } from "@/lib/store/object";
 import { refId, sameRef } from "@/lib/store/ref";
-import type { Scene } from "@/lib/triage/scene";
 import {
   type Hold,
   missesChanges,
   missesOwnChanges,
-  type QuietHolds,
-  type Signal,
+  onRequest,
 } from "@/lib/triage/signals";
 import { derivedEach } from "@/lib/store/derived";
 
@@ -91,7 +89,7 @@ const stillDelivering = derivedEach(unsettledObjects, (cluster: Cluster, layer) 
 );
 
 /** The readers of a source, the children of a layer and the dependants of one, while it gives them nothing new. */
-export function missedChanges({ cluster }: Scene): Signal[] {
+export const missedChanges = onRequest((cluster) => {
   const isShut = gatesIn(cluster);
   const delivering = stillDelivering(cluster);
   const ids = new Set(delivering.map(({ id }) => id));
@@ -102,7 +100,7 @@ export function missedChanges({ cluster }: Scene): Signal[] {
     const release = victim.kind === "HelmChart" ? findFlux(cluster, by) : undefined;
     return release?.chart !== undefined && sameRef(release.chart, victim) && !release.suspended;
   };
-  const heldBy: QuietHolds["heldBy"] = (holder) => [
+  return (holder) => [
     ...tiesTo(holder)
       .filter(({ tie }) =>
         tie === "depends-on" ? isShut(holder) : tie === "reads" || !ids.has(refId(holder)),
@@ -113,5 +111,4 @@ export function missedChanges({ cluster }: Scene): Signal[] {
       tiesTo(ref).flatMap(({ tie, hold }) => (tie === "applied-by" ? { ...hold, by: holder } : [])),
     ),
   ];
-  return [{ heldBy }];
-}
+});
