@@ -80,7 +80,8 @@ interface Loss {
 const isFurniture = ({ ref, object }: Outcome): boolean =>
   /^(?:ServiceAccount\/.*\/default|ConfigMap\/.*\/(?:kube-root-ca|openshift-service-ca)\.crt|(?:Endpoints|Lease)\/.*)$/.test(
     refId(ref),
-  ) || (object !== undefined && (object.metadata.ownerReferences ?? generatorOf(object)) !== undefined);
+  ) ||
+  (object !== undefined && (object.metadata.ownerReferences ?? generatorOf(object)) !== undefined);
 
 function movedLoss({ cascade, moves }: Removals, move: Move, outcomes: readonly Outcome[]): Loss {
   const moving = outcomes.filter(({ ref }) => moves.has(inventoryIdOf(ref)));
@@ -96,7 +97,12 @@ function movedLoss({ cascade, moves }: Removals, move: Move, outcomes: readonly 
   };
 }
 
-function droppedLoss(cluster: Cluster, { cascade, pruners }: Removals, first: Outcome, outcomes: readonly Outcome[]): Loss {
+function droppedLoss(
+  cluster: Cluster,
+  { cascade, pruners }: Removals,
+  first: Outcome,
+  outcomes: readonly Outcome[],
+): Loss {
   const { ref, fate } = first;
   const pruner = pruners.get(inventoryIdOf(ref));
   // What a layer has applied is meant to go if that layer is, unless a guard says otherwise.
@@ -201,7 +207,9 @@ export function lossesIn(survey: Survey, removals: Removals): Finding[] {
   };
   const lossOf = (outcomes: NonEmpty<Outcome>): Loss => {
     const move = moveBehind(outcomes[0]);
-    return move ? movedLoss(removals, move, outcomes) : droppedLoss(survey.cluster, removals, firstOf(outcomes[0]), outcomes);
+    return move
+      ? movedLoss(removals, move, outcomes)
+      : droppedLoss(survey.cluster, removals, firstOf(outcomes[0]), outcomes);
   };
   const recreated = [...new Set(recreations.values())].flatMap((recreation) => {
     const { subject, why, verdicts } = recreation;

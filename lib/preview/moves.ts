@@ -66,7 +66,11 @@ export function arrivalsIn(
   const find = (ref: Ref): KubeObject | undefined => cluster.find(ref);
   const staysAsItIs = (layer: Ref): boolean => {
     const object = layer.kind === "Kustomization" && !proposal.builds.has(refId(layer)) && find(layer);
-    return !!object && !isRemote(object) && ![layer, ...ancestorsOf(find, layer)].some((one) => dropped.has(refId(one)));
+    return (
+      !!object &&
+      !isRemote(object) &&
+      ![layer, ...ancestorsOf(find, layer)].some((one) => dropped.has(refId(one)))
+    );
   };
   return (ref, from) => {
     const id = inventoryIdOf(ref);
@@ -76,7 +80,9 @@ export function arrivalsIn(
       return { to: other.build.ref, isGuarded: guardMarkersOf(manifest).length > 0, skippedFor };
     }
     // A second owner that is not in the input goes on applying it.
-    const keeper = layersByEntry.at(cluster, id).find(({ layer }) => staysAsItIs(layer) && !sameRef(layer, from));
+    const keeper = layersByEntry
+      .at(cluster, id)
+      .find(({ layer }) => staysAsItIs(layer) && !sameRef(layer, from));
     return inherited.get(id) ?? (keeper && { to: keeper.layer, isGuarded: false });
   };
 }

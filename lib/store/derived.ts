@@ -299,7 +299,8 @@ export function derivedEach<Source extends object, Item extends object, Value>(
       let slot = last?.order[next];
       if (slot?.item[0] !== item) slot = slots.get(item);
       if (!slot) slots.set(item, (slot = { outcome: undefined, item: [item], at: next - 1 }));
-      for (const value of refreshed(slot, derive, source, slot.item, AN_ITEM, tracking, checked)) values.push(value);
+      for (const value of refreshed(slot, derive, source, slot.item, AN_ITEM, tracking, checked))
+        values.push(value);
       next = slot.at + 1;
       slot.at = order.push(slot) - 1;
     }

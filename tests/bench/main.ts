@@ -16,7 +16,17 @@ import { snapshot } from "./parts/snapshot";
 import { viewers } from "./parts/viewers";
 import { SHAPES } from "./shapes/estates";
 
-const PARTS = ["shapes", "answers", "pages", "viewers", "replayed", "outages", "history", "snapshot", "fleet"];
+const PARTS = [
+  "shapes",
+  "answers",
+  "pages",
+  "viewers",
+  "replayed",
+  "outages",
+  "history",
+  "snapshot",
+  "fleet",
+];
 
 const multipleOf = (step: number) => (text: string) => {
   if (Number(text) > 0 && Number(text) % step === 0) return Number(text);

@@ -79,7 +79,9 @@ test("a dry-run finds what only the API server knows, and stores nothing", async
     ["ConfigMap/shop/frozen", "Service/shop/web"],
     ["Secret/shop/key", "ConfigMap/new/first"],
   ]);
-  expect(await plane.get({ apiVersion: "v1", kind: "ConfigMap", namespace: "shop", name: "fresh" })).toBeUndefined();
+  expect(
+    await plane.get({ apiVersion: "v1", kind: "ConfigMap", namespace: "shop", name: "fresh" }),
+  ).toBeUndefined();
 });
 
 test("impact --fail-on exits 1 on data loss, and 2 if it cannot see the claims", async () => {

@@ -13,7 +13,8 @@ export function verdictOf({ findings, counts, unread }: PreviewReply): string {
   const losses = findings.filter(({ code }) => code === "data-loss");
   const isSure = losses.some(({ confidence }) => confidence === "established");
   if (losses.length > 0) return `Merging this ${isSure ? "loses" : "may lose"} data.`;
-  const critical = counts.critical > 0 ? `, ${problems === 1 ? "which is" : `${counts.critical} of them`} critical` : "";
+  const critical =
+    counts.critical > 0 ? `, ${problems === 1 ? "which is" : `${counts.critical} of them`} critical` : "";
   return `This change has ${count(problems, "problem")}${critical}.`;
 }
 

@@ -123,8 +123,9 @@ export class VictimWalk {
   private quietHoldsBy(id: string, holder: Ref): readonly Hold[] {
     let holds = this.quietHolds.get(id);
     if (!holds) {
-      holds = this.findQuietHolds(holder)
-        .sort((left, right) => compareText(refId(left.victim), refId(right.victim)));
+      holds = this.findQuietHolds(holder).sort((left, right) =>
+        compareText(refId(left.victim), refId(right.victim)),
+      );
       this.quietHolds.set(id, holds);
     }
     return holds;

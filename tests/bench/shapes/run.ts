@@ -119,7 +119,12 @@ async function questions(): Promise<Record<Exclude<OperationName, LeftOut>, obje
     "cluster/causes": [{ waiters: "[]" }],
     "cluster/commit": [{ revision: "aaaaaaa" }],
     changes: plain,
-    preview: [{ for: { kind: "Kustomization", namespace, name: `${prefix}app-0` }, manifests: JSON.stringify(deployment) }],
+    preview: [
+      {
+        for: { kind: "Kustomization", namespace, name: `${prefix}app-0` },
+        manifests: JSON.stringify(deployment),
+      },
+    ],
     "layers/rollout": [{ revision: "aaaaaaa" }],
     "layers/revisions": plain,
     impact: refs,

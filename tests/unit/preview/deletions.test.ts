@@ -85,10 +85,20 @@ describe("what is dropped", () => {
     made.metadata = { ...made.metadata, labels: ownedBy("blog/cache", "helm.toolkit.fluxcd.io") };
     const blog = [release("blog/cache"), object("v1", "Secret", "blog/key")];
     const drop = (...more) => {
-      const objects = liveObjects({ root: [namespace("blog"), layer("blog")], blog: [...blog, ...more] }, [made]);
-      return told(ask(objects.filter(({ kind }) => kind !== "Secret"), { builds: buildsOf({ root: [] }) }));
+      const objects = liveObjects({ root: [namespace("blog"), layer("blog")], blog: [...blog, ...more] }, [
+        made,
+      ]);
+      return told(
+        ask(
+          objects.filter(({ kind }) => kind !== "Secret"),
+          { builds: buildsOf({ root: [] }) },
+        ),
+      );
     };
-    expect([drop(), drop(configMap("blog/kept", GUARD))]).toEqual([[], ["warning deletes-more Namespace/blog"]]);
+    expect([drop(), drop(configMap("blog/kept", GUARD))]).toEqual([
+      [],
+      ["warning deletes-more Namespace/blog"],
+    ]);
   });
 
   test("what a workload still mounts is needed, unless something makes it anew", () => {
@@ -140,7 +150,11 @@ describe("a move", () => {
   });
 
   test("to a second owner that is not in the input is a race, and stops nobody", () => {
-    const shared = { root: [layer("shop"), layer("db")], db: [namespace("shop"), ...SHOP.db], shop: [namespace("shop"), WEB] };
+    const shared = {
+      root: [layer("shop"), layer("db")],
+      db: [namespace("shop"), ...SHOP.db],
+      shop: [namespace("shop"), WEB],
+    };
     expect(told(preview(shared, { shop: [WEB] }))).toEqual(["warning move-race Kustomization/flux/shop"]);
   });
 

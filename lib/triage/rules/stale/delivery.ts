@@ -10,12 +10,7 @@ import type { Cluster } from "@/lib/store/cluster";
 import { index } from "@/lib/store/indexes";
 import type { Ref } from "@/lib/store/object";
 import { refId, sameRef } from "@/lib/store/ref";
-import {
-  type Hold,
-  missesChanges,
-  missesOwnChanges,
-  onRequest,
-} from "@/lib/triage/signals";
+import { type Hold, missesChanges, missesOwnChanges, onRequest } from "@/lib/triage/signals";
 import { derivedEach } from "@/lib/store/derived";
 
 // None of these victims shows anything. These holds count only where they lead to a root.
