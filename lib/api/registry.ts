@@ -143,7 +143,6 @@ export const OPERATIONS = {
   "layers/rollout": get(
     rolloutView,
     "Whether a revision is live and healthy, on its way, or blocked, and by what.",
-    ONCE,
   ),
   "layers/revisions": get(revisionsView, "The revisions that sources hold."),
   impact: get(impactView, "What deleting an object destroys. It deletes nothing."),
