@@ -57,6 +57,8 @@ test("nor does one that is put together from parts, as some known errors are", a
       built.push(pattern);
     return pattern;
   };
+  // An earlier test in this worker may have loaded them.
+  vi.resetModules();
   vi.stubGlobal("RegExp", new Proxy(RegExp, { construct }));
   await import("@/lib/api/registry").finally(() => vi.unstubAllGlobals());
   expect(built.length).toBeGreaterThan(15);

@@ -4,7 +4,7 @@ import type { Version } from "./apps";
 
 // A mirror serves the same image under another host's name.
 export const withoutRegistry = (image: string): string =>
-  image.replace(/^[^/]+[.:][^/]+\//, "").replace(/^library\//, "");
+  image.replace(/^[^/.:]+[.:][^/]+\//, "").replace(/^library\//, "");
 
 export const PARTS: Record<keyof Version, (version: Version) => string | undefined> = {
   images: ({ images }) => images?.map(withoutRegistry).sort(compareText).join(" "),

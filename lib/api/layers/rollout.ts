@@ -65,8 +65,8 @@ const list = (description: string): z.ZodType<string[], string | undefined> =>
     .transform((text) => text.split(",").filter(Boolean));
 
 const params = z.object({
-  revision: z.string().trim().min(1).max(500),
-  namespace: z.string().optional(),
+  revision: z.string().trim().min(1).max(500).describe("A commit, digest or tag."),
+  namespace: z.string().optional().describe("Only what is in this namespace, and what that applies."),
   within: z.coerce
     .number<number>()
     .min(0)
