@@ -111,6 +111,12 @@ export function whyWebhooksUnread(cluster: Cluster): string[] {
     .map((kind) => whyUnseen(cluster, kind));
 }
 
+/** A type that no CRD to come could make the API server take. */
+function typeRefusal(cluster: Cluster, { manifest }: AdmissionRequest): string | undefined {
+  const { state, why } = servingOf(cluster, manifest);
+  return state === "no-such-type" || state === "no-such-version" ? why : undefined;
+}
+
 /** Reasons for which no list of webhooks can settle the answer. */
 function blindSpots(cluster: Cluster, request: AdmissionRequest): string[] {
   const { namespace } = request;
@@ -167,8 +173,11 @@ export function predict(
       .flatMap((registration) => callOf(world, installation, registration, request) ?? [])
       .sort((left, right) => rankOf(left) - rankOf(right));
     const blind = blindSpots(world, request);
-    const verdict = worstOf(blind.length > 0 ? [...webhooks, { verdict: "unknown" }] : webhooks);
-    const summary = summarise(verdict, webhooks, blind);
+    const refusal = typeRefusal(world, request);
+    const verdict = refusal
+      ? "denied"
+      : worstOf(blind.length > 0 ? [...webhooks, { verdict: "unknown" }] : webhooks);
+    const summary = refusal ?? summarise(verdict, webhooks, blind);
     const notes = [
       ...blind.filter((note) => !summary.includes(note)),
       ...notesOn(world, request, question.namespace),

@@ -79,7 +79,7 @@ test.each([
     },
   });
   expect(ask(manifest(apiVersion, kind, "web"), { changes: [definition] })).toMatchObject({
-    verdict: "unknown",
+    verdict: words.startsWith("may not") ? "unknown" : "denied",
     summary: expect.stringContaining(words),
   });
 });
