@@ -52,6 +52,22 @@ export function toDryRun({ builds }: Proposal): Desired[] {
   return [...builds.values()].flatMap((build) => build.objects.filter((one) => !whyNotSent(build, one)));
 }
 
+/** Other groups, such as RBAC's, allow more in a name. */
+const HAS_PLAIN_NAMES = /^(?:v1$|(?:apps|batch|\w+\.toolkit\.fluxcd\.io)\/)/;
+const SUBDOMAIN = /^[a-z\d](?:[-a-z\d]*[a-z\d])?(?:\.[a-z\d](?:[-a-z\d]*[a-z\d])?)*$/;
+
+function invalidNameIn({
+  manifest: { apiVersion, kind },
+  ref: { name },
+  isNew,
+  skippedFor,
+}: Desired): string | undefined {
+  const isValid = name.length <= 253 && SUBDOMAIN.test(name);
+  return isNew && !skippedFor && !isValid && HAS_PLAIN_NAMES.test(apiVersion)
+    ? `${kind} "${name}" is invalid: metadata.name: it may hold only a-z, 0-9, "-" and ".", and 253 characters at most`
+    : undefined;
+}
+
 const NOT_ASKED = / cannot (?:patch|create) resource |is attempting to grant RBAC permissions/;
 
 type Reading = { is: "accepted" } | { is: "refused" | "unchecked" | "unanswered"; reason: string };
@@ -109,7 +125,9 @@ export function refusalsOf(
       const reason = reading?.reason ?? notSent;
       if (reason) report[isRefused ? "refused" : "unchecked"].push({ ref: desired.ref, reason });
       if (reading?.is === "unanswered") unanswered += 1;
-      const message = isRefused ? reading.reason : immutableChangeIn(build, desired);
+      const message = isRefused
+        ? reading.reason
+        : (invalidNameIn(desired) ?? immutableChangeIn(build, desired));
       if (!message) continue;
       // Flux takes any invalid or conflicting update for an immutable field.
       const isInvalid = /is invalid|is immutable|immutable field/.test(message) || answer?.status === 409;

@@ -59,7 +59,7 @@ function listAsText({ title, tone, entries }: PreviewSection, all: boolean): str
 function asText(preview: PreviewReply, now: number, all: boolean): string {
   return [
     `${paint("bold", verdictOf(preview))}\n${tallyOf(preview)}`,
-    ...preview.findings.map((finding) => inFull(finding, now, all, "Affects")),
+    ...preview.findings.map((finding) => inFull(finding, now, all, true)),
     ...listsOf(preview).map((section) => listAsText(section, all)),
     remarksOn(preview)
       .map((remark) => paint("dim", `Note: ${remark}`))

@@ -61,7 +61,8 @@ function idsOf(row: Row): string[] {
   return ids.slice(0, MOST_LISTED).map((id) => paint("dim", `${id}  (for ${PROGRAM} fix)`));
 }
 
-export function inFull(finding: Row, now: number, all: boolean, victims = "Blocks"): string {
+/** `isForecast`: it has not happened yet, so no status or Event says so. */
+export function inFull(finding: Row, now: number, all: boolean, isForecast = false): string {
   const most = all ? Infinity : MOST_LISTED;
   const rest = (length: number): string[] =>
     length > most ? [paint("dim", `and ${length - most} more (--all lists them)`)] : [];
@@ -88,11 +89,11 @@ export function inFull(finding: Row, now: number, all: boolean, victims = "Block
   return [
     heading(finding, now),
     ...wrap(finding.summary, 2).map((line) => `  ${line}`),
-    ...section("Cause", [confidenceInWords(finding.confidence)]),
+    ...section("Cause", isForecast ? [] : [confidenceInWords(finding.confidence)]),
     ...section("Shared", isOfFleet(finding) && finding.shared ? [`The same ${finding.shared}.`] : []),
     ...section("Why", [...rest(finding.evidence.length), ...evidence]),
     ...section("Changed", changes),
-    ...section(victims, [
+    ...section(isForecast ? "Affects" : "Blocks", [
       ...finding.blocked.slice(0, most).map((ref) => placeOf(finding, ref) + refId(ref)),
       ...rest(finding.blocked.length),
     ]),

@@ -39,6 +39,7 @@ describe("what will stop", () => {
     ["no namespace", { shop: [configMap("settings"), WEB] }, `warning namespace-not-set ${KS}shop`],
     ["two owners", { db: [DB, WEB] }, `warning two-owners ${KS}db`],
     ["an immutable field", { shop: [deployment("shop/web", { app: "www" })] }, `warning immutable-field ${KS}shop`],
+    ["a name that the API server refuses", { shop: [WEB, configMap("shop/Web_Settings")] }, `warning manifest-invalid ${KS}shop`],
     ["missing values", { shop: [WEB, CHARTS, release("shop/cache", { valuesFrom: [{ kind: "ConfigMap", name: "values" }] })] }, "warning helm-values-unresolved HelmRelease/shop/cache"],
     ["an encrypted Secret without a key", { shop: [WEB, object("v1", "Secret", "shop/key", { data: { a: "KipTT1BTKio=" } })] }, `warning decryption-failed ${KS}shop`],
     ["a CRD from a layer that it does not wait for", { shop: [WEB, WIDGET], db: [DB, crd("Widget")] }, `info converges-by-retrying ${KS}shop`],
@@ -50,6 +51,7 @@ describe("what will stop", () => {
   // prettier-ignore
   test.each([
     ["a new image", { shop: [deployment("shop/web", { image: "web:2" })] }],
+    ["a Role with a colon in its name", { shop: [WEB, object("rbac.authorization.k8s.io/v1", "Role", "shop/web:Reader")] }],
     ["its own CRD and Namespace", { shop: [WEB, WIDGET, crd("Widget"), namespace("new"), claim("new/data")] }],
     ["a CRD from a dependency", { root: rootWith(layer("shop", after("db")), layer("db")), shop: [WEB, WIDGET], db: [DB, crd("Widget")] }],
     ["a new app with its source", { root: [...SHOP.root, namespace("new"), gitRepository("flux/new"), layer("new", { ...after("db"), wait: true, sourceRef: { kind: "GitRepository", name: "new" } })], new: [deployment("new/web")] }],
