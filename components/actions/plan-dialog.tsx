@@ -1,7 +1,7 @@
 "use client";
 
 import { Play } from "lucide-react";
-import { type ReactNode, useEffect, useState } from "react";
+import { Fragment, type ReactNode, useEffect, useState } from "react";
 import { useQuestion } from "@/components/live/hooks";
 import { useLive } from "@/components/live/provider";
 import { Button } from "@/components/ui/button";
@@ -19,6 +19,7 @@ import { ManualSteps, Omissions, Outcome } from "./plan-notes";
 import { type Options, ReconcileOptions } from "./plan-options";
 import { StepList } from "./step-list";
 import { type Run, useRun } from "./use-run";
+import { hasWorked } from "@/lib/actions/progress";
 
 function titleOf(intent: Intent): string {
   if ("finding" in intent) return `Fix: ${intent.finding.title}`;
@@ -31,11 +32,21 @@ function titleOf(intent: Intent): string {
 function Preview({ plan }: { plan: Plan }): ReactNode {
   return (
     <>
+      <ManualSteps part={plan} title="Manual steps" />
       {plan.steps.length > 0 ? (
         <StepList steps={plan.steps} />
       ) : (
         <p className="text-muted">There is nothing to run.</p>
       )}
+      {plan.later?.map((part, index) => (
+        <Fragment key={index}>
+          <ManualSteps
+            part={part}
+            title={part.steps.length > 0 ? "The plan pauses here for you" : "Afterwards, by hand"}
+          />
+          {part.steps.length > 0 && <StepList steps={part.steps} />}
+        </Fragment>
+      ))}
       <Omissions plan={plan} />
     </>
   );
@@ -71,6 +82,9 @@ export function PlanDialog({ intent, onClose }: { intent: Intent; onClose: () =>
     return () => window.removeEventListener("popstate", onClose);
   }, [hasBegun, onClose]);
 
+  const [next, ...later] = run?.end && hasWorked(run.end) ? (run.plan.later ?? []) : [];
+  const rest = run && next?.steps.length ? { ...run.plan, ...next, later } : undefined;
+
   // One button serves all three phases, so the keyboard focus stays on it.
   const main = !run
     ? {
@@ -83,7 +97,9 @@ export function PlanDialog({ intent, onClose }: { intent: Intent; onClose: () =>
     : isRunning
       ? // The second click of a double click on Run lands here.
         { onClick: ({ detail }: { detail: number }) => detail > 1 || stop(), children: "Stop" }
-      : { variant: "primary" as const, onClick: onClose, children: "Done" };
+      : rest
+        ? { onClick: onClose, children: "Close" }
+        : { variant: "primary" as const, onClick: onClose, children: "Done" };
 
   const footer = (
     <>
@@ -108,6 +124,12 @@ export function PlanDialog({ intent, onClose }: { intent: Intent; onClose: () =>
       )}
       {run && !isRunning && run.end?.outcome !== "done" && <Button onClick={clear}>Plan again</Button>}
       <Button {...main} />
+      {/* A button of its own, so that a stray Enter does not skip the manual step. */}
+      {rest && (
+        <Button variant="primary" icon={Play} onClick={() => start(rest, reason)}>
+          Continue with {count(rest.steps.length, "step")}
+        </Button>
+      )}
     </>
   );
 
@@ -131,7 +153,6 @@ export function PlanDialog({ intent, onClose }: { intent: Intent; onClose: () =>
         <StepList steps={run.plan.steps} run={run} />
       ) : (
         <>
-          {"finding" in intent && <ManualSteps finding={intent.finding} />}
           {"refs" in intent && action === "reconcile" && (
             <ReconcileOptions refs={intent.refs} plan={preview.data} value={options} onChange={setOptions} />
           )}

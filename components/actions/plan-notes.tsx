@@ -2,13 +2,13 @@ import { Hand } from "lucide-react";
 import type { ReactNode } from "react";
 import { Callout } from "@/components/ui/callout";
 import type { Tone } from "@/components/ui/tone";
-import type { Plan } from "@/lib/actions/plan";
-import type { PlanEnd } from "@/lib/actions/progress";
+import type { Plan, PlanPart } from "@/lib/actions/plan";
+import { hasWorked, type PlanEnd } from "@/lib/actions/progress";
 import { groupBy } from "@/lib/base/collections";
 import { count, listInWords } from "@/lib/base/words";
 import { refId } from "@/lib/store/ref";
-import type { Finding } from "@/lib/triage/finding";
 import type { Run } from "./use-run";
+import { CommandLine } from "@/components/ui/copy";
 
 export function Omissions({ plan: { leftOut, notes } }: { plan: Plan }): ReactNode {
   if (leftOut.length + notes.length === 0) return null;
@@ -26,21 +26,16 @@ export function Omissions({ plan: { leftOut, notes } }: { plan: Plan }): ReactNo
   );
 }
 
-/** The steps of a fix that only a person can take, and without which the rest changes nothing. */
-export function ManualSteps({ finding: { fix } }: { finding: Pick<Finding, "fix"> }): ReactNode {
-  const manual = fix
-    .slice(
-      0,
-      fix.findLastIndex(({ step }) => step),
-    )
-    .filter(({ step, confirms }) => !step && !confirms);
-  if (manual.length === 0) return null;
+/** The steps of a fix that only a person can take, and without which what follows changes nothing. */
+export function ManualSteps({ part: { manual }, title }: { part: PlanPart; title: string }): ReactNode {
+  if (!manual) return null;
   return (
-    <Callout tone="warning" icon={Hand} title="Manual steps">
-      {manual.map(({ text }) => (
-        <p key={text} className="mt-1">
-          {text}
-        </p>
+    <Callout tone="warning" icon={Hand} title={title}>
+      {manual.map(({ text, command }, index) => (
+        <div key={index} className="mt-1 flex flex-col gap-1">
+          <p>{text}</p>
+          {command && <CommandLine command={command} />}
+        </div>
       ))}
     </Callout>
   );
@@ -53,7 +48,7 @@ const ENDINGS: Record<PlanEnd["outcome"] | "unready", { tone: Tone; title: strin
   unconfirmed: { tone: "warning", title: "No result from Flux" },
 };
 
-export function Outcome({ run: { end, interruption, progress } }: { run: Run }): ReactNode {
+export function Outcome({ run: { plan, end, interruption, progress } }: { run: Run }): ReactNode {
   if (interruption)
     return (
       <Callout tone="warning" title="Not finished">
@@ -61,17 +56,26 @@ export function Outcome({ run: { end, interruption, progress } }: { run: Run }):
       </Callout>
     );
   if (!end) return null;
-  const isUnready = end.outcome === "done" && end.reconciles.failed + end.reconciles.unconfirmed > 0;
+  const isUnready = end.outcome === "done" && !hasWorked(end);
+  const next = plan.later?.[0];
+  if (next?.steps.length && hasWorked(end))
+    return <ManualSteps part={next} title="Paused: do this by hand, then continue" />;
   const { tone, title } = ENDINGS[isUnready ? "unready" : end.outcome];
   const failures = progress.filter((step) => step?.state === "failed").length;
   // Success on old input is no cause for green.
   const unmoved = tone === "ok" && end.revisions.length > 0 && !end.moved;
-  return (
+  const ending = (
     <Callout
       tone={unmoved ? "info" : tone}
       title={failures > 1 ? `${count(failures, "step")} failed` : title}
     >
       {end.message}
     </Callout>
+  );
+  return (
+    <div className="flex flex-col gap-3">
+      {ending}
+      {next && hasWorked(end) && <ManualSteps part={next} title="Afterwards, by hand" />}
+    </div>
   );
 }

@@ -16,6 +16,7 @@ import { cautionFor } from "./cautions";
 import { mergePlans, type OrderedStep } from "./order";
 import type { PlanRequest } from "./request";
 import { mayAct } from "./rights";
+import type { FixStep } from "@/lib/triage/finding";
 
 export interface PlannedStep extends OrderedStep {
   command?: string;
@@ -28,8 +29,16 @@ export interface LeftOut {
   reason: string;
 }
 
-export interface Plan {
+/** What can be run in one go. */
+export interface PlanPart {
+  /** What a person must do before these steps. */
+  manual?: FixStep[];
   steps: PlannedStep[];
+}
+
+export interface Plan extends PlanPart {
+  /** The rest of a fix, in order. Each part may run only once its manual steps are done. */
+  later?: PlanPart[];
   leftOut: LeftOut[];
   notes: string[];
 }
@@ -76,21 +85,25 @@ function hasHiddenInput(cluster: Cluster, ref: Ref, { action, reach }: PlanReque
   return inputs.some((input) => input && cluster.presenceOf(input) === "hidden");
 }
 
-function stepsOfFinding(scene: Scene, id: string): Step[] {
-  const finding = findingWithId(scene, id);
-  if (!finding) throw new NotFound("That finding is gone. Its cause may have been fixed meanwhile.");
-  return finding.fix.flatMap(({ step }) => step ?? []);
-}
-
-function inSequence(steps: readonly Step[], possible: (step: Step) => boolean): OrderedStep[] {
-  const kept: OrderedStep[] = [];
-  for (const step of steps) {
-    // After "suspend", a "resume" of the same object is possible although it would not be now.
-    if (kept.some(({ ref }) => sameRef(ref, step.ref)) || possible(step)) {
-      kept.push({ ...step, after: kept.length > 0 ? [kept.length - 1] : [] });
+/** A fix, cut before each manual step that follows one that Sluice runs. */
+function partsOfFinding(scene: Scene, id: string, possible: (step: Step) => boolean): PlanPart[] {
+  const fix = findingWithId(scene, id)?.fix;
+  if (!fix) throw new NotFound("That finding is gone. Its cause may have been fixed meanwhile.");
+  let part: PlanPart = { steps: [] };
+  const parts = [part];
+  for (const one of [...fix.filter(({ aside }) => !aside), ...fix.filter(({ aside }) => aside)]) {
+    const { step } = one;
+    if (step) {
+      // After "suspend", a "resume" of the same object is possible although it would not be now.
+      const isKnown = parts.some(({ steps }) => steps.some(({ ref }) => sameRef(ref, step.ref)));
+      const { length } = part.steps;
+      if (isKnown || possible(step)) part.steps.push({ ...step, after: length > 0 ? [length - 1] : [] });
+    } else if (!one.confirms) {
+      if (part.steps.length > 0) parts.push((part = { steps: [] }));
+      (part.manual ??= []).push(one);
     }
   }
-  return kept;
+  return parts;
 }
 
 /** What must be fixed before a step can succeed: sources, dependencies, and the children that a layer waits for. */
@@ -118,24 +131,35 @@ export function planFor(scene: Scene, request: PlanRequest): Plan {
     if (reason) leftOut.set(refId(step.ref), { ref: step.ref, reason });
     return !reason;
   };
-  const ordered =
+  const parts =
     request.finding === undefined
-      ? mergePlans(
-          request.refs.map((ref) => stepsFor(cluster, ref, request).filter(possible)),
-          inputsAmong(cluster, request.refs),
-        )
-      : inSequence(stepsOfFinding(scene, request.finding), possible);
-  const awaited = new Set(ordered.flatMap(({ ref, asParent }) => (asParent ? [] : refId(ref))));
+      ? [
+          {
+            steps: mergePlans(
+              request.refs.map((ref) => stepsFor(cluster, ref, request).filter(possible)),
+              inputsAmong(cluster, request.refs),
+            ),
+          },
+        ]
+      : partsOfFinding(scene, request.finding, possible);
+  const awaited = new Set(
+    parts.flatMap(({ steps }) => steps.flatMap(({ ref, asParent }) => (asParent ? [] : refId(ref)))),
+  );
   const commandFor = (step: Step): string | undefined =>
     step.asParent && (awaited.has(refId(step.ref)) || isUnhealthyParent(cluster, step))
       ? requestCommand(step)
       : fluxCommand(step);
-  return {
-    steps: ordered.map((step) => ({
+  const [first = { steps: [] }, ...later] = parts.map((part): PlanPart => ({
+    ...part,
+    steps: part.steps.map((step) => ({
       ...step,
       command: aimed({ command: commandFor(step) }, scene.source?.flags).command,
       caution: cautionFor(cluster, step),
     })),
+  }));
+  return {
+    ...first,
+    ...(later.length > 0 && { later }),
     leftOut: [...leftOut.values()],
     notes: request.refs.some((ref) => hasHiddenInput(cluster, ref, request)) ? [HIDDEN_INPUT] : [],
   };

@@ -34,3 +34,6 @@ export interface PlanEnd {
 }
 
 export type PlanProgress = StepProgress | PlanEnd;
+
+export const hasWorked = ({ outcome, reconciles }: PlanEnd): boolean =>
+  outcome === "done" && reconciles.failed + reconciles.unconfirmed === 0;

@@ -25,6 +25,8 @@ export interface Written {
   object: KubeObject;
 }
 
+const UNANSWERED = "Requested. The controller has not answered yet.";
+
 const running = (message: string): RequestOutcome => ({ state: "running", message });
 const done = (message: string): RequestOutcome => ({ state: "done", message });
 const failed = (message: string): RequestOutcome => ({ state: "failed", message });
@@ -101,10 +103,14 @@ function activityOf(target: FluxObject, handled: boolean): string {
     return `Checking the health${revision}, for up to ${formatAge(target.timeout)}. A request waits for a running check to end.`;
   }
   if (target.ready?.status === "Unknown") return activity || target.ready.message || "Reconciling.";
-  return handled
-    ? "The controller took the request, but has not acted on the present spec."
-    : "Requested. The controller has not answered yet.";
+  return handled ? "The controller took the request, but has not acted on the present spec." : UNANSWERED;
 }
+
+/** A controller ends its pass a moment before it echoes the request, which must not read as a step back. */
+export const goingOnFrom = (last: string, message: string): string =>
+  message === UNANSWERED && last !== "" && last !== UNANSWERED
+    ? "A pass has ended. Waiting for the controller to confirm this request."
+    : message;
 
 function failureOf({ object, ready, state }: FluxObject): string {
   const said =

@@ -20,6 +20,8 @@ export interface FixStep {
   cures?: Ref;
   /** It only shows the result of the step before it. When Sluice runs that step, it looks by itself. */
   confirms?: boolean;
+  /** A remark that no later step depends on. A plan that Sluice runs pauses for any other manual step. */
+  aside?: boolean;
 }
 
 /**

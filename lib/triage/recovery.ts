@@ -56,7 +56,7 @@ function catchUp(cluster: Cluster, layers: readonly FluxObject[]): FixStep[] {
     .sort((left, right) => ancestorCount(cluster, left) - ancestorCount(cluster, right))
     .flatMap((layer) => deliverContent(cluster, layer));
   return layers.length > MOST_LAYERS
-    ? [...steps, { text: "The other blocked layers follow by themselves." }]
+    ? [...steps, { text: "The other blocked layers follow by themselves.", aside: true }]
     : steps;
 }
 

@@ -1,5 +1,5 @@
 import type { Result } from "@/lib/actions/progress";
-import { outcomeOfRequest, type Written } from "@/lib/actions/request-outcome";
+import { goingOnFrom, outcomeOfRequest, type Written } from "@/lib/actions/request-outcome";
 import { formatAge, MINUTE, SECOND } from "@/lib/base/time";
 import { readFlux } from "@/lib/flux/model";
 import { kindOf } from "@/lib/store/kinds";
@@ -41,8 +41,9 @@ export function awaitResult(
     };
     const judge = (): void => {
       const { state, message } = outcomeOfRequest(written, lookup(written.step.ref)?.object, lookup);
+      const next = goingOnFrom(lastMessage, message);
       if (state !== "running") finish({ state, message });
-      else if (message !== lastMessage) report((lastMessage = message));
+      else if (next !== lastMessage) report((lastMessage = next));
     };
     const stop = (): void =>
       finish({ state: "unconfirmed", message: "Stopped waiting. The request stands." });

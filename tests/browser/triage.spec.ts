@@ -121,6 +121,21 @@ test("a failed source stops the plan before the object", async ({ page }) => {
   expect(passesIn("stop")).toEqual(["GitRepository/stop/repo"]);
 });
 
+test("a fix pauses at a manual step in its middle, and goes on when told to", async ({ page }) => {
+  const stuck = flux.stuckStatefulSet("store");
+  await on.plane.apply(stuck);
+  await page.goto(`${on.sluice.url}/?finding=image-pull:StatefulSet/store/db`);
+  await press(page, "Run the fix…");
+  await press(page, "Run 2 steps");
+  await expect(page.getByRole("dialog")).toContainText(/Paused.*delete pod db-0/);
+  expect(passesIn("store")).toEqual(["GitRepository/store/repo"]);
+  await on.plane.delete(stuck.at(-1)!);
+  await press(page, "Continue with 1 step");
+  await expect(page.getByRole("dialog")).toContainText("Finished");
+  expect(passesIn("store")).toEqual(["GitRepository/store/repo", "Kustomization/store/data"]);
+  await on.plane.delete(stuck.at(-2)!);
+});
+
 test("a running plan survives Escape and Back, and can be stopped", async ({ page }) => {
   await on.plane.apply(team("slow", "app"));
   controllers.checking.add("Kustomization/slow/app");

@@ -2,10 +2,11 @@
 import { createServer } from "node:http";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { type ControlPlane, startControlPlane } from "@/tests/support/control-plane";
-import { buildFailed, gitRepository, kustomization } from "@/tests/support/manifests";
+import { buildFailed, gitRepository, kustomization, stuckStatefulSet } from "@/tests/support/manifests";
 import { freePort } from "@/tests/support/process";
 import { binding } from "@/tests/support/rbac";
 import { runSluice, type Sluice, startSluice } from "@/tests/support/sluice";
+import { FluxStandIn } from "@/tests/support/flux-stand-in";
 
 let plane: ControlPlane;
 let sluice: Sluice;
@@ -111,6 +112,19 @@ test("fix shows its plan, runs nothing unasked, and then resumes as the caller",
   expect([code, JSON.parse(stdout).end.outcome]).toEqual([0, "done"]);
   expect(stderr).toMatch(/\[2\/2\] resume Kustomization\/calm\/paused: done/);
   expect((await as("developer", "fix", id, "--yes")).stderr).toMatch(/There is no finding/);
+});
+
+test("fix --yes stops before a manual step, and says what is left", async () => {
+  const [, layer] = stuckStatefulSet("store");
+  await plane.apply(stuckStatefulSet("store"));
+  const flux = new FluxStandIn(plane);
+  onTestFinished(() => flux.stop());
+  const { code, stdout } = await runSluice(["fix", "image-pull:StatefulSet/store/db", "--yes"], {
+    env: { KUBECONFIG: plane.kubeconfig },
+  });
+  expect(stdout).toMatch(/Stopped before a manual step.*delete pod db-0.*reconcile kustomization data/s);
+  expect([code, flux.passes]).toEqual([1, ["GitRepository/store/repo"]]);
+  expect((await plane.get(layer!)).metadata.annotations).toBeUndefined();
 });
 
 test("a gate does not pass on the server's old data", async () => {

@@ -141,3 +141,35 @@ export function event(namespace: string, name: string, fields = {}): Manifest {
     ...fields,
   };
 }
+
+/** A layer that waits for a StatefulSet. The fix has a manual step in its middle: deleting the Pod. */
+export function stuckStatefulSet(namespace: string): Manifest[] {
+  const labels = { app: "db" };
+  const image = "registry.example.com/db:9";
+  const spec = { containers: [{ name: "db", image }] };
+  const waiting = { reason: "ImagePullBackOff", message: `${image}: not found` };
+  const owner = { apiVersion: "apps/v1", kind: "StatefulSet", name: "db", uid: "db", controller: true };
+  const said = `health check failed after 30s: timeout waiting for: [StatefulSet/${namespace}/db status: 'InProgress']`;
+  return [
+    gitRepository(`${namespace}/repo`),
+    kustomization(`${namespace}/data`, { spec: { wait: true }, status: failing("HealthCheckFailed", said) }),
+    {
+      apiVersion: "apps/v1",
+      kind: "StatefulSet",
+      metadata: { namespace, name: "db", labels: ownedBy(`${namespace}/data`) },
+      spec: { selector: { matchLabels: labels }, template: { metadata: { labels }, spec } },
+      status: { observedGeneration: 1, replicas: 1 },
+    },
+    {
+      apiVersion: "v1",
+      kind: "Pod",
+      metadata: { namespace, name: "db-0", labels, ownerReferences: [owner] },
+      spec,
+      status: {
+        containerStatuses: [
+          { name: "db", image, imageID: "", ready: false, restartCount: 0, state: { waiting } },
+        ],
+      },
+    },
+  ];
+}

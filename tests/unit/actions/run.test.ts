@@ -254,6 +254,17 @@ describe("a step's real result", () => {
     expect(states()).toEqual(["done"]);
   });
 
+  test("progress does not step back between the end of a pass and the echo of the request", async () => {
+    const bench = estate();
+    const { latest } = await bench.run([step(WEB)]);
+    await bench.report(WEB, checkingHealth(OLD));
+    await bench.report(WEB, { conditions: [condition("Ready", "True", "ReconciliationSucceeded", "")] });
+    expect(latest[0]).toMatchObject({
+      state: "running",
+      message: expect.stringMatching(/^A pass has ended/),
+    });
+  });
+
   test("with no controller the result is unconfirmed, and the plan stops", async () => {
     const { end, latest, states } = await estate().run([step(SOURCE), step(WEB)], { timeoutSeconds: 0.01 });
     expect((await end).outcome).toBe("unconfirmed");

@@ -147,21 +147,44 @@ describe("a StatefulSet whose Pod must be deleted once its tag is corrected", ()
     ]);
   });
 
-  test("has the same steps in the plan that Sluice runs", () => {
+  test("has the same steps in the plan that Sluice runs, which pauses until the Pod is deleted", () => {
     const scene = sceneWith(inChart, FULL_SCOPE);
     const { id, fix } = triage(scene)[0]!;
-    const { steps } = planFor(scene, planRequest.parse({ finding: id }));
-    expect(steps.map(({ command }) => command)).toEqual(
-      fix.flatMap(({ step, command }) => (step ? command : [])),
-    );
-    expect(steps.map(({ ref, asParent = false, reset = false }) => [ref.name, asParent, reset])).toEqual([
-      ["fleet", false, false],
-      ["apps", true, false],
-      ["api", true, true],
-      ["api", false, true],
-      ["apps", false, false],
+    const plan = planFor(scene, planRequest.parse({ finding: id }));
+    const parts = [plan, ...plan.later!];
+    expect(
+      parts.flatMap(({ manual = [], steps }) => [...manual, ...steps].map((one) => one.command)),
+    ).toEqual(fix.flatMap(({ confirms, command }) => (confirms ? [] : [command])));
+    expect(
+      parts.map(({ steps }) =>
+        steps.map(({ ref, asParent = false, reset = false, after }) => [ref.name, asParent, reset, after]),
+      ),
+    ).toEqual([
+      [
+        ["fleet", false, false, []],
+        ["apps", true, false, [0]],
+        ["api", true, true, [1]],
+      ],
+      [
+        ["api", false, true, []],
+        ["apps", false, false, [0]],
+      ],
     ]);
   });
+});
+
+test.each([
+  ["claim-pending", "claim-pending", true],
+  ["git-host-down", "source-unreachable", false],
+  ["source-behind", "source-behind", false],
+])("in the case %s, the plan for %s pauses: %s", (name, code, pauses) => {
+  const { snapshot, expected } = ["cases/triage", "recorded/triage"]
+    .flatMap(casesIn)
+    .find((one) => one.name === name)!;
+  const scene = sceneOfFile(snapshot, { now: expected.now, scope: FULL_SCOPE });
+  const { id } = triage(scene).find((finding) => finding.code === code)!;
+  const { later } = planFor(scene, planRequest.parse({ finding: id }));
+  expect(later!.map(({ steps }) => steps.length > 0)).toEqual([pauses]);
 });
 
 test("a provider's corrected URL comes through its parent, and a service is no private repository", () => {

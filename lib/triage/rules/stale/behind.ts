@@ -33,7 +33,12 @@ export function sourcesBehind({ cluster, now }: Scene): Signal[] {
               `Reconcile ${named(source.ref)} first. Its readers alone would apply the old revision again.`,
             ),
             ...(slow
-              ? [{ text: "It has not been due to poll. Shorten spec.interval, or add it to a Receiver." }]
+              ? [
+                  {
+                    text: "It has not been due to poll. Shorten spec.interval, or add it to a Receiver.",
+                    aside: true,
+                  },
+                ]
               : []),
           ],
           since,
