@@ -36,8 +36,8 @@ export function logForPeople(): void {
   write = (line) => {
     const entry: unknown = JSON.parse(line);
     const message = textAt(entry, "msg");
-    // A report that cannot reach the cluster ends with this very problem.
-    if (said.has(message) || textAt(entry, "problem")) return;
+    // A report says these itself, once it knows that they last.
+    if (said.has(message) || textAt(entry, "problem") || textAt(entry, "state") === "forbidden") return;
     said.add(message);
     const [subject, cause] = [
       ["kind", "group", "cluster"],

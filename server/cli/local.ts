@@ -20,6 +20,8 @@ import type { Reader } from "./reader";
 import { findSource } from "./source";
 import { writeText } from "./terminal";
 import { whyViewIsPartial } from "@/lib/api/shell/watched";
+import type { Cluster } from "@/lib/store/cluster";
+import { KNOWN_KINDS } from "@/lib/store/kinds";
 
 /** A server waits for an absent cluster to return. A command says why it cannot answer. */
 async function untilSynced(source: Source): Promise<void> {
@@ -28,6 +30,11 @@ async function untilSynced(source: Source): Promise<void> {
     const problem = source.problem();
     if (problem) throw new SluiceError(502, "no-cluster", problem);
   }
+}
+
+function firstRefusal(cluster: Cluster): string | undefined {
+  const kind = KNOWN_KINDS.find((one) => cluster.statusOf(one).state === "forbidden");
+  return kind && `${kind.kind}: ${cluster.statusOf(kind).reason ?? "Sluice may not list this kind."}`;
 }
 
 type OpenPast = () => Promise<Past | undefined>;
@@ -63,8 +70,9 @@ async function withCluster<Result>(
     for (const notice of source.info.notices ?? []) writeText(process.stderr, `sluice: left out: ${notice}`);
     if (source.info.mixedClusters) writeText(process.stderr, `sluice: ${source.info.mixedClusters}`);
     const cluster = restrict(source.store.cluster(), source.scope ?? FULL_SCOPE);
-    const partial = whyViewIsPartial(cluster);
-    if (partial) writeText(process.stderr, `sluice: ${name ? `${name}: ` : ""}${partial}`);
+    const gap =
+      whyViewIsPartial(cluster) ?? (source.info.mode === "live" ? firstRefusal(cluster) : undefined);
+    if (gap) writeText(process.stderr, `sluice: ${name ? `${name}: ` : ""}${gap}`);
     const recorded = await recordedChanges(command, source, settings);
     return await work(
       { cluster, now: source.now(), settings, recent: {}, recorded, source: source.info },

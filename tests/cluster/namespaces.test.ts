@@ -55,7 +55,7 @@ test("a team's account is followed from the namespace that it names into its oth
     state: "synced",
     namespaces: 2,
   });
-  expect(stderr).toContain("Only 2 namespaces can be seen: data and shop.");
+  expect(stderr).toMatch(/^sluice: Only 2 namespaces can be seen: data and shop\.[^\n]*\n$/);
 });
 
 test("namespaces are found where they may be listed, and a gate never passes one that is not watched", async () => {
@@ -66,6 +66,7 @@ test("namespaces are found where they may be listed, and a gate never passes one
   ]);
   expect(alarmsIn(JSON.parse(found.stdout))).toEqual(["build-failed:Kustomization/bank/web"]);
   expect([refused.code, nowhere.code]).toEqual([2, 2]);
+  expect(nowhere.stderr).toContain("name them with --watch-namespace");
 });
 
 test("--watch-namespace confines an administrator, and its snapshot proves nothing of the rest", async () => {

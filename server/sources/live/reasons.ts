@@ -1,6 +1,6 @@
 // What a kind's status says when it is not synced. Viewers with few rights read these too, so none names an object.
 import type { KindStatus } from "@/lib/store/coverage";
-import { type Kind, KNOWN_KINDS } from "@/lib/store/kinds";
+import { type Kind, KINDS, KNOWN_KINDS } from "@/lib/store/kinds";
 import { ApiError } from "@/server/kube/api";
 import { EXPIRED } from "@/server/kube/collection";
 import type { Resource } from "@/server/kube/paths";
@@ -12,7 +12,16 @@ export function missingRule({ group, plural }: Pick<Resource, "group" | "plural"
 export function forbidden(kind: Kind, served: Resource | undefined): KindStatus {
   const resource = served ?? KNOWN_KINDS.find(({ id }) => id === kind.id);
   const advice = resource ? missingRule(resource) : "Bind its account to the ClusterRole system:discovery.";
-  return { state: "forbidden", deniedTo: "sluice", reason: `Sluice may not list this kind. ${advice}` };
+  // An account that is refused the first of Flux's kinds is most likely a team's.
+  const hint =
+    kind.id === KINDS.Kustomization.id
+      ? " If its rights are in a few namespaces, name them with --watch-namespace."
+      : "";
+  return {
+    state: "forbidden",
+    deniedTo: "sluice",
+    reason: `Sluice may not list this kind.${hint} ${advice}`,
+  };
 }
 
 export function notInstalled({ id }: Kind): KindStatus {

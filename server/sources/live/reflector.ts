@@ -1,6 +1,6 @@
 import { messageOf, SluiceError } from "@/lib/base/errors";
 import { MINUTE, SECOND } from "@/lib/base/time";
-import type { KindStatus } from "@/lib/store/coverage";
+import type { CoverageState, KindStatus } from "@/lib/store/coverage";
 import { type Kind, KNOWN_KINDS } from "@/lib/store/kinds";
 import { ApiError } from "@/server/kube/api";
 import { Backoff, pause } from "@/server/kube/backoff";
@@ -209,6 +209,7 @@ export class Reflector {
     this.report(
       status.reason ?? "",
       status.state === "forbidden" && !this.upstream.isConfined ? "warn" : "debug",
+      status.state,
     );
     this.standing.set(status);
     // Absent kinds all ask at the same moment, and so share one discovery request.
@@ -217,10 +218,10 @@ export class Reflector {
       : this.backoff.next();
   }
 
-  private report(message: string, level: "debug" | "warn" | "error"): void {
+  private report(message: string, level: "debug" | "warn" | "error", state?: CoverageState): void {
     if (message !== this.trouble?.message) {
       const { namespace, name } = this.selection;
-      log[level]({ kind: this.kind.id, namespace, name, cause: message }, "A kind cannot be followed");
+      log[level]({ kind: this.kind.id, namespace, name, state, cause: message }, "A kind cannot be followed");
     }
     this.trouble = { since: this.trouble?.since ?? Date.now(), message };
   }
