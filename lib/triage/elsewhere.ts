@@ -3,13 +3,13 @@ import { uniqueBy } from "@/lib/base/collections";
 import { findFlux } from "@/lib/flux/model";
 import { isUnwell } from "@/lib/kube/complaints";
 import type { Ref } from "@/lib/store/object";
-import { refId } from "@/lib/store/ref";
+import { refId, sameRef } from "@/lib/store/ref";
 import type { Finding } from "./finding";
 import { followObject } from "./links/objects";
 import { heldByService } from "./links/services";
 import type { Scene } from "./scene";
 import { held, type Signal } from "./signals";
-import { triageWith } from "./triage";
+import { triage, triageWith } from "./triage";
 import { unreadyByOwner, unreadyWorkload } from "./workloads/unready";
 
 export interface Waiter {
@@ -47,10 +47,18 @@ function holdsOn(scene: Scene, { layer, said, awaited }: Waiter, index: number):
 export function causesFor(scene: Scene, waiters: readonly Waiter[]): { finding: Finding; holds: number[] }[] {
   const elsewhere = (here: Scene): Signal[] =>
     waiters.flatMap((waiter, index) => holdsOn(here, waiter, index));
-  return triageWith(scene, elsewhere).flatMap((finding) => {
+  const findings = triageWith(scene, elsewhere);
+  // One of this cluster's own findings may have merged with what the layer waits for. Links and plans need its id.
+  const ids = new Set(findings.map(({ id }) => id));
+  const merged = triage(scene).filter(({ id }) => !ids.has(id));
+  return findings.flatMap((finding) => {
     const holds = finding.blocked.filter(isStandIn).map(({ name }) => Number(name));
+    if (holds.length === 0) return [];
     const blocked = finding.blocked.filter((ref) => !isStandIn(ref));
     const evidence = finding.evidence.filter(({ ref }) => !isStandIn(ref));
-    return holds.length > 0 ? { finding: { ...finding, blocked, evidence }, holds } : [];
+    const own = merged.find(
+      ({ code, subject }) => code === finding.code && blocked.some((ref) => sameRef(ref, subject)),
+    );
+    return { finding: { ...finding, id: (own ?? finding).id, blocked, evidence }, holds };
   });
 }

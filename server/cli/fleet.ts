@@ -9,6 +9,8 @@ import { withLocalReader } from "./local";
 import { atOf } from "./past";
 import type { Reader } from "./reader";
 import { serverOf } from "./server";
+import { type ClusterStanding, isBlind } from "@/lib/api/fleet/gather";
+import { BadInput } from "@/lib/base/errors";
 
 /** `ask` fails with a `SluiceError` while the cluster cannot be read, and tries again each time. */
 export interface ClusterReader {
@@ -80,4 +82,11 @@ export async function withReaders<Result>(
   let finish: (() => void) | undefined;
   const done = new Promise<void>((resolve) => (finish = resolve));
   return work(gatheredHere(names.map((name) => lazyReader(command, name, done)))).finally(() => finish?.());
+}
+
+/** With no cluster read, an empty report would be no answer. */
+export function requireSomeRead(clusters: readonly ClusterStanding[]): void {
+  if (!clusters.every(isBlind)) return;
+  const reasons = clusters.map(({ name, state, problem = state }) => `${name}: ${problem}`);
+  throw new BadInput(["No cluster could be read.", ...reasons].join("\n"));
 }

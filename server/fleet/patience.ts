@@ -8,14 +8,17 @@ export const PATIENCE = 3 * SECOND;
 const SECOND_CHANCE = SECOND / 4;
 /** As long as a viewer's revoked right may linger elsewhere. */
 const OLDEST_REPLY = 30 * SECOND;
+/** A prompt reply is kept only for an open page, whose rows must not vanish when the next one is late. */
+const UNTIL_ASKED_AGAIN = 6 * SECOND;
 const MOST_QUESTIONS = 20_000;
 
 type Outcome<Reply> = { at: number } & ({ reply: Reply } | { error: unknown });
 
 interface Question<Reply> {
   running?: { outcome: Promise<Outcome<Reply>>; waitsUntil: number };
-  /** Kept only if it came too late for whoever asked. */
-  late?: Outcome<Reply>;
+  last?: Outcome<Reply>;
+  /** The last outcome came too late for whoever asked. */
+  isSlow?: boolean;
 }
 
 /**
@@ -39,7 +42,7 @@ export class Patience<Reply extends { standing: Standing }> {
       const timer = setTimeout(() => resolve(undefined), left);
       void outcome.then(resolve).finally(() => clearTimeout(timer));
     });
-    const last = fresh ?? question.late;
+    const last = fresh ?? question.last;
     const age = last ? performance.now() - last.at : Infinity;
     if (!last || age > OLDEST_REPLY)
       throw new SluiceError(504, "unreachable", `It has not answered within ${patience / SECOND} s.`);
@@ -65,9 +68,10 @@ export class Patience<Reply extends { standing: Standing }> {
     );
     this.questions.set(key, question);
     void outcome.then((ended) => {
-      Object.assign(question, { running: undefined, late: ended });
-      if (ended.at - started <= patience) this.questions.delete(key);
+      const isSlow = ended.at - started > patience;
+      Object.assign(question, { running: undefined, last: ended, isSlow });
+      this.questions.set(key, question, { ttl: isSlow ? MINUTE : UNTIL_ASKED_AGAIN });
     });
-    return { outcome, waitsUntil: started + (question.late ? SECOND_CHANCE : patience) };
+    return { outcome, waitsUntil: started + (question.isSlow ? SECOND_CHANCE : patience) };
   }
 }

@@ -7,6 +7,8 @@ import { textAt, tryParseJson } from "@/lib/base/fields";
 // Next.js replaces the global one as it starts, with one that caches and copies replies.
 const { fetch } = globalThis;
 
+const UNTRUSTED = /SELF_SIGNED|^UNABLE_TO_(?:VERIFY_LEAF|GET_ISSUER)/;
+
 /** The token of whoever runs the command. */
 export function ownToken(): string | undefined {
   const token = process.env.SLUICE_TOKEN?.trim().replace(/^Bearer +/i, "");
@@ -98,10 +100,10 @@ export class SluiceClient {
 
   lost(error: unknown): SluiceError {
     const cause = error instanceof Error && error.cause ? error.cause : error;
-    const why =
-      textAt(cause, "name") === "TimeoutError"
-        ? "it did not answer in time"
-        : messageOf(cause) || textAt(cause, "code");
-    return new SluiceError(502, "unreachable", `${this.label} cannot be reached: ${why}`);
+    const code = textAt(cause, "code") ?? "";
+    const isLate = cause instanceof Error && cause.name === "TimeoutError";
+    const why = isLate ? "it did not answer in time" : messageOf(cause) || code;
+    const hint = UNTRUSTED.test(code) ? ". To trust its certificate authority, set NODE_EXTRA_CA_CERTS." : "";
+    return new SluiceError(502, "unreachable", `${this.label} cannot be reached: ${why}${hint}`);
   }
 }

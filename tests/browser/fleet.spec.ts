@@ -162,7 +162,7 @@ for (const mode of MODES) {
     const otherSource = await source(other);
 
     await open(page, "/");
-    await expect(rows(page)).toHaveCount(3);
+    await expect(rows(page).filter({ hasText: "Build failed" })).toHaveCount(3);
     await expect(page.getByRole("navigation", { name: "Screens" })).toContainText("3 root causes");
     await rows(page).filter({ hasText: "Same commit main@aaaaaaa" }).click();
     await page.getByRole("list", { name: "Where it strikes" }).getByRole("link", { name: other }).click();

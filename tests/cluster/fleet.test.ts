@@ -87,14 +87,15 @@ describe("the command line", () => {
     expect(unread.stdout).toContain("odd is unreachable");
   });
 
-  test.each([
+  test.concurrent.for([
     ["fix some-id --contexts staging,prod", "Say which cluster with --cluster: staging and prod."],
     ["triage --contexts staging,prd", 'no context "prd"'],
     ["triage --contexts staging,prod --cluster odd", 'no cluster named "odd"'],
+    ["versions --contexts staging,odd --cluster odd", "No cluster could be read."],
     ["serve --contexts staging --context prod", "Give --contexts or --context, not both."],
     ["serve --member prod=http://sluice.example.com", "needs https unless it is on loopback"],
     ["serve --member prod=http://127.0.0.1:1", 'Two clusters are named "prod"'],
-  ])("sluice %s is refused", async (line, said) => {
+  ] as const)("sluice %s is refused", async ([line, said], { expect }) => {
     expect(await run(...line.split(" "))).toMatchObject({ code: 2, stderr: expect.stringContaining(said) });
   });
 });

@@ -1,7 +1,14 @@
 import { z } from "zod";
 import type { SeverityCounts } from "@/lib/api/triage/findings";
 import type { DigestReply } from "./digest";
-import { type Answer, askEach, type ClusterStanding, coverageAcross, defineFleetView } from "./gather";
+import {
+  type Answer,
+  askEach,
+  type ClusterStanding,
+  coverageAcross,
+  defineFleetView,
+  isBlind,
+} from "./gather";
 
 /** The figures are absent when the cluster gave no answer. */
 export interface ClusterRow extends ClusterStanding {
@@ -12,8 +19,9 @@ export interface ClusterRow extends ClusterStanding {
 }
 
 export function clusterRowOf({ cluster, reply }: Answer<DigestReply>): ClusterRow {
-  const isBlind = !reply || cluster.state === "unreachable" || cluster.state === "forbidden";
-  return isBlind ? cluster : { ...cluster, counts: reply.counts, layers: reply.layers, broken: reply.broken };
+  return !reply || isBlind(cluster)
+    ? cluster
+    : { ...cluster, counts: reply.counts, layers: reply.layers, broken: reply.broken };
 }
 
 export const clustersView = defineFleetView(z.object({}), async (clusters) => {

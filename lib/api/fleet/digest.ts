@@ -17,6 +17,7 @@ import { namedUnhealthy } from "@/lib/triage/links/health-checks";
 import type { Scene } from "@/lib/triage/scene";
 import { type Common, commonCauseOf } from "./common-cause";
 import { type Standing, standingOf } from "./standing";
+import { KINDS } from "@/lib/store/kinds";
 
 export interface DigestFinding extends FindingRow {
   common?: Common;
@@ -75,8 +76,12 @@ export const digestView = defineView(
       context,
       filters,
     );
+    // A cluster without the namespace has nothing to hide there. One that will not show it may.
+    const isAbsent = (name: string): boolean =>
+      context.cluster.presenceOf({ kind: KINDS.Namespace.kind, name }) === "absent";
+    const { namespace } = filters;
     return {
-      standing: standingOf(context, noNamespace ? undefined : filters.namespace),
+      standing: standingOf(context, namespace && !isAbsent(namespace) ? namespace : undefined),
       hasNamespace: !noNamespace,
       findings: findings.map((finding) => ({
         ...rowOf(finding, cap ?? Infinity),

@@ -32,6 +32,8 @@ export interface ClusterStanding extends Standing {
   name: string;
 }
 
+export const isBlind = ({ state }: Standing): boolean => state === "unreachable" || state === "forbidden";
+
 export interface Answer<Reply> {
   cluster: ClusterStanding;
   /** Absent when the cluster gave none. */

@@ -4,6 +4,7 @@ import { nameInFleet } from "@/lib/flux/target";
 import { type DigestFinding, MOST_WAITERS } from "./digest";
 import { type AskedCluster, askEach } from "./gather";
 import { keyOfFinding } from "./keys";
+import { sameRef } from "@/lib/store/ref";
 
 export interface Located {
   cluster: string;
@@ -55,7 +56,8 @@ export async function followToSpokes(
   const own = findings.filter((one) => !explained.has(one)).map((one): Root => ({ ...one, symptoms: [] }));
   const byKey = groupBy([...own, ...causes], ({ cluster, finding }) => keyOfFinding(cluster, finding.id));
   return [...byKey.values()].map((same) => ({
-    ...same[0],
+    // With what the layer waits for, the spoke's own finding may be part of a wider one.
+    ...(same.find(({ finding }) => !sameRef(finding.subject, same[0].finding.subject)) ?? same[0]),
     symptoms: same.flatMap(({ symptoms }) => symptoms),
   }));
 }

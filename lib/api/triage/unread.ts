@@ -32,8 +32,9 @@ export function whyUnread(
     const { state, reason = "" } = cluster.statusOf(kind);
     const isFailed =
       state === "forbidden" || state === "syncing" || (state === "stale" && cluster.list(kind).length === 0);
-    if (isFailed || (namespace && !cluster.mayList(kind, namespace)))
-      return `${kind.kind}s could not be read. ${reason}`;
+    if (isFailed) return `${kind.kind}s could not be read. ${reason}`;
+    if (namespace && !cluster.mayList(kind, namespace))
+      return `${kind.kind}s could not be read in ${namespace}.`;
   }
   const syncing = KNOWN_KINDS.find((kind) => cluster.statusOf(kind).state === "syncing");
   if (syncing) return `${syncing.kind} objects are still being read.`;

@@ -5,7 +5,7 @@ import type { SeverityCounts } from "@/lib/api/triage/findings";
 import { BadInput } from "@/lib/base/errors";
 import { parseMoment } from "@/lib/history/moment";
 import { failOnOption, gate } from "@/server/cli/fail-on";
-import { clusterNamesOf, withReaders } from "@/server/cli/fleet";
+import { clusterNamesOf, requireSomeRead, withReaders } from "@/server/cli/fleet";
 import { withHelp } from "@/server/cli/help";
 import { atOf } from "@/server/cli/past";
 import { printerOf, report, reportCommand } from "@/server/cli/report";
@@ -47,8 +47,7 @@ async function reportFleet({ namespace, all }: Options, names: readonly string[]
   );
   const { clusters, counts, noNamespace } = reply;
   const reasons = clusters.flatMap(({ name, problem }) => (problem ? `${name}: ${problem}` : []));
-  if (clusters.every((cluster) => !cluster.counts))
-    throw new BadInput(`No cluster could be read.\n${reasons.join("\n")}`);
+  requireSomeRead(clusters);
   if (noNamespace) throw new BadInput(noNamespace);
   await print(reply, () =>
     fleetFindingsAsText(reply, at ? parseMoment("--at", at, Date.now()) : Date.now(), all),

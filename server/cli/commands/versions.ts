@@ -3,7 +3,7 @@ import { z } from "zod";
 import type { AppRow, VersionsReply } from "@/lib/api/fleet/versions";
 import { UNPAGED } from "@/lib/api/params";
 import { count, listInWords } from "@/lib/base/words";
-import { withReaders } from "@/server/cli/fleet";
+import { requireSomeRead, withReaders } from "@/server/cli/fleet";
 import { withHelp } from "@/server/cli/help";
 import { printerOf, reportCommand } from "@/server/cli/report";
 import { paint } from "@/server/cli/terminal";
@@ -42,6 +42,7 @@ export const versionsCommand: Command = reportCommand(
     await withReaders(versionsCommand, async (fleet) => {
       const differing = !all && fleet.clusters.length > 1;
       const reply = await fleet.gather("fleet/versions", { q: words.join(" "), differing, ...UNPAGED });
+      requireSomeRead(reply.clusters);
       await print(reply, () => asText(reply));
     });
   });

@@ -32,6 +32,7 @@ import {
   waitingFor,
 } from "@/tests/unit/triage/world";
 import { type Clusters, gather } from "./fleet";
+import { viewerOf } from "@/tests/unit/actions/scopes";
 
 const alarms = async (clusters: Clusters, params = {}) =>
   (await gather("fleet/findings", clusters, { severity: "critical,warning", ...params })).findings;
@@ -262,6 +263,29 @@ describe("hub and spoke", () => {
     ]);
   });
 
+  test("a cause that also holds up the spoke's own layer is one row, under the id that the spoke knows", async () => {
+    const claims = ["near", "far"].map((name) =>
+      object(
+        "v1",
+        "PersistentVolumeClaim",
+        `shop/${name}`,
+        spec({ storageClassName: "fast" }),
+        status({ phase: "Pending" }),
+      ),
+    );
+    const edge = [
+      git(),
+      layer("ops/cart", unhealthy("PersistentVolumeClaim/shop/near")),
+      object("storage.k8s.io/v1", "StorageClass", "slow"),
+      ...claims,
+    ];
+    const found = await alarms({ hub: hub(byApi, unhealthy("PersistentVolumeClaim/shop/far")), edge });
+    expect(found.map(({ id, subject, clusters }) => [id, subject.name, clusters.join()])).toEqual([
+      [alarmsIn(edge)[0]!.id, "fast", "hub,edge"],
+    ]);
+    expect(alarmsIn(edge)[0]!.subject.name).toBe("near");
+  });
+
   test("it stays the hub's when the spoke shows nothing, is another cluster, is away, or has other trouble", async () => {
     const own = "health-check-failed | hub";
     const away = {
@@ -303,4 +327,21 @@ test("a cluster that gives no answer has a problem and no counts, and no kind is
     ["old", "stale", "It is away.", 1],
   ]);
   expect(new Set(coverage.map(({ state }) => state))).toEqual(new Set(["forbidden"]));
+});
+
+test("a cluster that will not show the namespace asked for is unread, and one that lacks it is not", async () => {
+  const clusters = {
+    hiding: sceneWith(
+      [git(), layer("ops/apps"), layer("shop/web", failed("BuildFailed", "no"))],
+      viewerOf(["ops"]),
+    ),
+    lacking: [git(), layer("ops/apps")],
+    having: [git(), layer("shop/web")],
+  };
+  const reply = await gather("fleet/findings", clusters, { namespace: "shop" });
+  expect(reply.clusters.map(({ problem }) => problem)).toEqual([
+    "Kustomizations could not be read in shop.",
+    undefined,
+    undefined,
+  ]);
 });

@@ -60,3 +60,14 @@ test("a late reply is not shown once it is old, nor after a refusal", async () =
   await vi.advanceTimersByTimeAsync(5000);
   expect((await ask())[0]).toBe("Not any more.");
 });
+
+test("a cluster that turns slow keeps its last reply, as stale", async () => {
+  const { cluster, ask } = setUp();
+  await ask();
+  await vi.advanceTimersByTimeAsync(2000);
+  cluster.takes = 5000;
+  expect([await ask(), await ask()]).toEqual([
+    ["stale", PATIENCE],
+    ["stale", 0],
+  ]);
+});
