@@ -3,6 +3,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { chromium, expect as baseExpect } from "@playwright/test";
 import { CHROMIUM_FLAGS, findChromium } from "../support/chromium";
 import { startSluice } from "../support/sluice";
+import { dump } from "js-yaml";
 
 const expect = baseExpect.configure({ timeout: 90_000 });
 // The graph's camera moves, and dialogs fade in.
@@ -28,11 +29,43 @@ async function take(name: string, text: string | RegExp) {
   console.log(`docs/images/${name}.png`);
 }
 
+/** What one layer applies, as if a commit had dropped its volume claim. */
+async function ordersWithoutClaim() {
+  const { items } = await sluice.api("snapshot");
+  const kept = items.filter(
+    ({ kind, metadata }) =>
+      kind !== "PersistentVolumeClaim" &&
+      metadata.labels?.["kustomize.toolkit.fluxcd.io/name"] === "shop-orders",
+  );
+  return kept
+    .map(({ apiVersion, kind, metadata: { namespace, name, labels }, spec }) =>
+      dump({ apiVersion, kind, metadata: { namespace, name, labels }, spec }),
+    )
+    .join("---\n");
+}
+
 async function otherScreens() {
   await page.goto(`${sluice.url}/tenants`);
   await take("tenants", "webhooks enforcing");
   await page.goto(`${sluice.url}/operators`);
   await take("operators", "Reported");
+
+  await page.goto(`${sluice.url}/layers`);
+  await press("Preview");
+  await page.getByLabel("Rendered manifests").fill(await ordersWithoutClaim());
+  await page.getByRole("complementary").getByRole("button", { name: "Preview", exact: true }).click();
+  await take("preview", "Merging this loses data");
+
+  const fleet = await startSluice(["--demo-fleet"]);
+  try {
+    await page.goto(fleet.url);
+    await page.getByRole("list", { name: "Root causes" }).getByText("Same host").click();
+    await take("fleet", "One cause in 2 clusters");
+    await page.goto(`${fleet.url}/fleet?tab=versions`);
+    await take("versions", "apps differ");
+  } finally {
+    await fleet.stop();
+  }
 }
 
 async function firstIncident() {
