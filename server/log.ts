@@ -41,7 +41,7 @@ export function logForPeople(): void {
     said.add(message);
     const [subject, cause] = [
       ["kind", "group", "cluster"],
-      ["cause", "err"],
+      ["cause", "err", "error"],
     ].map((fields) => fields.map((field) => textAt(entry, field)).find(Boolean));
     const sentence = [`${message}${subject ? ` (${subject})` : ""}`, cause].filter(Boolean).join(": ");
     const hint =

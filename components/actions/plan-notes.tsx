@@ -41,8 +41,9 @@ export function ManualSteps({ part: { manual }, title }: { part: PlanPart; title
   );
 }
 
-const ENDINGS: Record<PlanEnd["outcome"] | "unready", { tone: Tone; title: string }> = {
+const ENDINGS: Record<PlanEnd["outcome"] | "unready" | "paused", { tone: Tone; title: string }> = {
   done: { tone: "ok", title: "Finished" },
+  paused: { tone: "info", title: "Paused" },
   unready: { tone: "warning", title: "Resumed, but not all is Ready" },
   failed: { tone: "critical", title: "Stopped at a failure" },
   unconfirmed: { tone: "warning", title: "No result from Flux" },
@@ -58,9 +59,8 @@ export function Outcome({ run: { plan, end, interruption, progress } }: { run: R
   if (!end) return null;
   const isUnready = end.outcome === "done" && !hasWorked(end);
   const next = plan.later?.[0];
-  if (next?.steps.length && hasWorked(end))
-    return <ManualSteps part={next} title="Paused: do this by hand, then continue" />;
-  const { tone, title } = ENDINGS[isUnready ? "unready" : end.outcome];
+  const isPaused = hasWorked(end) && next !== undefined && next.steps.length > 0;
+  const { tone, title } = ENDINGS[isPaused ? "paused" : isUnready ? "unready" : end.outcome];
   const failures = progress.filter((step) => step?.state === "failed").length;
   // Success on old input is no cause for green.
   const unmoved = tone === "ok" && end.revisions.length > 0 && !end.moved;
@@ -75,7 +75,12 @@ export function Outcome({ run: { plan, end, interruption, progress } }: { run: R
   return (
     <div className="flex flex-col gap-3">
       {ending}
-      {next && hasWorked(end) && <ManualSteps part={next} title="Afterwards, by hand" />}
+      {next && hasWorked(end) && (
+        <ManualSteps
+          part={next}
+          title={isPaused ? "Do this by hand, then continue" : "Afterwards, by hand"}
+        />
+      )}
     </div>
   );
 }

@@ -23,6 +23,8 @@ export interface Actor {
   readOnly: boolean;
   /** Puts a write into the history. */
   record?: (action: ActionRecord) => void;
+  /** Collects the Events still being written, for a command that must not exit before they are. */
+  unfinished?: Promise<void>[];
 }
 
 /** The viewer or, without SSO, the user of Sluice's own credentials. */

@@ -54,10 +54,11 @@ export function logAction(
 
 /** Under Sluice's own account, since few users may create Events. An action never waits for it or fails by it. */
 export function leaveEvent(actor: Actor, step: Step, object: KubeObject, reason: string | undefined): void {
-  actor.source
+  const written = actor.source
     .gateway?.(OWN_ACCOUNT)
     .createEvent(eventFor(actor, step, object, reason))
     .catch((error: unknown) => {
       log.warn({ ref: refId(step.ref), error: messageOf(error) }, "could not record the action as an Event");
     });
+  if (written) actor.unfinished?.push(written);
 }

@@ -125,16 +125,18 @@ export function withLocalReader<Result>(
           import("@/server/actions/run"),
         ]);
         const done: ActionRecord[] = [];
+        const unfinished: Promise<void>[] = [];
         const actor = {
           ...caller,
           name: await actorName(source, OWN_ACCOUNT),
           scope: FULL_SCOPE,
+          unfinished,
           record: (action: ActionRecord) => void done.push(action),
         };
         writableGateway(actor);
         const request = parseWith(OPERATIONS["actions/run"].params, given);
         const end = await runPlan(actor, request, report, new AbortController().signal);
-        await recordActions(command, source, settings, done);
+        await Promise.all([recordActions(command, source, settings, done), ...unfinished]);
         return end;
       },
     });

@@ -2,7 +2,13 @@
 import { createServer } from "node:http";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { type ControlPlane, startControlPlane } from "@/tests/support/control-plane";
-import { buildFailed, gitRepository, kustomization, stuckStatefulSet } from "@/tests/support/manifests";
+import {
+  buildFailed,
+  EVENT,
+  gitRepository,
+  kustomization,
+  stuckStatefulSet,
+} from "@/tests/support/manifests";
 import { freePort } from "@/tests/support/process";
 import { binding } from "@/tests/support/rbac";
 import { runSluice, type Sluice, startSluice } from "@/tests/support/sluice";
@@ -124,6 +130,8 @@ test("fix --yes stops before a manual step, and says what is left", async () => 
   });
   expect(stdout).toMatch(/Stopped before a manual step.*delete pod db-0.*reconcile kustomization data/s);
   expect([code, flux.passes]).toEqual([1, ["GitRepository/store/repo"]]);
+  const events = await plane.list(EVENT);
+  expect(events.filter(({ metadata }) => metadata.namespace === "store")).toHaveLength(1);
   expect((await plane.get(layer!)).metadata.annotations).toBeUndefined();
 });
 

@@ -166,6 +166,7 @@ export function stuckStatefulSet(namespace: string): Manifest[] {
       metadata: { namespace, name: "db-0", labels, ownerReferences: [owner] },
       spec,
       status: {
+        phase: "Pending",
         containerStatuses: [
           { name: "db", image, imageID: "", ready: false, restartCount: 0, state: { waiting } },
         ],

@@ -15,12 +15,12 @@ export function forbidden(kind: Kind, served: Resource | undefined): KindStatus 
   // An account that is refused the first of Flux's kinds is most likely a team's.
   const hint =
     kind.id === KINDS.Kustomization.id
-      ? " If its rights are in a few namespaces, name them with --watch-namespace."
+      ? " Or, if its rights are in a few namespaces, name them with --watch-namespace."
       : "";
   return {
     state: "forbidden",
     deniedTo: "sluice",
-    reason: `Sluice may not list this kind.${hint} ${advice}`,
+    reason: `Sluice may not list this kind. ${advice}${hint}`,
   };
 }
 
