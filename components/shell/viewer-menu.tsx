@@ -2,7 +2,7 @@
 
 import { Download, Ellipsis, FileUp, History, Monitor, Moon, Sun, User } from "lucide-react";
 import { useTheme } from "next-themes";
-import { type ReactNode, useRef, useState } from "react";
+import { type ComponentProps, type ReactNode, useRef, useState } from "react";
 import { useSession } from "@/components/live/hooks";
 import { useLive } from "@/components/live/provider";
 import { useHasHistory, useRewind } from "@/components/live/rewind";
@@ -41,13 +41,14 @@ export function ViewerMenu(): ReactNode {
   const { setTheme } = useTheme();
   const { download, progress } = useSnapshotDownload();
   const picker = useRef<HTMLInputElement>(null);
-  const trigger = session?.user ? (
-    <Button variant="ghost" size="small" icon={User} className="relative">
-      <span className="max-w-40 truncate max-md:sr-only">{session.user}</span>
-    </Button>
-  ) : (
-    <IconButton icon={Ellipsis} label="Snapshots and theme" />
-  );
+  const trigger = (opens: ComponentProps<"button">): ReactNode =>
+    session?.user ? (
+      <Button variant="ghost" size="small" icon={User} className="relative" {...opens}>
+        <span className="max-w-40 truncate max-md:sr-only">{session.user}</span>
+      </Button>
+    ) : (
+      <IconButton icon={Ellipsis} label="Snapshots and theme" {...opens} />
+    );
   return (
     <>
       <Menu trigger={trigger}>

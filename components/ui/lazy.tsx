@@ -1,8 +1,16 @@
 import { type ComponentType, type ReactNode, useEffect, useState } from "react";
 import { ErrorState } from "./states";
 
-const AFTER_FIRST_VIEW = 1500;
+const AFTER_FIRST_VIEW = 1000;
 const NOT_LOADED = new Error("This part of the page could not be loaded. Sluice may have been upgraded.");
+
+function afterFirstView(work: () => void): void {
+  if (typeof window === "undefined") return;
+  // Safari does not say when it is idle.
+  const whenIdle = (): unknown =>
+    "requestIdleCallback" in window ? requestIdleCallback(work, { timeout: AFTER_FIRST_VIEW }) : work();
+  setTimeout(whenIdle, AFTER_FIRST_VIEW);
+}
 
 /**
  * A part that the first view does without. It is fetched soon after in any case, so it opens at once, and in an
@@ -10,6 +18,7 @@ const NOT_LOADED = new Error("This part of the page could not be loaded. Sluice 
  */
 export function later<Props extends object>(
   load: () => Promise<ComponentType<Props>>,
+  Meanwhile?: ComponentType<Props>,
 ): (props: Props) => ReactNode {
   let loaded: { Part: ComponentType<Props> } | undefined;
   const fetchPart = (): Promise<typeof loaded | "failed"> =>
@@ -17,7 +26,7 @@ export function later<Props extends object>(
       (Part) => (loaded = { Part }),
       () => "failed",
     );
-  if (typeof window !== "undefined") setTimeout(() => void fetchPart(), AFTER_FIRST_VIEW);
+  afterFirstView(() => void fetchPart());
 
   return function Later(props) {
     const [state, setState] = useState<typeof loaded | "failed">(loaded);
@@ -25,6 +34,6 @@ export function later<Props extends object>(
       if (!state) void fetchPart().then(setState);
     }, [state]);
     if (state === "failed") return <ErrorState error={NOT_LOADED} retry={() => location.reload()} />;
-    return state && <state.Part {...props} />;
+    return state ? <state.Part {...props} /> : Meanwhile && <Meanwhile {...props} />;
   };
 }

@@ -2,8 +2,9 @@
 import { DAY, formatAge, HOUR, MINUTE } from "@/lib/base/time";
 
 const format = (options: Intl.DateTimeFormatOptions): ((time: number) => string) => {
-  const formatter = new Intl.DateTimeFormat("en-GB", options);
-  return (time) => formatter.format(time);
+  // The first formatter of a page loads its locale, which a page that shows no time should not wait for.
+  let formatter: Intl.DateTimeFormat | undefined;
+  return (time) => (formatter ??= new Intl.DateTimeFormat("en-GB", options)).format(time);
 };
 
 /** `29 Dec` */
