@@ -9,6 +9,7 @@ import { SearchInput, Segmented, Select } from "@/components/ui/inputs";
 import { Page } from "@/components/ui/page";
 import { Pager } from "@/components/ui/pager";
 import { Empty, Loaded, Skeleton } from "@/components/ui/states";
+import { useIsPainted } from "@/components/ui/use-is-painted";
 import type { FindingsReply, SeverityCounts } from "@/lib/api/triage/findings";
 import { count, figure } from "@/lib/base/words";
 import type { InboxAddress } from "./address";
@@ -79,7 +80,9 @@ export function InboxPage<Reply extends InboxReply>({
 
   // The first finding is shown unasked. Naming it in the address keeps it there when another overtakes it.
   const hasTwoPanes = useTwoPanes();
-  const isCurrent = !address.isTyping && !query.isPlaceholderData && !query.isFetching;
+  // A new address draws the page again.
+  const isPainted = useIsPainted(shown !== undefined);
+  const isCurrent = isPainted && !address.isTyping && !query.isPlaceholderData && !query.isFetching;
   useEffect(() => {
     if (!chosen && shown && isCurrent && hasTwoPanes) void setParams({ chosen: shown });
   }, [chosen, shown, isCurrent, hasTwoPanes, setParams]);

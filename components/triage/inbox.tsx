@@ -1,19 +1,21 @@
 "use client";
 
 import { clsx } from "clsx";
-import { type KeyboardEvent, memo, type ReactNode, useDeferredValue } from "react";
+import { type KeyboardEvent, memo, type ReactNode } from "react";
 import { Age } from "@/components/ui/age";
 import { moveFocus, reveal } from "@/components/ui/arrow-keys";
 import { ClusterChips } from "@/components/ui/cluster";
 import { ConfidenceBadge } from "@/components/ui/confidence";
 import { RefName } from "@/components/ui/ref";
 import { TONES } from "@/components/ui/tone";
+import { useIsPainted } from "@/components/ui/use-is-painted";
 import type { FleetFinding } from "@/lib/api/fleet/rows";
 import type { FindingRow } from "@/lib/api/triage/findings";
 import { figure } from "@/lib/base/words";
 import { useTwoPanes } from "./use-two-panes";
 
 const A_SCREENFUL = 12;
+const LAID_OUT_WHEN_NEAR = "[contain-intrinsic-size:auto_6rem] [content-visibility:auto]";
 
 export type OnSelect = (id: string, how: "click" | "key") => void;
 
@@ -95,7 +97,8 @@ export function Inbox({ findings, shown, onSelect }: InboxProps): ReactNode {
     findings.findIndex((finding) => keyOfRow(finding) === shown),
   );
   // The rows out of sight follow in the background, so that the first ones are painted sooner.
-  const isWhole = useDeferredValue(true, false);
+  const isWhole = useIsPainted();
+  const inSight = Math.max(A_SCREENFUL, position + 1);
   const hasTwoPanes = useTwoPanes();
   const onKeyDown = (event: KeyboardEvent<HTMLUListElement>): void => {
     const next = findings[moveFocus(event, "column") ?? -1];
@@ -104,8 +107,8 @@ export function Inbox({ findings, shown, onSelect }: InboxProps): ReactNode {
   };
   return (
     <ul aria-label="Root causes" onKeyDown={onKeyDown} className="divide-y border-b">
-      {(isWhole ? findings : findings.slice(0, Math.max(A_SCREENFUL, position + 1))).map((finding, index) => (
-        <li key={keyOfRow(finding)}>
+      {(isWhole ? findings : findings.slice(0, inSight)).map((finding, index) => (
+        <li key={keyOfRow(finding)} className={clsx(index >= inSight && LAID_OUT_WHEN_NEAR)}>
           <Row
             finding={finding}
             isShown={keyOfRow(finding) === shown}

@@ -17,7 +17,10 @@ export function Menu({ trigger, children }: MenuProps): ReactNode {
   const id = useId();
   const [isOpen, setOpen] = useState(false);
   // The browser opens it even before the page's scripts have run.
-  const catchUp = useCallback((menu: HTMLElement | null) => setOpen(menu?.matches(":popover-open") ?? false), []);
+  const catchUp = useCallback(
+    (menu: HTMLElement | null) => setOpen(menu?.matches(":popover-open") ?? false),
+    [],
+  );
   return (
     <>
       {trigger({ id: `${id}-trigger`, popoverTarget: id, "aria-haspopup": "menu", "aria-expanded": isOpen })}

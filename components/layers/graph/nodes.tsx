@@ -1,5 +1,5 @@
 import { clsx } from "clsx";
-import { createContext, type ReactNode, useContext } from "react";
+import { createContext, memo, type ReactNode, useContext } from "react";
 import { Handle, type Node, type NodeProps, Position } from "reactflow";
 import { BEHIND_CYCLE_BAND, CYCLE_BAND, type Item, SOURCES_BAND } from "@/lib/flux/graph/picture/items";
 import type { Band, PlacedCard } from "@/lib/flux/graph/picture/place";
@@ -105,4 +105,5 @@ function BandView({ data: { band } }: NodeProps<BandNode>): ReactNode {
   );
 }
 
-export const NODE_TYPES = { card: CardView, frame: FrameView, band: BandView };
+// React Flow measures every node once it is drawn, and would then draw each again.
+export const NODE_TYPES = { card: memo(CardView), frame: memo(FrameView), band: memo(BandView) };

@@ -1,4 +1,12 @@
-import { type RefObject, useCallback, useEffect, useEffectEvent, useRef, useState } from "react";
+import {
+  type RefObject,
+  startTransition,
+  useCallback,
+  useEffect,
+  useEffectEvent,
+  useRef,
+  useState,
+} from "react";
 import { type OnMoveStart, useReactFlow, type Viewport } from "reactflow";
 import type { Drawing } from "@/components/layers/use-drawing";
 import type { Overlay } from "@/components/layers/use-overlay";
@@ -23,8 +31,9 @@ export function useSize(element: RefObject<HTMLElement | null>): Size | undefine
   useEffect(() => {
     const target = element.current;
     if (!target) return;
-    // The first size arrives in a later task than the layout, so the two never add up to one long one.
-    const measure = (): void => setSize({ width: target.clientWidth, height: target.clientHeight });
+    // The picture is drawn once there is a size. As a transition, that is many short tasks and not one long one.
+    const measure = (): void =>
+      startTransition(() => setSize({ width: target.clientWidth, height: target.clientHeight }));
     const observer = new ResizeObserver(measure);
     observer.observe(target);
     return () => observer.disconnect();
