@@ -3,27 +3,40 @@ import type { Browser } from "@playwright/test";
 import { FLUX_PER_TEAM } from "@/tests/bench/estate";
 import { duration, median, number, repeat, type Row } from "@/tests/bench/figures";
 import { EVERYTHING, type Lab, LAYERS_SIZE, RUNNING_AFTER, viewerHeaders } from "@/tests/bench/lab";
-import { INBOX_ROW, longTasksOf, openTab, whenPainted, withBrowser } from "@/tests/bench/tab";
+import { INBOX_ROW, longTasksOf, openTab, withBrowser } from "@/tests/bench/tab";
 
+const ROUNDS = 5;
 const WATCHED_FOR = 4000;
+const CARD = ".react-flow__node [data-item]";
 
-/** From navigation to the first row or node on screen. Long tasks count while it loads and then follows changes. */
-async function firstView(
-  browser: Browser,
-  url: string,
-  headers: Record<string, string>,
-  selector: string,
-  text = "",
-) {
-  const runs = await repeat(5, async () => {
-    const page = await openTab(browser, headers);
-    await page.goto(url, { waitUntil: "commit" });
-    const { sinceStart } = await whenPainted(page, selector, text);
-    await sleep(WATCHED_FOR);
-    const longest = Math.max(0, ...(await longTasksOf(page)));
-    await page.close();
-    return { sinceStart, longest };
-  });
+interface Visit {
+  path: string;
+  headers: Record<string, string>;
+  /** The page counts as shown once this is painted. */
+  selector: string;
+}
+
+/** The page for an unknown address: the whole frame and no screen. It is shown once it names the cluster. */
+const EMPTY = {
+  path: "/empty",
+  headers: EVERYTHING,
+  selector: 'button[title="What Sluice has read"] > .truncate:not(:empty)',
+};
+
+/** From navigation to the first row or card on screen. Long tasks count while it loads and then follows changes. */
+async function firstView(browser: Browser, url: string, { path, headers, selector }: Visit) {
+  const page = await openTab(browser, headers);
+  // Asked from outside, the question would wait behind the page's own tasks.
+  await page.addInitScript(`window.shown = whenPainted(${JSON.stringify(selector)}, "")`);
+  await page.goto(url + path, { waitUntil: "commit" });
+  const { sinceStart } = await page.evaluate<{ sinceStart: number }>("shown");
+  await sleep(WATCHED_FOR);
+  const longest = Math.max(0, ...(await longTasksOf(page)));
+  await page.close();
+  return { sinceStart, longest };
+}
+
+function timingOf(runs: Awaited<ReturnType<typeof firstView>>[]) {
   const usable = median(runs.map((run) => run.sinceStart));
   const longest = Math.max(...runs.map((run) => run.longest));
   const slowest = duration(Math.max(...runs.map((run) => run.sinceStart)));
@@ -31,7 +44,7 @@ async function firstView(
   return { usable, longest, text: `${duration(usable)} (slowest ${slowest}); longest task ${task}` };
 }
 
-type Timing = Awaited<ReturnType<typeof firstView>>;
+type Timing = ReturnType<typeof timingOf>;
 
 const rowOf = (page: string, { usable, longest, text }: Timing, empty: Timing, most?: number): Row => ({
   measure: `First view of ${page}`,
@@ -41,26 +54,29 @@ const rowOf = (page: string, { usable, longest, text }: Timing, empty: Timing, m
   met: most ? usable <= most * empty.usable && longest <= 200 : undefined,
 });
 
-const CLUSTER_NAME = 'button[title="What Sluice has read"]';
-
 export async function pages(lab: Lab): Promise<Row[]> {
   const sluice = await lab.startSluice();
   await sleep(RUNNING_AFTER);
   const all = lab.teams * FLUX_PER_TEAM;
+  const screens = [
+    { name: "Triage", path: "/", headers: EVERYTHING, selector: INBOX_ROW, most: 1.5 },
+    {
+      name: `Layers, ${number(Math.min(all, LAYERS_SIZE))} objects`,
+      path: "/layers",
+      headers: viewerHeaders("layers"),
+      selector: CARD,
+      most: 2,
+    },
+    { name: `Layers, ${number(all)} objects`, path: "/layers", headers: EVERYTHING, selector: CARD },
+  ];
   return withBrowser(async (browser) => {
-    const layers = (headers: Record<string, string>) =>
-      firstView(browser, `${sluice.url}/layers`, headers, ".react-flow__node");
-    // The frame with nothing in it, until it shows the cluster's name.
-    const empty = await firstView(browser, `${sluice.url}/empty`, EVERYTHING, CLUSTER_NAME, "test");
-    return [
-      rowOf("Triage", await firstView(browser, sluice.url, EVERYTHING, INBOX_ROW), empty, 1.5),
-      rowOf(
-        `Layers, ${number(Math.min(all, LAYERS_SIZE))} objects`,
-        await layers(viewerHeaders("layers")),
-        empty,
-        2,
-      ),
-      rowOf(`Layers, ${number(all)} objects`, await layers(EVERYTHING), empty),
-    ];
+    // The pages take turns, so that a cold start or a slow minute does not fall on the baseline alone.
+    const rounds = await repeat(ROUNDS, async () => {
+      const round = [];
+      for (const visit of [EMPTY, ...screens]) round.push(await firstView(browser, sluice.url, visit));
+      return round;
+    });
+    const timing = (index: number) => timingOf(rounds.map((round) => round[index]!));
+    return screens.map(({ name, most }, index) => rowOf(name, timing(index + 1), timing(0), most));
   }).finally(() => sluice.stop());
 }
