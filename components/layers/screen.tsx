@@ -1,7 +1,7 @@
 "use client";
 
 import { Layers, Lock, SearchX } from "lucide-react";
-import { type ReactNode, useCallback, useMemo } from "react";
+import { memo, type ReactNode, useCallback, useDeferredValue, useMemo } from "react";
 import { useView } from "@/components/live/hooks";
 import { Button } from "@/components/ui/button";
 import { Callout } from "@/components/ui/callout";
@@ -68,7 +68,7 @@ function NoMatches(): ReactNode {
   );
 }
 
-function Workspace({
+const Workspace = memo(function Workspace({
   nodes: present,
   statuses: list,
   coverage,
@@ -125,7 +125,7 @@ function Workspace({
       </Page>
     </EstateContext>
   );
-}
+});
 
 const bare = (content: ReactNode): ReactNode => (
   <Page fill title="Layers">
@@ -136,11 +136,19 @@ const bare = (content: ReactNode): ReactNode => (
 const SKELETON = bare(<Skeleton rows={1} className="h-[calc(100dvh-9rem)]" />);
 
 export function LayersScreen(): ReactNode {
+  const query = useView("layers/graph", {});
+  // Thousands of objects are sorted and placed in many short tasks, and not in one long one.
+  const reply = useDeferredValue(query.data);
   return (
-    <Loaded query={useView("layers/graph", {})} skeleton={SKELETON}>
-      {(reply) =>
-        reply.nodes.length > 0 ? <Workspace {...reply} /> : bare(<NoLayers coverage={reply.coverage} />)
-      }
+    <Loaded query={query} skeleton={SKELETON}>
+      {() => {
+        if (!reply) return SKELETON;
+        return reply.nodes.length > 0 ? (
+          <Workspace {...reply} />
+        ) : (
+          bare(<NoLayers coverage={reply.coverage} />)
+        );
+      }}
     </Loaded>
   );
 }

@@ -88,6 +88,35 @@ test("the palette finds any object by keyboard alone", async ({ page }) => {
   await expect(page).toHaveURL(/object\?ref=PersistentVolumeClaim\/payments-ledger\/ledger-journal$/);
 });
 
+test("what is typed before the palette has loaded is not lost", async ({ page }) => {
+  let release = () => {};
+  const released = new Promise<void>((resolve) => (release = resolve));
+  const own = await (await page.request.get(on.sluice.url)).text();
+  await page.route("**/*.js", async (route) => {
+    if (!own.includes(new URL(route.request().url()).pathname)) await released;
+    await route.continue();
+  });
+  await visit(page);
+  await page.keyboard.type("/postgres-");
+  await expect(page.getByRole("dialog")).toBeHidden();
+  release();
+  await expect(page.getByRole("dialog")).toBeVisible();
+  await page.keyboard.type("operator");
+  await expect(page.getByRole("dialog").getByRole("combobox")).toHaveValue("postgres-operator");
+});
+
+test("the viewer's menu works by keyboard", async ({ page }) => {
+  await visit(page);
+  const trigger = header(page).getByRole("button", { name: "Snapshots and theme" });
+  await trigger.press("Enter");
+  await expect(page.getByRole("menuitem", { name: "Download a snapshot" })).toBeFocused();
+  await expectAccessible(page);
+  for (const key of ["ArrowDown", "ArrowDown", "ArrowDown", "Enter"]) await page.keyboard.press(key);
+  await expect(page.locator("html")).toHaveClass("dark");
+  await expect(page.getByRole("menu")).toBeHidden();
+  await expect(trigger).toBeFocused();
+});
+
 test("a downloaded snapshot opens in the browser, with no request to the server", async ({ page }) => {
   await visit(page, "/objects");
   await page.getByRole("button", { name: "Snapshots and theme" }).click();

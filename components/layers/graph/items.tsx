@@ -95,11 +95,9 @@ function Row(props: ItemProps): ReactNode {
   return (
     <>
       {name}
-      {/* Two letters of a reason say nothing. Without room it is left to the tooltip and the panel. */}
-      <span className="@container -mr-0.5 -ml-1 flex-1">
-        <span className={clsx("hidden text-right @min-[38px]:block", noteClass(props))}>
-          {note ?? lateWave}
-        </span>
+      {/* Two letters of a reason say nothing. Without room it wraps out of sight, and is left to the tooltip. */}
+      <span className="-mr-0.5 -ml-1 flex h-3.5 flex-1 flex-wrap overflow-hidden before:h-full">
+        <span className={clsx("w-9.5 grow text-right", noteClass(props))}>{note ?? lateWave}</span>
       </span>
       {end}
     </>

@@ -1,6 +1,6 @@
 import { clsx } from "clsx";
 import { createContext, memo, type ReactNode, useContext } from "react";
-import { Handle, type Node, type NodeProps, Position } from "reactflow";
+import { type Node, type NodeProps, Position } from "reactflow";
 import { BEHIND_CYCLE_BAND, CYCLE_BAND, type Item, SOURCES_BAND } from "@/lib/flux/graph/picture/items";
 import type { Band, PlacedCard } from "@/lib/flux/graph/picture/place";
 import { headLabelOf, rowLabelOf, SIZE } from "@/lib/flux/graph/picture/size";
@@ -20,11 +20,14 @@ export interface Controls {
 
 export const ControlsContext = createContext<Controls>({ focus: null, open: [], onPress: () => undefined });
 
-/** React Flow draws no edge without these. Where each line really ends is decided by the layout. */
+/**
+ * React Flow draws no edge without these, and finds them by class. Its own `Handle` is made for dragging, and costs
+ * as much as a card. Where each line really ends is decided by the layout.
+ */
 const HANDLES = (
   <>
-    <Handle type="target" position={Position.Left} isConnectable={false} className="invisible" />
-    <Handle type="source" position={Position.Right} isConnectable={false} className="invisible" />
+    <span hidden className="target" data-handlepos={Position.Left} />
+    <span hidden className="source" data-handlepos={Position.Right} />
   </>
 );
 
