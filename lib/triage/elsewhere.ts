@@ -1,7 +1,9 @@
 // A layer in another cluster may wait for objects in this one. Here it has a stand-in, so that the same rules find its cause.
 import { uniqueBy } from "@/lib/base/collections";
+import { isEqual } from "@/lib/base/fields";
 import { findFlux } from "@/lib/flux/model";
 import { isUnwell } from "@/lib/kube/complaints";
+import { reusing } from "@/lib/store/derived";
 import type { Ref } from "@/lib/store/object";
 import { refId, sameRef } from "@/lib/store/ref";
 import type { Finding } from "./finding";
@@ -43,11 +45,16 @@ function holdsOn(scene: Scene, { layer, said, awaited }: Waiter, index: number):
   ];
 }
 
+const triageFor = triageWith((scene: Scene & { waiters: readonly Waiter[] }) =>
+  scene.waiters.flatMap((waiter, index) => holdsOn(scene, waiter, index)),
+);
+
+// A hub asks the same again and again, and each time it should cost only what has changed here.
+const reused = reusing<Waiter>(({ layer }) => refId(layer), isEqual);
+
 /** The root causes in this cluster that hold up these layers, each with the indexes of those that it holds. */
 export function causesFor(scene: Scene, waiters: readonly Waiter[]): { finding: Finding; holds: number[] }[] {
-  const elsewhere = (here: Scene): Signal[] =>
-    waiters.flatMap((waiter, index) => holdsOn(here, waiter, index));
-  const findings = triageWith(scene, elsewhere);
+  const findings = triageFor({ ...scene, waiters: reused(scene, waiters) });
   // One of this cluster's own findings may have merged with what the layer waits for. Links and plans need its id.
   const ids = new Set(findings.map(({ id }) => id));
   const merged = triage(scene).filter(({ id }) => !ids.has(id));

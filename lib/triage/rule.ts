@@ -5,7 +5,7 @@ import type { Scene } from "./scene";
 import { type Fault, notice, type Signal } from "./signals";
 
 /** A rule looks one hop far and knows no other rule. The engine follows the links. */
-export type Rule = (scene: Scene) => Iterable<Signal>;
+export type Rule<Where extends Scene = Scene> = (scene: Where) => Iterable<Signal>;
 
 export function checkFailed(subject: Ref, error: unknown): Fault {
   return notice("check-failed", {

@@ -34,9 +34,11 @@ const ADDITIONS = [
 
 const diagnosesOf = diagnoser(RULES, fluxAftermath, ADDITIONS);
 
-/** As `triage`, with what one more rule knows. Its result is not kept. */
-export const triageWith = (scene: Scene, rule: Rule): Finding[] =>
-  diagnoser([...RULES, rule], fluxAftermath, ADDITIONS)(scene).map(({ finding }) => finding);
+/** As `triage`, with what one more rule knows. */
+export function triageWith<Where extends Scene>(rule: Rule<Where>): (scene: Where) => Finding[] {
+  const diagnose = diagnoser([...RULES, rule], fluxAftermath, ADDITIONS);
+  return (scene) => diagnose(scene).map(({ finding }) => finding);
+}
 
 const sharedKeys = derived(
   (scene: Scene) => new Map(diagnosesOf(scene).map(({ finding, sharedKey }) => [finding.id, sharedKey])),

@@ -23,7 +23,7 @@ export interface Diagnosis {
   sharedKey?: string;
 }
 
-function gather(scene: Scene, rules: readonly Rule[]): Signal[] {
+function gather<Where extends Scene>(scene: Where, rules: readonly Rule<Where>[]): Signal[] {
   const signals: Signal[] = [];
   rules.forEach((rule, index) => {
     try {
@@ -128,16 +128,16 @@ function casesIn(cluster: Cluster, { graph, roots }: Rooted): Listed[] {
  * Runs the rules, follows holds to their roots, folds the victims under each, and ranks. Each of `additions` then adds
  * to a finding, in turn. A finding is the same object for as long as its case, and what was read for it, are the same.
  */
-export function diagnoser(
-  rules: readonly Rule[],
+export function diagnoser<Where extends Scene>(
+  rules: readonly Rule<Where>[],
   aftermathOf: (scene: Scene) => Aftermath,
   additions: readonly ((scene: Scene, finding: Finding) => Finding)[] = [],
-): (scene: Scene) => readonly Diagnosis[] {
+): (scene: Where) => readonly Diagnosis[] {
   const reused = reusing(({ fault }: Listed) => idOf(fault), isSameCase);
-  const signalsOf = derived((scene: Scene) => gather(scene, rules));
-  const rootsOf = derived((scene: Scene) => rootedIn(scene.cluster, signalsOf(scene)));
+  const signalsOf = derived((scene: Where) => gather(scene, rules));
+  const rootsOf = derived((scene: Where) => rootedIn(scene.cluster, signalsOf(scene)));
   let diagnosesOf = derivedEach(
-    derived((scene: Scene) => reused(scene, casesIn(scene.cluster, rootsOf(scene)))),
+    derived((scene: Where) => reused(scene, casesIn(scene.cluster, rootsOf(scene)))),
     (scene, found): Diagnosis[] => [
       {
         finding: assemble(aftermathOf(scene), found, found.listed),
@@ -151,5 +151,5 @@ export function diagnoser(
       const finding = add(scene, diagnosis.finding);
       return [finding === diagnosis.finding ? diagnosis : { ...diagnosis, finding }];
     });
-  return derived((scene: Scene) => shortenIds(diagnosesOf(scene)).sort(byHarm));
+  return derived((scene: Where) => shortenIds(diagnosesOf(scene)).sort(byHarm));
 }
