@@ -1,7 +1,8 @@
 import { groupBy, NOTHING } from "@/lib/base/collections";
 import { compareText } from "@/lib/base/words";
 import type { Coverage, KindCoverage, KindStatus } from "./coverage";
-import { type Ask, derived, type Stamp, TRACKING, type Tracking } from "./derived";
+import type { Reading, Stamp } from "./outcome";
+import { type Ask, derived, TRACKING, type Tracking } from "./derived";
 import { cellOf, Journal, NO_OBJECT } from "./journal";
 import { groupOfRef, type Kind, kindNamed, kindOf, KNOWN_KINDS, knownKindOf, pluralOf } from "./kinds";
 import type { KubeObject, Ref } from "./object";
@@ -63,7 +64,7 @@ export class Cluster {
   }
 
   /** Every read goes through here, so that `derived` can note it. */
-  ask<Value>(question: (real: Cluster) => Value, id?: unknown, cell?: number): Value {
+  ask<Value>(question: (real: Cluster) => Value, id?: object, cell?: Reading<Cluster>["cell"]): Value {
     const { ask } = this[TRACKING];
     return ask ? ask(question, id, cell) : question(this);
   }

@@ -1,6 +1,7 @@
-import { NOTHING, sameItems } from "@/lib/base/collections";
-import { isList } from "@/lib/base/fields";
+import { joined, NOTHING, sameItems } from "@/lib/base/collections";
 import { mayInterrupt, refuseIfInterrupted } from "./interrupt";
+import { isSame, NO_ANSWER, type Outcome, type Reading, type Slot, type Stamp } from "./outcome";
+import { type Pass, type Watch, Watchlist } from "./watchlist";
 
 // The one way to keep a result. Objects, lists and clusters are immutable, so a result holds for as long as what was
 // read for it is unchanged. Results hang off their inputs, and go when those do.
@@ -9,35 +10,11 @@ import { mayInterrupt, refuseIfInterrupted } from "./interrupt";
  * Puts a question to the real cluster or scene, and notes the answer. Questions with one `id` are noted once. One with
  * a `cell` is not put again until the journal shows a write there.
  */
-export type Ask<Source> = <Value>(question: (source: Source) => Value, id?: unknown, cell?: number) => Value;
-
-interface Reading<Source> {
-  question: (source: Source) => unknown;
-  answer: unknown;
-  cell: number | undefined;
-}
-
-/** One version of a cluster or scene. It stands for that, without keeping it alive. */
-export interface Stamp {
-  journal: { isUntouched(cell: number, since: number): boolean };
-  /** The journal's count when it last stood on this version. */
-  count: number;
-}
-
-interface Outcome<Source, Value> {
-  value: Value;
-  /** The arguments that are no objects, such as the clock. Only the result for the latest is kept. */
-  plain: readonly unknown[];
-  readings: readonly Reading<Source>[];
-  /** The last version for which the readings held, and the journal's count then. */
-  checked: Stamp | undefined;
-  count: number;
-}
-
-interface Slot<Source, Value> {
-  outcome?: Outcome<Source, Value>;
-  next?: WeakMap<object, Slot<Source, Value>>;
-}
+export type Ask<Source> = <Value>(
+  question: (source: Source) => Value,
+  id?: object,
+  cell?: Reading<Source>["cell"],
+) => Value;
 
 /** How `derived` gets at a source that notes what is read from it. */
 export const TRACKING = Symbol("tracking");
@@ -69,10 +46,13 @@ export function stampOf(source: object): object {
   return stamp;
 }
 
-const fieldOf =
-  (name: string | symbol) =>
-  (scene: object): unknown =>
-    Reflect.get(scene, name);
+const fieldQuestions = new Map<string | symbol, (scene: object) => unknown>();
+
+function fieldOf(name: string | symbol): (scene: object) => unknown {
+  const question = fieldQuestions.get(name) ?? ((scene: object): unknown => Reflect.get(scene, name));
+  fieldQuestions.set(name, question);
+  return question;
+}
 const clusterOf = fieldOf("cluster");
 
 const ofCluster =
@@ -100,7 +80,7 @@ function sceneTracking({ workspace, standIn, stampOf: ofItsCluster }: Tracking<u
         {
           has: (_, name) => name === TRACKING,
           get: (_, name) =>
-            name === TRACKING ? own : name === "cluster" ? cluster : ask(fieldOf(name), name),
+            name === TRACKING ? own : name === "cluster" ? cluster : ask(fieldOf(name), fieldOf(name)),
         },
       );
       return scene;
@@ -119,7 +99,6 @@ function trackingOf<Source extends object>(source: Source): Tracking<Source> | u
   return isTrackable<Source>(known) ? known[TRACKING] : undefined;
 }
 
-const NO_ANSWER = Symbol("it threw");
 /** The `plain` of an item's result in `derivedEach`. */
 const AN_ITEM: readonly unknown[] = [];
 const AN_OBJECT = Symbol("an object, which the slot stands for");
@@ -137,7 +116,7 @@ function observe<Source, Value>(
     if (!open) throw new Error("A derived result read the cluster after it had returned.");
     if (id !== undefined && open.ids?.has(id)) return question(open.source);
     if (id !== undefined) (open.ids ??= new Set()).add(id);
-    const reading: Reading<Source> = { question, answer: NO_ANSWER, cell };
+    const reading: Reading<Source> = { question, answer: NO_ANSWER, id, cell };
     open.readings.push(reading);
     return (reading.answer = question(open.source));
   });
@@ -147,18 +126,16 @@ function observe<Source, Value>(
   return { value, readings };
 }
 
-const isSame = (left: unknown, right: unknown): boolean =>
-  left === right || (isList(left) && isList(right) && sameItems(left, right));
-
 function stillHolds<Source>(
   { readings, count }: Outcome<Source, unknown>,
   source: Source,
   now: Stamp,
 ): boolean {
   try {
-    for (const { question, answer, cell } of readings) {
-      if (cell !== undefined && now.journal.isUntouched(cell, count)) continue;
-      if (!isSame(question(source), answer)) return false;
+    for (const reading of readings) {
+      const { cell } = reading;
+      if (typeof cell === "number" && now.journal.isUntouched(cell, count)) continue;
+      if (!isSame(reading.question(source), reading.answer)) return false;
     }
     return true;
   } catch {
@@ -170,7 +147,7 @@ function stillHolds<Source>(
 
 function slotFor<Source, Value>(slot: Slot<Source, Value>, key: object): Slot<Source, Value> {
   let next = slot.next?.get(key);
-  if (!next) (slot.next ??= new WeakMap()).set(key, (next = { outcome: undefined, next: undefined }));
+  if (!next) (slot.next ??= new WeakMap()).set(key, (next = { outcome: undefined, next: undefined, partOf: undefined }));
   return next;
 }
 
@@ -238,8 +215,10 @@ export function derived<Source extends object, Value, Rest extends unknown[] = [
 
   const askFor =
     (slot: Slot<Source, Value>, rest: Rest, plain: readonly unknown[]) =>
-    (source: Source): Value =>
-      refreshed(slot, derive, source, rest, plain);
+    (source: Source): Value => {
+      if (rest.length > 0) slot.partOf = isTrackable(source) ? "cluster" : "scene";
+      return refreshed(slot, derive, source, rest, plain);
+    };
 
   function resultFor(source: Source, given: Rest): Value {
     const tracking = trackingOf(source);
@@ -273,42 +252,86 @@ export function derivedEach<Source extends object, Item extends object, Value>(
   itemsOf: (source: Source) => readonly Item[],
   derive: (source: Source, item: Item) => readonly Value[],
 ): (source: Source) => readonly Value[] {
-  type Own = Slot<Source, readonly Value[]> & { item: [Item]; at: number };
-  interface Kept {
-    slots: WeakMap<Item, Own>;
-    last?: { checked?: Stamp; order: readonly Own[]; values: readonly Value[] };
-    /** A pass that was broken off. */
-    begun?: { checked?: Stamp; order: Own[]; values: Value[] };
+  /** One pass over the items, with each item's values and watch at its index. */
+  interface Run extends Pass {
+    items: readonly Item[];
+    parts: (readonly Value[])[];
+    watches: Watch[];
+    values: readonly Value[];
   }
-  const keptFor = derived<object, Kept>(() => ({ slots: new WeakMap() }));
+  interface Kept {
+    slots: WeakMap<Item, Slot<Source, readonly Value[]>>;
+    watchlist: Watchlist;
+    passes: number;
+    last?: Run;
+    /** One that was broken off. */
+    begun?: Run;
+  }
+  const keptFor = derived<object, Kept>(() => ({
+    slots: new WeakMap(),
+    watchlist: new Watchlist(),
+    passes: 0,
+  }));
+
+  function complete(run: Run, kept: Kept, source: Source, tracking: Tracking<Source>): Run {
+    const { slots, watchlist, last } = kept;
+    const { items, parts, watches } = run;
+    const cluster = isTrackable(source) ? source : clusterOf(source);
+    const sources = { given: source, cluster: isObject(cluster) ? cluster : source };
+    const isStill = (watch: Watch | undefined): watch is Watch =>
+      watch !== undefined && last !== undefined && watchlist.isStill(watch, last, run, sources);
+    if (items === last?.items && parts.length === 0 && last.watches.every(isStill))
+      return { ...last, number: run.number, checked: run.checked, count: run.count };
+    const placeOf = placesIn(last?.items ?? NOTHING, parts.length);
+    for (let item = items[parts.length]; item; item = items[parts.length]) {
+      const at = placeOf(item, slots);
+      let [part, watch] = [last?.parts[at], last?.watches[at]];
+      if (!part || !isStill(watch)) {
+        const slot = slots.get(item) ?? { outcome: undefined };
+        slots.set(item, slot);
+        part = refreshed(slot, derive, source, [item], AN_ITEM, tracking, run.checked);
+        watch = watchlist.watchOf(slot.outcome?.readings ?? NOTHING, run, sources);
+      }
+      parts.push(part);
+      watches.push(watch);
+    }
+    const values = joined(parts);
+    return { ...run, values: last && sameItems(last.values, values) ? last.values : values };
+  }
 
   function allFor(source: Source): readonly Value[] {
     const tracking = trackingOf(source);
-    if (tracking?.ask) return tracking.ask(allFor, allFor);
-    const kept = keptFor(tracking?.workspace ?? source);
-    const checked = tracking?.stampOf(source);
-    const { slots, last } = kept;
-    if (last && last.checked === checked) return last.values;
+    if (!tracking) return itemsOf(source).flatMap((item) => derive(source, item));
+    if (tracking.ask) return tracking.ask(allFor, allFor);
+    const kept = keptFor(tracking.workspace);
+    const checked = tracking.stampOf(source);
+    if (kept.last?.checked === checked) return kept.last.values;
     refuseIfInterrupted();
+    const { count } = checked;
     const items = itemsOf(source);
-    if (kept.begun?.checked !== checked) kept.begun = undefined;
-    const { order, values } = (kept.begun ??= { checked, order: [], values: [] });
-    let next = 0;
-    for (let item = items[order.length]; item; item = items[order.length]) {
-      // Most items come after the same one as last time, which spares looking them up.
-      let slot = last?.order[next];
-      if (slot?.item[0] !== item) slot = slots.get(item);
-      if (!slot) slots.set(item, (slot = { outcome: undefined, item: [item], at: next - 1 }));
-      for (const value of refreshed(slot, derive, source, slot.item, AN_ITEM, tracking, checked))
-        values.push(value);
-      next = slot.at + 1;
-      slot.at = order.push(slot) - 1;
-    }
+    if (kept.begun?.checked !== checked)
+      kept.begun = { number: ++kept.passes, checked, count, items, parts: [], watches: [], values: NOTHING };
+    kept.last = complete(kept.begun, kept, source, tracking);
     kept.begun = undefined;
-    kept.last = { checked, order, values: last && sameItems(last.values, values) ? last.values : values };
     return kept.last.values;
   }
   return allFor;
+}
+
+/** Finds the items of a list in an earlier one. Most come right after the same item, which spares looking them up. */
+function placesIn<Item extends object>(
+  earlier: readonly Item[],
+  next: number,
+): (item: Item, everSeen: Pick<WeakSet<Item>, "has">) => number {
+  let places: Map<Item, number> | undefined;
+  return (item, everSeen) => {
+    if (earlier[next] === item) return next++;
+    if (earlier[next + 1] === item) return (next += 2) - 1;
+    if (!everSeen.has(item)) return -1;
+    const at = (places ??= new Map(earlier.map((one, index) => [one, index]))).get(item) ?? -1;
+    if (at >= 0) next = at + 1;
+    return at;
+  };
 }
 
 /** Looks into a derived map. Whoever asks is worked out again when that entry changes, and not when another does. */

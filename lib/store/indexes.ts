@@ -8,6 +8,8 @@ import { mayInterrupt, refuseIfInterrupted } from "./interrupt";
 import type { Kind } from "./kinds";
 import type { KubeObject } from "./object";
 import { emptyTable, type Table, writesBetween } from "./table";
+import { cellOf } from "./journal";
+import type { Stamp } from "./outcome";
 
 /** The one way for an index to look beyond the object at hand. It is asked again when what it found changes. */
 export type Lookup = Pick<Cluster, "get">;
@@ -44,6 +46,8 @@ const ROWS_AT_ONCE = 16;
 const addressOf = (kind: Kind, namespace: string | undefined, name: string): string =>
   `${kind.id} ${namespace ?? ""} ${name}`;
 
+const cellOfKey = (key: string): number => cellOf("", "", key);
+
 /** One index over one viewer's cluster. It applies the writes between the version that it last saw and the next. */
 class Contents<Item> {
   private readonly tables = new Map<string, Table>();
@@ -54,6 +58,8 @@ class Contents<Item> {
   /** The objects that have yet to be read again, since `follow` may be broken off. */
   private readonly due = new Map<string, KubeObject | undefined>();
   private seen?: object;
+  /** Set once there may be readers to tell of a change. */
+  private journal?: Stamp["journal"];
 
   constructor(private readonly definition: Definition<Item>) {}
 
@@ -100,6 +106,7 @@ class Contents<Item> {
       if (due.size % ROWS_AT_ONCE === 0) mayInterrupt();
     }
     this.seen = stamp;
+    this.journal = stamp.journal;
     return this;
   }
 
@@ -137,6 +144,7 @@ class Contents<Item> {
     for (const key of this.definition.keysOf(entry.item)) {
       this.entries[change](key, entry);
       this.lists.delete(key);
+      this.journal?.touch(cellOfKey(key));
     }
   }
 }
@@ -157,9 +165,13 @@ export function index<Item>(
   const contentsIn = derived<object, Contents<Item>>(() => new Contents({ covers, pick, keysOf }));
   const current = (cluster: Cluster): Contents<Item> =>
     contentsIn(cluster[TRACKING].workspace).follow(cluster);
+  const catchingUp = { question: (real: Cluster): void => void current(real) };
   return {
     all: (cluster) => cluster.ask((real) => current(real).at(""), current),
-    at: (cluster, key) => cluster.ask((real) => current(real).at(key)),
+    at: (cluster, key) =>
+      cluster[TRACKING].ask
+        ? cluster.ask((real) => current(real).at(key), undefined, { cell: cellOfKey(key), catchingUp })
+        : current(cluster).at(key),
     sharedKeys: (cluster) => cluster.ask((real) => current(real).sharedKeys()),
   };
 }

@@ -2,7 +2,7 @@ import type { Scope } from "./scope";
 import { type Table, writesBetween } from "./table";
 
 // Objects share cells, so a write may touch the cell of another. That costs one needless look, and never a wrong answer.
-const CELLS = 2 ** 14;
+const CELLS = 2 ** 15;
 
 /** For a reading that no write of an object can change. */
 export const NO_OBJECT = CELLS;
@@ -43,6 +43,11 @@ export class Journal {
         this.touchedAt[cellOf(table.kind.kind, namespace, name)] = this.count;
     [this.tables, this.scope] = [tables, scope];
     return this.count;
+  }
+
+  /** For a change that follows from the writes, and is found later. */
+  touch(cell: number): void {
+    this.touchedAt[cell] = this.count;
   }
 
   isUntouched(cell: number, since: number): boolean {

@@ -1,4 +1,4 @@
-import { NOTHING } from "@/lib/base/collections";
+import { extended, NOTHING } from "@/lib/base/collections";
 import type { Graph } from "@/lib/flux/graph/build";
 import { GRAPH_KINDS, graphOf } from "@/lib/flux/graph/graph";
 import { isLayerId } from "@/lib/flux/graph/node";
@@ -7,6 +7,7 @@ import { readFlux } from "@/lib/flux/model";
 import { derived } from "@/lib/store/derived";
 import { index } from "@/lib/store/indexes";
 import { refId } from "@/lib/store/ref";
+import type { Finding } from "@/lib/triage/finding";
 import type { Scene } from "@/lib/triage/scene";
 import { triage } from "@/lib/triage/triage";
 
@@ -18,17 +19,20 @@ const unreadyNodes = index(GRAPH_KINDS, (object): readonly NodeStatus[] => {
   return [{ id, state, reason: ready?.status === "True" ? undefined : ready?.reason }];
 });
 
+const blockedIdsOf = derived(({ blocked }: Finding): string[] => blocked.map((victim) => refId(victim)));
+
 function concernsOf(scene: Scene): Map<string, Concern> {
   const concerns = new Map<string, Concern>();
   const alarms = triage(scene)
     .filter(({ severity }) => severity !== "info")
     .reverse();
   const { indexOf } = graphOf(scene.cluster);
-  for (const { subject, blocked, title } of alarms) {
-    const cause = [refId(subject)].filter((id) => indexOf.has(id));
-    for (const id of blocked.map((victim) => refId(victim))) {
-      const blockedBy = [...(concerns.get(id)?.blockedBy ?? []), ...cause];
-      concerns.set(id, { role: "held", finding: title, ...(blockedBy.length > 0 && { blockedBy }) });
+  for (const finding of alarms) {
+    const cause = [refId(finding.subject)].filter((id) => indexOf.has(id));
+    const own: Concern = { role: "held", finding: finding.title, ...(cause.length > 0 && { blockedBy: cause }) };
+    for (const id of blockedIdsOf(finding)) {
+      const others = concerns.get(id)?.blockedBy;
+      concerns.set(id, others ? { ...own, blockedBy: others.concat(cause) } : own);
     }
   }
   for (const { subject, title } of alarms)
@@ -41,9 +45,8 @@ export const statusesOf = derived((scene: Scene): NodeStatus[] => {
   const statuses = unreadyNodes.all(scene.cluster).map((status) => {
     const concern = concerns.get(status.id);
     if (!concern) return status;
-    const { id, state, reason } = status;
-    concerns.delete(id);
-    return { id, state, reason, ...concern };
+    concerns.delete(status.id);
+    return extended(status, concern);
   });
   const { indexOf } = graphOf(scene.cluster);
   for (const [id, concern] of concerns) {
