@@ -14,6 +14,7 @@ import { ingest } from "@/lib/store/ingest";
 import { isKind, kindOf, KINDS } from "@/lib/store/kinds";
 import type { KubeObject, Ref } from "@/lib/store/object";
 import { refOf, sameRef } from "@/lib/store/ref";
+import { mapInSteps, resumably, type Steps } from "@/lib/store/steps";
 import type { Scene } from "@/lib/triage/scene";
 import type { Build, Desired } from "./proposal";
 
@@ -53,12 +54,11 @@ export function withOutlook(
 }
 
 /** The cluster with every Flux object Ready, so that today's trouble can neither hide a new fault nor pass for one. */
-export function calmed(scene: Scene): Cluster {
+export function* calmed(scene: Scene): Steps<Cluster> {
   const { cluster } = scene;
-  const troubled = [...unsettledObjects(cluster), ...layersBehindSource(cluster)].filter(
-    ({ state }) => state !== "deleting",
-  );
-  return cluster.with({ put: troubled.map(({ object }) => withOutlook(scene, object)) });
+  const behind = yield* resumably(() => [...unsettledObjects(cluster), ...layersBehindSource(cluster)]);
+  const troubled = behind.filter(({ state }) => state !== "deleting");
+  return cluster.with({ put: yield* mapInSteps(troubled, ({ object }) => withOutlook(scene, object)) });
 }
 
 /** Kinds that are what their manifest says. A workload or a webhook would also need Pods and endpoints made up. */
@@ -117,10 +117,10 @@ export function withInventory(layer: KubeObject, { objects, dropped, error }: Bu
   return { ...layer, status: { ...fieldsAt(layer, "status"), inventory: { entries } } };
 }
 
-export function graphChangesOf(scene: Scene, objects: readonly Desired[]): GraphNode[] {
-  const { nodes, indexOf } = graphOf(scene.cluster);
+export function* graphChangesOf(scene: Scene, objects: readonly Desired[]): Steps<GraphNode[]> {
+  const { nodes, indexOf } = yield* resumably(() => graphOf(scene.cluster));
   const put = objects.filter(({ manifest }) => isFlux(manifest)).flatMap((one) => asStored(scene, one));
-  return graphOf(scene.cluster.with({ put })).nodes.filter(
-    (node) => !isEqual(node, nodes[indexOf.get(node.id) ?? -1]),
-  );
+  const future = scene.cluster.with({ put });
+  const graph = yield* resumably(() => graphOf(future));
+  return graph.nodes.filter((node) => !isEqual(node, nodes[indexOf.get(node.id) ?? -1]));
 }

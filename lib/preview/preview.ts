@@ -9,6 +9,7 @@ import type { Survey } from "@/lib/flux/impact/survey";
 import type { Fate } from "@/lib/flux/impact/verdict";
 import type { Ref } from "@/lib/store/object";
 import { compareRefs, named, refId, shortId } from "@/lib/store/ref";
+import { resumably, type Steps, stepwise } from "@/lib/store/steps";
 import { type Finding, SEVERITIES } from "@/lib/triage/finding";
 import type { Scene } from "@/lib/triage/scene";
 import { calmed, graphChangesOf } from "./future";
@@ -62,13 +63,13 @@ export interface Question extends Grouped {
   answers?: DryRunAnswers;
 }
 
-function forecastFor(
+function* forecastFor(
   scene: Scene,
   survey: Survey,
   proposal: Proposal,
   question: Question,
-): Omit<Forecast, "rollout"> {
-  const calm = { ...scene, cluster: calmed(scene) };
+): Steps<Omit<Forecast, "rollout">> {
+  const calm = { ...scene, cluster: yield* calmed(scene) };
   const { refusals, dryRun } = refusalsOf(proposal, question.answers);
   const tenants = tenantVerdictsOn(scene, proposal);
   const flaws = new Map<string, Obstacle[]>();
@@ -86,13 +87,18 @@ function forecastFor(
     opaque: opaqueIn(scene.cluster, proposal, question.notRendered),
   };
   // A layer that fails whatever is deleted never gets as far as pruning.
-  const removals = removalsOf(survey, proposal, refusals, rolloutOf(setting, []).stuck);
+  const { stuck } = yield* rolloutOf(setting, []);
+  const removals = yield* resumably(() => removalsOf(survey, proposal, refusals, stuck));
   return { setting, removals, findings: [...lossesIn(survey, removals), ...tenants.findings], dryRun };
 }
 
-export function forecastOf(scene: Scene, survey: Survey, question: Question): Forecast {
-  const given = proposalOf(survey, question);
-  const first = forecastFor(scene, survey, given, question);
+export const forecastOf = stepwise(function* (
+  survey: Survey,
+  scene: Scene,
+  question: Question,
+): Steps<Forecast> {
+  const given = yield* resumably(() => proposalOf(survey, question));
+  const first = yield* forecastFor(scene, survey, given, question);
   const gone = goneForGood(given, first.removals);
   const goneIds = new Set(gone.map(({ ref }) => refId(ref)));
   const proposal = proposalWith(
@@ -100,12 +106,12 @@ export function forecastOf(scene: Scene, survey: Survey, question: Question): Fo
     given.byHand,
   );
   const setting = { ...first.setting, proposal };
-  const rollout = rolloutOf(
+  const rollout = yield* rolloutOf(
     setting,
     gone.map(({ ref }) => ref),
   );
   return { ...first, setting, rollout, findings: [...first.findings, ...stillNeeded(proposal, gone)] };
-}
+});
 
 const byHarm = (left: Finding, right: Finding): number =>
   SEVERITIES.indexOf(left.severity) - SEVERITIES.indexOf(right.severity) ||
@@ -120,8 +126,13 @@ function withOwnIds(findings: readonly Finding[]): Finding[] {
 }
 
 /** What merging the manifests would do. It changes nothing. */
-export function previewOf(scene: Scene, survey: Survey, question: Question): Preview {
-  const { setting, removals, rollout, findings, dryRun } = forecastOf(scene, survey, question);
+export const previewOf = stepwise(function* (
+  survey: Survey,
+  scene: Scene,
+  question: Question,
+): Steps<Preview> {
+  const forecast = yield* resumably(() => forecastOf(survey, scene, question));
+  const { setting, removals, rollout, findings, dryRun } = forecast;
   const { proposal } = setting;
   const builds = [...proposal.builds.values()];
   const objects = [...builds.flatMap((build) => build.objects), ...proposal.byHand];
@@ -129,7 +140,9 @@ export function previewOf(scene: Scene, survey: Survey, question: Question): Pre
     uniqueBy(objects.filter(test), ({ id }) => id)
       .map(({ ref }) => ref)
       .sort(compareRefs);
-  const all = [...findings, ...wedgesIn(scene, setting, rollout), ...landingOf(scene, proposal)];
+  // Each change from one version of the cluster to another costs what differs, so the present comes first.
+  const landing = yield* resumably(() => landingOf(scene, proposal));
+  const all = [...findings, ...(yield* wedgesIn(scene, setting, rollout)), ...landing];
   const statusless = builds.find(({ live }) => live && valueAt(live, "status") === undefined);
   const deletes = removals.cascade.all().some(({ fate }) => fate !== "kept");
   return {
@@ -152,7 +165,7 @@ export function previewOf(scene: Scene, survey: Survey, question: Question): Pre
         dropped: dropped.length,
       }))
       .sort((left, right) => compareRefs(left.ref, right.ref)),
-    graph: graphChangesOf(setting.calm, objects),
+    graph: yield* graphChangesOf(setting.calm, objects),
     notRendered: uniqueBy(
       [...question.notRendered, ...notRenderedIn(proposal)],
       ({ ref, reason }) => `${refId(ref)} ${reason}`,
@@ -162,4 +175,4 @@ export function previewOf(scene: Scene, survey: Survey, question: Question): Pre
     incomplete: whyDataUnseen(survey, removals.cascade) ?? dryRun?.incomplete,
     notes: deletes ? caveatsOn(survey, removals.cascade) : [],
   };
-}
+});

@@ -9,6 +9,7 @@ import type { Cluster } from "@/lib/store/cluster";
 import { KINDS } from "@/lib/store/kinds";
 import type { KubeObject, Ref } from "@/lib/store/object";
 import { refId, refOf } from "@/lib/store/ref";
+import { mapInSteps, resumably, type Steps } from "@/lib/store/steps";
 import type { Scene } from "@/lib/triage/scene";
 import { asStored, withInventory } from "./future";
 import {
@@ -53,8 +54,8 @@ export interface Rollout {
 
 const SIMULATED = [KINDS.Kustomization, KINDS.HelmRelease];
 
-function loopsIn(cluster: Cluster): string[][] {
-  const { nodes, schedule } = graphOf(cluster);
+function* loopsIn(cluster: Cluster): Steps<string[][]> {
+  const { nodes, schedule } = yield* resumably(() => graphOf(cluster));
   return [...schedule.cycles, ...schedule.deadlocks].map((loop) => loop.flatMap((at) => nodes[at]?.id ?? []));
 }
 
@@ -70,7 +71,7 @@ function writesOf({ calm, proposal }: Setting): (objects: readonly Desired[]) =>
 }
 
 /** The layers whose next pass may differ from their last. */
-function layersAtStake({ calm, proposal }: Setting, end: World): Set<string> {
+function* layersAtStake({ proposal }: Setting, end: World, oldLoops: string[][]): Steps<Set<string>> {
   const touched = [
     ...[...proposal.appliers.values()].flat().map(({ desired }) => desired),
     ...proposal.byHand,
@@ -79,11 +80,9 @@ function layersAtStake({ calm, proposal }: Setting, end: World): Set<string> {
     ...proposal.builds.keys(),
     ...touched.flatMap(({ ref, isNew, isChanged }) => (isNew || isChanged ? refId(ref) : [])),
   ]);
-  const known = new Set(loopsIn(calm.cluster).map(String));
+  const known = new Set(oldLoops.map(String));
   // A HelmRelease that is Ready stays so in a cycle, and triage has a rule for that.
-  for (const id of loopsIn(end.cluster)
-    .filter((loop) => !known.has(String(loop)))
-    .flat())
+  for (const id of (yield* loopsIn(end.cluster)).filter((loop) => !known.has(String(loop))).flat())
     if (id.startsWith("Kustomization/")) ids.add(id);
   const changesAccess = touched.some(
     ({ ref, isChanged }) =>
@@ -93,15 +92,14 @@ function layersAtStake({ calm, proposal }: Setting, end: World): Set<string> {
   const isHit = (layer: FluxObject): boolean =>
     [...missingReferences(end, layer), ...missingGround(end, layer, undefined), ...deletedChecks(end, layer)]
       .length > 0;
-  return new Set(
-    layers
-      .filter((layer) => ids.has(layer.id) || ((end.gone.size > 0 || changesAccess) && isHit(layer)))
-      .map(({ id }) => id),
+  const atStake = yield* mapInSteps(layers, (layer) =>
+    ids.has(layer.id) || ((end.gone.size > 0 || changesAccess) && isHit(layer)) ? [layer.id] : [],
   );
+  return new Set(atStake.flat());
 }
 
 /** Lets every layer that can apply do so, until none can. `gone` is deleted from the start. */
-export function rolloutOf(setting: Setting, deleted: readonly Ref[]): Rollout {
+export function* rolloutOf(setting: Setting, deleted: readonly Ref[]): Steps<Rollout> {
   const { calm, survey, proposal, flaws, opaque } = setting;
   const stored = writesOf(setting);
   const builds = [...proposal.builds.values()].filter(isLocal);
@@ -129,9 +127,9 @@ export function rolloutOf(setting: Setting, deleted: readonly Ref[]): Rollout {
     applied: new Set(produced(all)),
   };
 
-  const atStake = layersAtStake(setting, end);
+  const oldLoops = yield* loopsIn(calm.cluster);
+  const atStake = yield* layersAtStake(setting, end, oldLoops);
   const today: World = { survey, cluster: calm.cluster, applied: new Set(), gone: new Set() };
-  const oldLoops = loopsIn(calm.cluster);
   const [passed, ready] = [new Set<string>(), new Set<string>()];
   const isAwaited = (layer: FluxObject, other: Ref): boolean =>
     atStake.has(refId(other)) &&
@@ -181,6 +179,7 @@ export function rolloutOf(setting: Setting, deleted: readonly Ref[]): Rollout {
   const obstacles = new Map<string, Obstacle[]>();
   for (let progress = -1; progress < passed.size + ready.size;) {
     progress = passed.size + ready.size;
+    yield;
     const pending = fluxObjects(world.cluster, SIMULATED).filter(
       ({ id }) => atStake.has(id) && !ready.has(id),
     );

@@ -1,9 +1,10 @@
-import { uniqueBy } from "@/lib/base/collections";
+import { append, uniqueBy } from "@/lib/base/collections";
 import { formatAge } from "@/lib/base/time";
 import { clip, listInWords } from "@/lib/base/words";
 import { objectsById } from "@/lib/flux/graph/graph";
 import type { Ref } from "@/lib/store/object";
 import { named, refId } from "@/lib/store/ref";
+import { resumably, type Steps } from "@/lib/store/steps";
 import { isStaleCause } from "@/lib/triage/catalogue";
 import type { Aftermath } from "@/lib/triage/engine/assemble";
 import { diagnoser } from "@/lib/triage/engine/diagnose";
@@ -26,7 +27,7 @@ const NO_AFTERMATH: Aftermath = {
 /** A status has room for one error, so a layer with several is diagnosed several times. */
 const MOST_PASSES = 6;
 
-function diagnosed(scene: Scene, failures: ReadonlyMap<string, Obstacle> = new Map()): Finding[] {
+function* diagnosed(scene: Scene, failures: ReadonlyMap<string, Obstacle> = new Map()): Steps<Finding[]> {
   const objects = objectsById(scene.cluster);
   const put = [...failures].flatMap(([id, failure]) => {
     const object = objects.get(id)?.object;
@@ -34,7 +35,8 @@ function diagnosed(scene: Scene, failures: ReadonlyMap<string, Obstacle> = new M
   });
   const faults = [...failures.values()].flatMap(({ fault }) => fault ?? []);
   const future = { ...scene, cluster: scene.cluster.with({ put }) };
-  return diagnoser([...RULES, () => faults], () => NO_AFTERMATH)(future).map(({ finding }) => finding);
+  const diagnose = diagnoser([...RULES, () => faults], () => NO_AFTERMATH);
+  return (yield* resumably(() => diagnose(future))).map(({ finding }) => finding);
 }
 
 const membersOf = ({ subject, blocked }: Finding): string[] => [subject, ...blocked].map(refId);
@@ -100,17 +102,20 @@ function lackFinding({ layer, obstacle: { lacks }, provider }: Lack): Finding[] 
 }
 
 /** What triage finds in the cluster as it would be, and does not find today. */
-export function wedgesIn(
+export function* wedgesIn(
   scene: Scene,
   { calm, opaque }: Setting,
   { cluster, obstacles, lacks }: Rollout,
-): Finding[] {
-  const known = [...triage(scene), ...diagnosed(calm)];
+): Steps<Finding[]> {
+  const known = [...(yield* resumably(() => triage(scene))), ...(yield* diagnosed(calm))];
+  const knownAbout = new Map<string, Finding[]>();
+  for (const finding of known) for (const id of membersOf(finding)) append(knownAbout, id, finding);
   const passes = Math.min(
     MOST_PASSES,
     Math.max(1, ...Array.from(obstacles.values(), ({ length }) => length)),
   );
-  const found = Array.from({ length: passes }, (_, pass) => {
+  const found: Finding[][] = [];
+  for (let pass = 0; pass < passes; pass++) {
     const failures = new Map(
       [...obstacles].flatMap(([id, list]) =>
         list
@@ -125,8 +130,8 @@ export function wedgesIn(
       const members = membersOf(finding);
       if (members.some((id) => failures.get(id)?.reason === "BuildFailed"))
         return finding.severity !== "info";
-      const same = known.filter(
-        (old) => old.code === finding.code && membersOf(old).some((id) => members.includes(id)),
+      const same = [...new Set(members.flatMap((id) => knownAbout.get(id) ?? []))].filter(
+        ({ code }) => code === finding.code,
       );
       const involved = new Set(same.filter(({ severity }) => severity !== "info").flatMap(membersOf));
       if (members.some((id) => failures.has(id) && !involved.has(id))) return finding.severity !== "info";
@@ -134,9 +139,8 @@ export function wedgesIn(
         finding.code === "two-owners" ? same.some(({ id }) => id === finding.id) : same.length > 0;
       return !isKnown && (finding.severity !== "info" || TELLING.has(finding.code));
     };
-    return diagnosed({ ...calm, cluster }, failures)
-      .filter(isNew)
-      .map((finding) => beforeTheMerge(finding, failures, opaque));
-  });
+    const findings = yield* diagnosed({ ...calm, cluster }, failures);
+    found.push(findings.filter(isNew).map((finding) => beforeTheMerge(finding, failures, opaque)));
+  }
   return uniqueBy([...found.flat(), ...lacks.flatMap(lackFinding)], ({ id, summary }) => `${id} ${summary}`);
 }

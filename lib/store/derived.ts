@@ -147,7 +147,11 @@ function stillHolds<Source>(
 
 function slotFor<Source, Value>(slot: Slot<Source, Value>, key: object): Slot<Source, Value> {
   let next = slot.next?.get(key);
-  if (!next) (slot.next ??= new WeakMap()).set(key, (next = { outcome: undefined, next: undefined, partOf: undefined }));
+  if (!next)
+    (slot.next ??= new WeakMap()).set(
+      key,
+      (next = { outcome: undefined, next: undefined, partOf: undefined }),
+    );
   return next;
 }
 

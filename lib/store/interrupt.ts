@@ -5,6 +5,16 @@ const INTERRUPTED = new Error("The work was broken off, to be taken up again.");
 
 let running: { mustStop: () => boolean; hasStopped: boolean } | undefined;
 
+export function uninterrupted<Value>(work: () => Value): Value {
+  const outer = running;
+  running = undefined;
+  try {
+    return work();
+  } finally {
+    running = outer;
+  }
+}
+
 /** Call it before keeping a result. A `catch` on the way may have taken the interruption for a failure. */
 export function refuseIfInterrupted(): void {
   if (running?.hasStopped) throw INTERRUPTED;

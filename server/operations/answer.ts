@@ -13,6 +13,7 @@ import { ingest } from "@/lib/store/ingest";
 import { refId } from "@/lib/store/ref";
 import type { Identity } from "@/server/kube/identity";
 import { collectionPath, objectPath } from "@/server/kube/paths";
+import { inSlices } from "@/server/slices";
 import type { Source } from "@/server/sources/source";
 import { eventsAs, getAs, logsAs } from "./objects";
 import { previewAs } from "./preview";
@@ -46,7 +47,8 @@ function surveying<Reply>(view: View<z.ZodType, Reply, Survey>): Fetcher<WithCov
   return ({ source, identity, signal, context }, given) =>
     inTurn(() => {
       const present = context();
-      const ask = (survey: Survey): WithCoverage<Reply> => view.answer(present, given, survey);
+      const ask = (survey: Survey): Promise<WithCoverage<Reply>> =>
+        inSlices(present, () => view.answer(present, given, survey));
       return surveyed(present.cluster, source.gateway?.(identity), ask, signal);
     });
 }

@@ -11,6 +11,7 @@ import { type DryRunAnswer, type DryRunAnswers, toDryRun } from "@/lib/preview/r
 import { kindOf } from "@/lib/store/kinds";
 import { ApiError } from "@/server/kube/api";
 import { objectPath } from "@/server/kube/paths";
+import { inSlices } from "@/server/slices";
 import type { Caller } from "./answer";
 import { surveyed } from "./surveyed";
 
@@ -78,12 +79,12 @@ export async function previewAs(caller: Caller, given: unknown): Promise<ReplyOf
   const read = questionOf(context.cluster, params);
   const question = params.dryRun ? { ...read, answers: await dryRunAs(caller, read) } : read;
   const gateway = source.gateway?.(identity);
-  const lookUp = (survey: Survey): Survey => {
-    forecastOf(context, survey, question);
+  const lookUp = async (survey: Survey): Promise<Survey> => {
+    await inSlices(context, () => forecastOf(survey, context, question));
     return survey;
   };
   const survey = gateway
     ? await surveyed(context.cluster, gateway, lookUp, signal)
     : new Survey(context.cluster);
-  return OPERATIONS.preview.answer(context, given, { survey, question });
+  return inSlices(context, () => OPERATIONS.preview.answer(context, given, { survey, question }));
 }

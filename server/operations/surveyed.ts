@@ -40,7 +40,7 @@ async function read(gateway: Gateway, { kind, namespace }: Listing): Promise<Lis
 export async function surveyed<Answer>(
   cluster: Cluster,
   gateway: Gateway | undefined,
-  ask: (survey: Survey) => Answer,
+  ask: (survey: Survey) => Answer | Promise<Answer>,
   signal?: AbortSignal,
 ): Promise<Answer> {
   if (!gateway) return ask(new Survey(cluster));
@@ -52,7 +52,7 @@ export async function surveyed<Answer>(
     const lacking = (): Listing[] =>
       plan(survey.wanted.values(), answers).slice(0, MOST_LISTS - answers.size);
     try {
-      const answer = ask(survey);
+      const answer = await ask(survey);
       if (lacking().length === 0) return answer;
     } catch (error) {
       // The object in question may itself be of a kind that has yet to be read.

@@ -13,7 +13,7 @@ import type { FluxState } from "@/lib/flux/state";
 import { targetClusterOf } from "@/lib/flux/target";
 import { imagesOf } from "@/lib/kube/images";
 import type { Cluster } from "@/lib/store/cluster";
-import { derived } from "@/lib/store/derived";
+import { derivedEach } from "@/lib/store/derived";
 import { indexBy } from "@/lib/store/indexes";
 import { type Kind, KINDS } from "@/lib/store/kinds";
 import { refId } from "@/lib/store/ref";
@@ -69,16 +69,19 @@ function chartOf({ object, revision }: FluxObject): string | undefined {
   return revision && [name, revision].filter(Boolean).join(" ");
 }
 
-const appsIn = derived((cluster: Cluster): App[] =>
-  fluxObjects(cluster, APP_KINDS).map((app) => ({
-    id: app.id,
-    state: app.state,
-    ...(app.ref.kind === "HelmRelease"
-      ? { chart: chartOf(app) }
-      : { revision: app.revision && shortRevision(app.revision) }),
-    images: imagesRunBy(cluster, app),
-    target: targetClusterOf(app.object),
-  })),
+const appsIn = derivedEach(
+  (cluster: Cluster) => fluxObjects(cluster, APP_KINDS),
+  (cluster, app): App[] => [
+    {
+      id: app.id,
+      state: app.state,
+      ...(app.ref.kind === "HelmRelease"
+        ? { chart: chartOf(app) }
+        : { revision: app.revision && shortRevision(app.revision) }),
+      images: imagesRunBy(cluster, app),
+      target: targetClusterOf(app.object),
+    },
+  ],
 );
 
 function whereSeen(cluster: Cluster, kind: Kind): "all" | string[] {

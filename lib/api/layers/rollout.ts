@@ -19,6 +19,7 @@ import type { Ref } from "@/lib/store/object";
 import { named } from "@/lib/store/ref";
 import { type Outlook, OUTLOOKS, outlooksOf } from "@/lib/triage/rollout/outlook";
 import { triage } from "@/lib/triage/triage";
+import { mapInSteps, resumably, type Steps, stepwise } from "@/lib/store/steps";
 
 export interface RolloutObject {
   ref: Ref;
@@ -160,10 +161,12 @@ function verdictOn(
 
 export const rolloutView = defineView(
   params,
-  (context, { namespace, within, offset, limit, ...wanted }): RolloutReply => {
+  stepwise(function* (context: ViewContext, asked: z.output<typeof params>): Steps<RolloutReply> {
+    const { namespace, within, offset, limit, ...wanted } = asked;
     const { cluster, now } = context;
-    const sightings = sightingsOf(cluster, wanted);
-    const all = outlooksOf(context, membersOf(cluster, sightings), now + within * SECOND);
+    const sightings = yield* resumably(() => sightingsOf(cluster, wanted));
+    const all = yield* outlooksOf(context, yield* membersOf(cluster, sightings), now + within * SECOND);
+    yield;
     const chosen = (namespace ? narrowed(all, namespace) : all).sort(
       (left, right) =>
         OUTLOOKS.indexOf(left.state) - OUTLOOKS.indexOf(right.state) ||
@@ -174,7 +177,7 @@ export const rolloutView = defineView(
     const causes = new Set(
       chosen.filter(({ state }) => state === chosen[0]?.state).map(({ finding }) => finding),
     );
-    const objects = chosen.map(({ member, state, why, finding }) => ({
+    const objects = yield* mapInSteps(chosen, ({ member, state, why, finding }) => ({
       ref: member.ref,
       state,
       revision: member.flux?.revision,
@@ -195,5 +198,5 @@ export const rolloutView = defineView(
       now: formatTime(now),
       standsStill: context.source.mode === "snapshot",
     };
-  },
+  }),
 );

@@ -29,7 +29,11 @@ function concernsOf(scene: Scene): Map<string, Concern> {
   const { indexOf } = graphOf(scene.cluster);
   for (const finding of alarms) {
     const cause = [refId(finding.subject)].filter((id) => indexOf.has(id));
-    const own: Concern = { role: "held", finding: finding.title, ...(cause.length > 0 && { blockedBy: cause }) };
+    const own: Concern = {
+      role: "held",
+      finding: finding.title,
+      ...(cause.length > 0 && { blockedBy: cause }),
+    };
     for (const id of blockedIdsOf(finding)) {
       const others = concerns.get(id)?.blockedBy;
       concerns.set(id, others ? { ...own, blockedBy: others.concat(cause) } : own);

@@ -76,8 +76,8 @@ export const previewView = defineView(params, (context, given, asked?: Asked): P
   const { cluster, source } = context;
   if (given.dryRun && !asked?.question.answers) throw new BadInput(NO_DRY_RUN);
   const preview = previewOf(
-    context,
     asked?.survey ?? new Survey(cluster),
+    context,
     asked?.question ?? questionOf(cluster, given),
   );
   const unread = whyUnread(context, whatWasChecked(cluster));

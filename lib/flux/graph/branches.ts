@@ -7,6 +7,7 @@ import type { Cluster } from "@/lib/store/cluster";
 import { derived, derivedEach } from "@/lib/store/derived";
 import type { Ref } from "@/lib/store/object";
 import { refId } from "@/lib/store/ref";
+import { mapInSteps, type Steps, stepwise } from "@/lib/store/steps";
 import { originOf } from "./declared";
 import { graphObjects } from "./graph";
 import { revisionKey, RevisionOrder } from "./revision-order";
@@ -68,7 +69,10 @@ function addReader({ readers, names, order }: Branch, reader: Reader): void {
   }
 }
 
-export const branchesOf = derived((cluster: Cluster): Branch[] => {
+const branchesFrom = stepwise(function* (
+  readers: readonly Reader[],
+  versioned: readonly FluxObject[],
+): Steps<Branch[]> {
   const branches = new Map<string, Branch>();
   const branchAt = (key: string): Branch => {
     const branch = branches.get(key) ?? {
@@ -81,15 +85,17 @@ export const branchesOf = derived((cluster: Cluster): Branch[] => {
     branches.set(key, branch);
     return branch;
   };
-  for (const source of versionedSources(cluster)) {
+  yield* mapInSteps(versioned, (source) => {
     const { sources, names, order } = branchAt(branchKeyOf(source));
     sources.push(source);
-    if (source.revision === undefined) continue;
+    if (source.revision === undefined) return;
     names.push([source.revision, ...originOfArtifact(source)]);
     order.addSighting(revisionKey(source.revision), source.fetchedAt, !isStuck(source));
-  }
-  const readers = readersIn(cluster);
-  for (const reader of readers) if (reader.root) addReader(branchAt(branchKeyOf(reader.root)), reader);
+  });
+  yield* mapInSteps(
+    readers,
+    (reader) => reader.root && addReader(branchAt(branchKeyOf(reader.root)), reader),
+  );
 
   // The readers of an unseen source belong with whatever has had a revision that one of them has had.
   const byRevision = new Map(
@@ -103,3 +109,7 @@ export const branchesOf = derived((cluster: Cluster): Branch[] => {
   }
   return [...branches.values()];
 });
+
+export const branchesOf = derived((cluster: Cluster): Branch[] =>
+  branchesFrom(readersIn(cluster), versionedSources(cluster)),
+);

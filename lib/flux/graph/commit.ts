@@ -5,6 +5,7 @@ import type { FluxObject } from "@/lib/flux/model";
 import type { Cluster } from "@/lib/store/cluster";
 import type { Ref } from "@/lib/store/object";
 import { named, refId, refName } from "@/lib/store/ref";
+import { mapInSteps, resumably, type Steps, stepwise } from "@/lib/store/steps";
 import { type Branch, branchesOf, isStuck, type Reader } from "./branches";
 import { objectsById } from "./graph";
 import { revisionKey } from "./revision-order";
@@ -142,16 +143,17 @@ export function unseenSourcesIn(cluster: Cluster): Ref[] {
   return uniqueBy(unseen, refId).filter((ref) => cluster.presenceOf(ref) !== "absent");
 }
 
-export function traceCommit(cluster: Cluster, text: string): CommitTrace {
+export const traceCommit = stepwise(function* (cluster: Cluster, text: string): Steps<CommitTrace> {
   const isWanted = matcherFor(text);
-  const sightings = branchesOf(cluster)
-    .map((branch) => sightingOn(branch, isWanted))
-    .filter(({ hits }) => hits.length > 0);
+  const branches = yield* resumably(() => branchesOf(cluster));
+  const all = yield* mapInSteps(branches, (branch) => sightingOn(branch, isWanted));
+  const sightings = all.filter(({ hits }) => hits.length > 0);
   const matched = sightings.flatMap(({ hits }) => hits);
   const sources = sightings.flatMap(({ branch, place }) =>
     branch.sources.map((one) => whereIsSource(one, place)),
   );
-  const layers = sightings.flatMap(({ branch, place }) => branch.readers.map((one) => whereIs(one, place)));
+  const readers = sightings.flatMap(({ branch, place }) => branch.readers.map((one) => ({ one, place })));
+  const layers = yield* mapInSteps(readers, ({ one, place }) => whereIs(one, place));
 
   // A layer's own spec arrives through its parent, so having the commit is not having all of it.
   const behind = new Set(layers.filter(({ progress }) => progress === "behind").map(({ id }) => id));
@@ -163,6 +165,7 @@ export function traceCommit(cluster: Cluster, text: string): CommitTrace {
     }
   }
 
+  yield;
   const order = (left: Whereabouts, right: Whereabouts): number =>
     PROGRESSES.indexOf(left.progress) - PROGRESSES.indexOf(right.progress) || compareText(left.id, right.id);
   return {
@@ -175,4 +178,4 @@ export function traceCommit(cluster: Cluster, text: string): CommitTrace {
     layers: layers.sort(order),
     unseenSources: unseenSourcesIn(cluster).length,
   };
-}
+});

@@ -1,4 +1,4 @@
-import { groupBy } from "@/lib/base/collections";
+import { extended, groupBy, NOTHING } from "@/lib/base/collections";
 import { flagAt } from "@/lib/base/fields";
 import { latest } from "@/lib/base/time";
 import { skipMarkerOf } from "@/lib/flux/generated";
@@ -15,10 +15,11 @@ import { healthOf } from "@/lib/kube/health";
 import { createdAt, writtenAt } from "@/lib/kube/times";
 import { hasStatus } from "@/lib/kube/workloads";
 import type { Cluster } from "@/lib/store/cluster";
-import { derived } from "@/lib/store/derived";
+import { derived, derivedEach } from "@/lib/store/derived";
 import { knownKindOf } from "@/lib/store/kinds";
 import type { Ref } from "@/lib/store/object";
 import { refId } from "@/lib/store/ref";
+import { mapInSteps, resumably, type Steps } from "@/lib/store/steps";
 import {
   type Arrival,
   arrivalAt,
@@ -53,25 +54,27 @@ function memberOf(flux: FluxObject, arrival: Arrival, arrivedAt: number | undefi
 const isStaying = ({ state }: FluxObject): boolean => state !== "deleting";
 
 /** A layer's trail follows only the first source of a generator. These are the layers behind each of the others. */
-const layersByFurtherSource = derived((cluster: Cluster) => {
-  const pairs = graphObjects(cluster)
-    .filter((layer) => isLayer(layer.ref) && isStaying(layer))
-    .flatMap((layer) =>
-      sourceChainOf(cluster, layer)
+const furtherSources = derivedEach(graphObjects, (cluster: Cluster, layer) =>
+  isLayer(layer.ref) && isStaying(layer)
+    ? sourceChainOf(cluster, layer)
         .flatMap((link) => sourcesOf(cluster, link).slice(1))
-        .map((source) => ({ layer, source: refId(source) })),
-    );
-  return groupBy(pairs, ({ source }) => source);
-});
+        .map((source) => ({ layer, source: refId(source) }))
+    : NOTHING,
+);
 
-function readersOf(cluster: Cluster, sighting: Sighting): Member[] {
+const layersByFurtherSource = derived((cluster: Cluster) =>
+  groupBy(furtherSources(cluster), ({ source }) => source),
+);
+
+function* readersOf(cluster: Cluster, sighting: Sighting): Steps<Member[]> {
   const { branch, firstSeen } = sighting;
-  const layers = branch.readers
-    .filter(({ layer }) => isStaying(layer))
-    .map((reader) => ({
-      ...memberOf(reader.layer, arrivalAtReader(cluster, reader, sighting), firstSeen),
-      source: reader.root?.id,
-    }));
+  const layers = yield* mapInSteps(
+    branch.readers.filter(({ layer }) => isStaying(layer)),
+    (reader) =>
+      extended(memberOf(reader.layer, arrivalAtReader(cluster, reader, sighting), firstSeen), {
+        source: reader.root?.id,
+      }),
+  );
   const sources = branch.sources.map((source) =>
     memberOf(source, arrivalAtSource(source, sighting), firstSeen),
   );
@@ -122,16 +125,21 @@ function inventoriedBy(cluster: Cluster, { id, flux, stage, hasApplied, arrivedA
 }
 
 /** The sources and layers that read a revision, and what those apply, by id. */
-export function membersOf(cluster: Cluster, sightings: readonly Sighting[]): Map<string, Member> {
-  const members = new Map(sightings.flatMap((one) => readersOf(cluster, one)).map((one) => [one.id, one]));
+export function* membersOf(cluster: Cluster, sightings: readonly Sighting[]): Steps<Map<string, Member>> {
+  yield* resumably(() => layersByFurtherSource(cluster));
+  const members = new Map<string, Member>();
+  for (const sighting of sightings) {
+    for (const one of yield* readersOf(cluster, sighting)) members.set(one.id, one);
+    yield;
+  }
   const children = groupBy(graphObjects(cluster).filter(isStaying), ({ parent }) => parent && refId(parent));
   // What is added here is visited in its turn.
-  for (const member of members.values()) {
+  yield* mapInSteps(members.values(), (member) => {
     const applied = (children.get(member.id) ?? [])
       .filter((child) => !members.has(child.id) && isConcerned(cluster, child, member.arrivedAt))
       .map((child) => memberOf(child, arrivalAt(cluster, child), member.arrivedAt));
     for (const one of [...applied, ...inventoriedBy(cluster, member)])
       if (!members.has(one.id)) members.set(one.id, one);
-  }
+  });
   return members;
 }

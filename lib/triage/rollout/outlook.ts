@@ -2,9 +2,10 @@ import { closure } from "@/lib/base/closure";
 import { isLayer } from "@/lib/flux/kinds";
 import type { Member } from "@/lib/flux/rollout/members";
 import { named } from "@/lib/store/ref";
+import { mapInSteps, resumably, type Steps } from "@/lib/store/steps";
 import type { Finding } from "@/lib/triage/finding";
 import type { Scene } from "@/lib/triage/scene";
-import { findingsAbout } from "@/lib/triage/triage";
+import { findingsAbout, triage } from "@/lib/triage/triage";
 import { type Obstacle, obstaclesTo } from "./obstacles";
 
 /** Worst first. `blocked`: it will not get there by itself, or not before the deadline. */
@@ -55,10 +56,11 @@ function stuckAmong(obstacles: ReadonlyMap<string, Obstacle[]>, members: Members
 }
 
 /** Whether each member has the revision and is healthy, is on its way, or will not get there before `deadline`. */
-export function outlooksOf(scene: Scene, members: Members, deadline: number): Outlook[] {
+export function* outlooksOf(scene: Scene, members: Members, deadline: number): Steps<Outlook[]> {
+  yield* resumably(() => triage(scene));
   const waitsFor = new Map<string, Member[]>();
   const obstacles = new Map<string, Obstacle[]>();
-  for (const member of members.values()) {
+  yield* mapInSteps(members.values(), (member) => {
     const isLive = member.stage === "live";
     const source = members.get(member.source ?? "");
     // A source that has the revision has done its part, whatever becomes of its spec.
@@ -70,7 +72,7 @@ export function outlooksOf(scene: Scene, members: Members, deadline: number): Ou
     }));
     waitsFor.set(member.id, late);
     obstacles.set(member.id, [...own, ...inherited]);
-  }
+  });
   const stuck = stuckAmong(obstacles, members);
   const causeOf = (member: Member): Finding | undefined => {
     const way = [...closure([member], ({ id }) => waitsFor.get(id) ?? [])].reverse();
@@ -79,7 +81,7 @@ export function outlooksOf(scene: Scene, members: Members, deadline: number): Ou
     return way.flatMap(({ id }) => stuck.get(id) ?? []).find(({ finding }) => finding)?.finding;
   };
 
-  return [...members.values()].map((member): Outlook => {
+  return yield* mapInSteps(members.values(), (member): Outlook => {
     const { id, ref, stage } = member;
     const [late] = waitsFor.get(id) ?? [];
     const isOwn = !late || member.flux?.suspended === true || stage === "overtaken";

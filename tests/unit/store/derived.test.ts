@@ -1,13 +1,14 @@
 import fc from "fast-check";
 import { expect, test, vi } from "vitest";
 import { groupBy } from "@/lib/base/collections";
-import type { Cluster } from "@/lib/store/cluster";
+import { Cluster } from "@/lib/store/cluster";
 import { derived, derivedEach, entryIn } from "@/lib/store/derived";
-import { index, type Lookup } from "@/lib/store/indexes";
+import { index, indexBy, type Lookup } from "@/lib/store/indexes";
 import { attempt } from "@/lib/store/interrupt";
 import { KINDS } from "@/lib/store/kinds";
 import type { KubeObject } from "@/lib/store/object";
 import { restrict } from "@/lib/store/restrict";
+import { mapInSteps, stepwise } from "@/lib/store/steps";
 import { Store } from "@/lib/store/store";
 
 const pod = (namespace: string, name: string) => ({
@@ -256,4 +257,69 @@ test("whoever looked at one entry of a map is not disturbed by another", () => {
   expect(derive).toHaveBeenCalledTimes(1);
   store.put({ ...pod("a", "one"), spec: "new" });
   expect(latest()).toBe("new");
+});
+
+test("a list's values are those of a scan, in any order of versions and however often it is broken off", () => {
+  type Moment = { cluster: Cluster; now: number };
+  const servicesBy = indexBy([KINDS.Service], ({ spec }) => `${spec}`);
+  const namesFor = ({ at }: typeof servicesBy, cluster: Cluster, { spec }: KubeObject) =>
+    at(cluster, `${spec}`).map(({ metadata }) => metadata.name);
+  const nested = derived((cluster: Cluster, one: KubeObject) => namesFor(servicesBy, cluster, one));
+  const total = derived((cluster: Cluster) => cluster.count(KINDS.Service));
+  // Each kind of reading, by the Pod's spec.
+  const read = (scene: Moment, one: KubeObject) => [
+    [
+      () => scene.cluster.get(KINDS.Service, "a", "s1")?.spec,
+      () => namesFor(servicesBy, scene.cluster, one),
+      () => nested(scene.cluster, one),
+      () => total(scene.cluster),
+      () => scene.now,
+      () => scene.cluster.listIn(KINDS.Service, "a").length,
+    ][one.spec as number]!(),
+  ];
+  const all = derivedEach(({ cluster }: Moment) => cluster.list(KINDS.Pod), read);
+  const write = fc.tuple(fc.boolean(), fc.nat(9), fc.nat(5), fc.constantFrom("put", "put", "remove"));
+  const visit = fc.tuple(fc.nat(), fc.nat(1), fc.nat(3));
+  const property = fc.property(
+    fc.array(fc.array(write), { minLength: 1 }),
+    fc.array(visit, { size: "large" }),
+    (batches, visits) => {
+      const store = new Store();
+      const scenes = batches.map((batch) => {
+        for (const [isPod, at, spec, act] of batch)
+          store[act]({ ...(isPod ? pod("a", `p${at}`) : service(`s${at % 4}`)), spec });
+        return [0, 1].map((now) => ({ cluster: store.cluster(), now }));
+      });
+      for (const [version, now, breaks] of visits) {
+        const scene = scenes[version % scenes.length]![now]!;
+        const done = attempt(
+          () => all(scene),
+          () => breaks === 0,
+        );
+        if (!done) continue;
+        const fresh = { ...scene, cluster: new Cluster(scene.cluster.tables) };
+        expect(done.value).toEqual(fresh.cluster.list(KINDS.Pod).flatMap((one) => read(fresh, one)));
+      }
+    },
+  );
+  fc.assert(property, { numRuns: 300 });
+});
+
+test("work in steps goes on where it was broken off, and begins anew after a failure", () => {
+  const visit = vi.fn((item: number) => item * 2);
+  const doubled = stepwise(function* (items: number[], limit: number) {
+    const all = yield* mapInSteps(items, visit);
+    if (all.length > limit) throw new Error("too many");
+    return all;
+  });
+  const items = Array.from({ length: 300 }, (_, at) => at);
+  const once = (limit: number) =>
+    attempt(
+      () => doubled(items, limit),
+      () => true,
+    )?.value;
+  expect([once(300), once(300), once(300)?.[299]]).toEqual([undefined, undefined, 598]);
+  expect(visit).toHaveBeenCalledTimes(300);
+  expect(() => doubled(items, 1)).toThrow("too many");
+  expect(() => doubled(items, 1)).toThrow("too many");
 });

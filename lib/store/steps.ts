@@ -1,0 +1,59 @@
+// For long work that keeps no results on its way, and so could not be broken off and taken up again.
+import { isEqual } from "@/lib/base/fields";
+import { mayInterrupt, refuseIfInterrupted, uninterrupted } from "./interrupt";
+
+/** Work that can be broken off at each `yield`, and nowhere else. */
+export type Steps<Value> = Generator<(() => void) | undefined, Value, void>;
+
+const ITEMS_IN_A_STEP = 128;
+
+/** For a call that can be broken off by itself, as a `derived` one. It must read only one version of a cluster. */
+export function* resumably<Value>(work: () => Value): Steps<Value> {
+  let result: { value: Value } | undefined;
+  const call = (): void => {
+    const value = work();
+    refuseIfInterrupted();
+    result = { value };
+  };
+  while (!result) yield call;
+  return result.value;
+}
+
+export function* mapInSteps<Item, Value>(
+  items: Iterable<Item>,
+  each: (item: Item, index: number) => Value,
+): Steps<Value[]> {
+  const values: Value[] = [];
+  for (const item of items) if (values.push(each(item, values.length)) % ITEMS_IN_A_STEP === 0) yield;
+  return values;
+}
+
+interface Begun<Rest, Value> {
+  rest: Rest;
+  steps: Steps<Value>;
+  at?: IteratorResult<(() => void) | undefined, Value>;
+}
+
+/**
+ * An ordinary function that does the steps. Called with the same immutable `subject` and an equal rest, it goes on from
+ * where it was broken off, or gives the same result. The subject must be real: no reading is noted for `derived`.
+ */
+export function stepwise<Subject extends object, Rest extends unknown[], Value>(
+  begin: (subject: Subject, ...rest: Rest) => Steps<Value>,
+): (subject: Subject, ...rest: Rest) => Value {
+  const kept = new WeakMap<Subject, Begun<Rest, Value>>();
+  return (subject, ...rest) => {
+    refuseIfInterrupted();
+    const known = kept.get(subject);
+    const begun = known && isEqual(known.rest, rest) ? known : { rest, steps: begin(subject, ...rest) };
+    while (!begun.at?.done) {
+      begun.at?.value?.();
+      // A generator that has thrown would seem to be done.
+      kept.delete(subject);
+      begun.at = uninterrupted(() => begun.steps.next());
+      kept.set(subject, begun);
+      if (!begun.at.done) mayInterrupt();
+    }
+    return begun.at.value;
+  };
+}
