@@ -40,6 +40,10 @@ test("the demo fleet shows shared causes, a spoke's cause, what differs and wher
   expect(rows[3]!.blocked).toMatchObject([{ name: "edge-us", cluster: "prod-eu" }]);
   expect(rows[0]!.fix.at(-1)!.command).toMatch(/ --context=prod-us$/);
 
+  const advice = await gatherFleetView("fleet/findings", clusters, { advice: "only", namespace: "edge" });
+  const ofHub = advice.findings.find(({ code }) => code === "prune-orphans")!;
+  expect([ofHub.confidence, ofHub.fix[0]!.text]).toEqual(["likely", expect.stringMatching(/leave them/)]);
+
   const { items } = await gatherFleetView("fleet/versions", clusters, { differing: true });
   const app = (name: string) => items.find(({ id }) => id.endsWith(`/${name}`))!;
   expect(app("shop-storefront").variants[0]).toMatchObject({

@@ -61,16 +61,23 @@ function orphanedObjects({ cluster }: Scene): Fault[] {
   const { orphans } = exposureOf(cluster);
   const [first] = orphans;
   if (!first) return [];
+  // What a hub applies to a spoke has the labels of a layer that the spoke never sees.
+  const mayBeOfHub = orphans.some(({ layerExists }) => !layerExists);
+  const hubStep = {
+    text: "If a layer in another cluster applies them, through spec.kubeConfig, leave them.",
+  };
   return [
     notice("prune-orphans", {
       subject: first.ref,
-      summary: `Flux no longer manages ${countedByKind(orphans)}: the owner labels remain, but no inventory entry does. Turning prune on collects nothing that has already left the inventory.`,
+      ...(mayBeOfHub && { confidence: "likely" }),
+      summary: `${mayBeOfHub ? "This cluster's " : ""}Flux no longer manages ${countedByKind(orphans)}: the owner labels remain, but no inventory entry does. Turning prune on collects nothing that has already left the inventory.`,
       evidence: examplesOf(
         orphans,
         ({ layer, layerExists }) =>
-          `It has the labels of ${named(layer)}, which ${layerExists ? "does not list it" : "no longer exists"}.`,
+          `It has the labels of ${named(layer)}, which ${layerExists ? "does not list it" : "is not in this cluster"}.`,
       ),
       fix: [
+        ...(mayBeOfHub ? [hubStep] : []),
         describe(first.ref, "Check whether each is still in use."),
         { text: "Put it back in Git if it is, and delete it by hand if it is not." },
       ],
