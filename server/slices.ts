@@ -2,7 +2,8 @@ import { setImmediate as yieldToInput } from "node:timers/promises";
 import pLimit, { type LimitFunction } from "p-limit";
 import { answerAt } from "@/lib/api/answer";
 import type { ViewContext } from "@/lib/api/view";
-import { derived, TRACKING } from "@/lib/store/derived";
+import { derived } from "@/lib/store/derived";
+import { TRACKING } from "@/lib/store/tracking";
 import { attempt } from "@/lib/store/interrupt";
 import type { Scene } from "@/lib/triage/scene";
 

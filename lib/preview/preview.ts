@@ -88,7 +88,7 @@ function* forecastFor(
   };
   // A layer that fails whatever is deleted never gets as far as pruning.
   const { stuck } = yield* rolloutOf(setting, []);
-  const removals = yield* resumably(() => removalsOf(survey, proposal, refusals, stuck));
+  const removals = yield* removalsOf(survey, proposal, refusals, stuck);
   return { setting, removals, findings: [...lossesIn(survey, removals), ...tenants.findings], dryRun };
 }
 
@@ -150,7 +150,7 @@ export const previewOf = stepwise(function* (
       ...finding,
       fix: finding.fix.map((step) => aimed(step, scene.source?.flags)),
     })),
-    ...entriesOf(survey, removals.cascade.all()),
+    ...(yield* entriesOf(survey, removals.cascade.all())),
     added: refsWhere(({ isNew, skippedFor }) => isNew && !skippedFor),
     changed: refsWhere(({ isChanged, skippedFor }) => isChanged && !skippedFor),
     moved: Array.from(removals.moves.values(), ({ ref, from, to }) => ({ ref, from, to })).sort(

@@ -19,6 +19,7 @@ import { waitsForCommit } from "./order";
 import { type Build, type Desired, nextOf, type Proposal } from "./proposal";
 import type { Refusal } from "./refusals";
 import { awaitsVariable } from "./variables";
+import type { Steps } from "@/lib/store/steps";
 
 /** An object that stays in Git, and is deleted in order to be created again. */
 export interface Recreation {
@@ -142,12 +143,12 @@ function recreationsIn(survey: Survey, { builds }: Proposal, refusals: readonly 
 export const firstOf = (outcome: Outcome): Outcome => chainOf(outcome).at(-1) ?? outcome;
 
 /** All that the change deletes, by the model of `sluice impact`. `stuck`: the layers that fail before they prune. */
-export function removalsOf(
+export function* removalsOf(
   survey: Survey,
   proposal: Proposal,
   refusals: readonly Refusal[],
   stuck: ReadonlySet<string>,
-): Removals {
+): Steps<Removals> {
   const { cluster } = survey;
   const arrivalOf = arrivalsIn(cluster, proposal);
   const moves = new Map<string, Move & { isGuarded: boolean }>();
@@ -186,7 +187,11 @@ export function removalsOf(
       : verdict;
   };
   return {
-    cascade: cascadeFrom(survey, [...dropped, ...recreations.flatMap(({ verdicts }) => verdicts)], revise),
+    cascade: yield* cascadeFrom(
+      survey,
+      [...dropped, ...recreations.flatMap(({ verdicts }) => verdicts)],
+      revise,
+    ),
     moves,
     pruners,
     recreations: new Map(

@@ -5,6 +5,8 @@ const INTERRUPTED = new Error("The work was broken off, to be taken up again.");
 
 let running: { mustStop: () => boolean; hasStopped: boolean } | undefined;
 
+export const isInterruption = (error: unknown): boolean => error === INTERRUPTED;
+
 export function uninterrupted<Value>(work: () => Value): Value {
   const outer = running;
   running = undefined;

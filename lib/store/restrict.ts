@@ -1,7 +1,7 @@
 import { extended, sameFields } from "@/lib/base/collections";
 import { Cluster } from "./cluster";
 import type { KindStatus } from "./coverage";
-import { TRACKING } from "./derived";
+import { TRACKING } from "./tracking";
 import { knownKindOf } from "./kinds";
 import type { Scope } from "./scope";
 import type { Bucket, Table } from "./table";

@@ -4,10 +4,10 @@ import type { FluxObject } from "@/lib/flux/model";
 import { sourceChainOf } from "@/lib/flux/plan";
 import { twinKey } from "@/lib/flux/sources";
 import type { Cluster } from "@/lib/store/cluster";
-import { derived, derivedEach } from "@/lib/store/derived";
+import { derivedEach, derivedInSteps } from "@/lib/store/derived";
 import type { Ref } from "@/lib/store/object";
 import { refId } from "@/lib/store/ref";
-import { mapInSteps, type Steps, stepwise } from "@/lib/store/steps";
+import { mapInSteps, resumably, type Steps } from "@/lib/store/steps";
 import { originOf } from "./declared";
 import { graphObjects } from "./graph";
 import { revisionKey, RevisionOrder } from "./revision-order";
@@ -69,10 +69,9 @@ function addReader({ readers, names, order }: Branch, reader: Reader): void {
   }
 }
 
-const branchesFrom = stepwise(function* (
-  readers: readonly Reader[],
-  versioned: readonly FluxObject[],
-): Steps<Branch[]> {
+export const branchesOf = derivedInSteps(function* (cluster: Cluster): Steps<Branch[]> {
+  const readers = yield* resumably(() => readersIn(cluster));
+  const versioned = yield* resumably(() => versionedSources(cluster));
   const branches = new Map<string, Branch>();
   const branchAt = (key: string): Branch => {
     const branch = branches.get(key) ?? {
@@ -109,7 +108,3 @@ const branchesFrom = stepwise(function* (
   }
   return [...branches.values()];
 });
-
-export const branchesOf = derived((cluster: Cluster): Branch[] =>
-  branchesFrom(readersIn(cluster), versionedSources(cluster)),
-);

@@ -1,11 +1,11 @@
-import { append, NOTHING, uniqueBy } from "@/lib/base/collections";
+import { NOTHING, uniqueBy } from "@/lib/base/collections";
 import { compareText } from "@/lib/base/words";
 import type { FluxObject } from "@/lib/flux/model";
 import { waitsForAll } from "@/lib/flux/settings";
 import type { Cluster } from "@/lib/store/cluster";
 import type { Ref } from "@/lib/store/object";
 import { refId } from "@/lib/store/ref";
-import { mapInSteps, type Steps, stepwise } from "@/lib/store/steps";
+import { mapInSteps, type Steps } from "@/lib/store/steps";
 import { appliesItself, healthChecksOf, settingsOf, sourcesOf } from "./declared";
 import { type GraphNode, isLayerId, type Mark, type Unresolved } from "./node";
 import { type Link, type Schedule, schedule } from "./waves";
@@ -49,28 +49,23 @@ export function declaredBy(cluster: Cluster, flux: FluxObject): Declared {
   };
 }
 
-interface Linked {
-  nodes: GraphNode[];
-  indexOf: Graph["indexOf"];
-  links: Link[];
-  /** By node's index: what it needs, and the graph does not hold. */
-  lacking: Map<number, (Pick<Unresolved, "type"> & { ref: Ref })[]>;
-}
-
 /** Nodes in order of id, with no waves yet. Links name a node by the very text that it has as its id, which is so held once. */
-function* linkedNodes(declared: readonly Declared[]): Steps<Linked> {
+function* linkedNodes(
+  cluster: Cluster,
+  declared: readonly Declared[],
+): Steps<{ nodes: GraphNode[]; indexOf: Graph["indexOf"]; links: Link[] }> {
   const members = declared.toSorted((left, right) => compareText(left.id, right.id));
   const indexOf = new Map<string, number>();
   yield* mapInSteps(members, ({ id }) => indexOf.set(id, indexOf.size));
   const links: Link[] = [];
-  const lacking: Linked["lacking"] = new Map();
-  let to = 0;
+  let [to, unresolved]: [number, Unresolved[]] = [0, []];
 
   const link = (type: Link["type"], ref: Ref, isNeeded: boolean): string | undefined => {
     const from = indexOf.get(refId(ref));
     const other = from === undefined ? undefined : members[from];
     if (from !== undefined) links.push({ from, to, type });
-    else if (isNeeded && type !== "health") append(lacking, to, { type, ref });
+    else if (isNeeded && type !== "health")
+      unresolved.push({ type, id: refId(ref), presence: cluster.presenceOf(ref) });
     if (from !== undefined && type === "applies" && other?.waits && isLayerId(members[to]?.id ?? ""))
       links.push({ from: to, to: from, type: "health" });
     return other?.id;
@@ -82,6 +77,7 @@ function* linkedNodes(declared: readonly Declared[]): Steps<Linked> {
 
   const nodes = yield* mapInSteps(members, (member, index): GraphNode => {
     to = index;
+    if (unresolved.length > 0) unresolved = [];
     const { id, settings } = member;
     const parent = member.parent && link("applies", member.parent, true);
     const dependsOn = linkAll("dependsOn", member.dependsOn);
@@ -97,42 +93,29 @@ function* linkedNodes(declared: readonly Declared[]): Steps<Linked> {
     };
     const checks = linkAll("health", member.checks);
     if (checks.length > 0) node.checks = checks;
+    if (unresolved.length > 0) node.unresolved = unresolved;
+    if (unresolved.some(({ presence }) => presence === "absent")) node.marks = [...node.marks, "dangling"];
     return node;
   });
-  return { nodes, indexOf, links, lacking };
+  return { nodes, indexOf, links };
 }
 
 const isText = (id: string | undefined): id is string => id !== undefined;
 
-// A node shares its marks with its declaration, which later graphs use too.
-function mark(node: GraphNode | undefined, added: Mark): void {
-  if (node) node.marks = [...node.marks, added];
-}
-
-/** All that follows from the declarations alone. */
-const outlineOf = stepwise(function* (declared: readonly Declared[]): Steps<Graph & Pick<Linked, "lacking">> {
-  const { nodes, indexOf, links, lacking } = yield* linkedNodes(declared);
+export function* buildGraph(cluster: Cluster, declared: readonly Declared[]): Steps<Graph> {
+  const { nodes, indexOf, links } = yield* linkedNodes(cluster, declared);
   yield;
   const order = schedule(nodes.length, links);
   yield;
+  // A node shares its marks with its declaration, which later graphs use too.
+  const mark = (node: GraphNode | undefined, added: Mark): void => {
+    if (node) node.marks = [...node.marks, added];
+  };
   for (const index of order.cycles.flat()) mark(nodes[index], "cycle");
   for (const index of order.deadlocks.flat()) mark(nodes[index], "deadlock");
   nodes.forEach((node, index) => {
     node.wave = order.waves[index] ?? null;
     if (node.wave === null && !node.marks.includes("cycle")) mark(node, "behind-cycle");
   });
-  return { nodes, indexOf, schedule: order, lacking };
-});
-
-export function buildGraph(cluster: Cluster, declared: readonly Declared[]): Graph {
-  const { nodes, indexOf, schedule: order, lacking } = outlineOf(declared);
-  const withLacks = (node: GraphNode, index: number): GraphNode => {
-    const unresolved = lacking
-      .get(index)
-      ?.map(({ type, ref }) => ({ type, id: refId(ref), presence: cluster.presenceOf(ref) }));
-    if (!unresolved) return node;
-    const isDangling = unresolved.some(({ presence }) => presence === "absent");
-    return { ...node, unresolved, marks: isDangling ? [...node.marks, "dangling"] : node.marks };
-  };
-  return { nodes: nodes.map(withLacks), indexOf, schedule: order };
+  return { nodes, indexOf, schedule: order };
 }

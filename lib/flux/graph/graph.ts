@@ -1,10 +1,11 @@
 import { LAYER_KINDS, SOURCE_KINDS } from "@/lib/flux/kinds";
 import { type FluxObject, fluxObjects, readFlux } from "@/lib/flux/model";
 import type { Cluster } from "@/lib/store/cluster";
-import { derived, derivedEach } from "@/lib/store/derived";
+import { derived, derivedEach, derivedInSteps } from "@/lib/store/derived";
 import { index } from "@/lib/store/indexes";
 import { KINDS } from "@/lib/store/kinds";
 import type { KubeObject } from "@/lib/store/object";
+import { resumably, type Steps } from "@/lib/store/steps";
 import { buildGraph, declaredBy, type Graph } from "./build";
 
 export const GRAPH_KINDS = [...LAYER_KINDS, ...SOURCE_KINDS];
@@ -32,7 +33,9 @@ const declared = derivedEach(declarations.all, (cluster: Cluster, object) => [
 ]);
 
 /** Nearly every change is one of status, and then this is the very same graph as before. */
-export const graphOf = derived((cluster: Cluster): Graph => buildGraph(cluster, declared(cluster)));
+export const graphOf = derivedInSteps(function* (cluster: Cluster): Steps<Graph> {
+  return yield* buildGraph(cluster, yield* resumably(() => declared(cluster)));
+});
 
 export const objectsById = derived(
   (cluster: Cluster): ReadonlyMap<string, FluxObject> =>

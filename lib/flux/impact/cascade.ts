@@ -2,6 +2,7 @@ import { isLayer, isOperatorLayer } from "@/lib/flux/kinds";
 import { KINDS } from "@/lib/store/kinds";
 import type { KubeObject, Ref } from "@/lib/store/object";
 import { refName } from "@/lib/store/ref";
+import { resumably, type Steps } from "@/lib/store/steps";
 import { leftByUninstall, renderedFrom, uninstallsFlux } from "./flux-operator";
 import {
   claimsOf,
@@ -47,16 +48,22 @@ export class Cascade {
 
   constructor(
     private readonly survey: Survey,
-    firsts: readonly DeletionVerdict[],
     private readonly revise?: Revise,
     /** Layers that may lose their account before they have finished, by `keyOf`. */
     private readonly racing: ReadonlySet<string> = new Set(),
-  ) {
+  ) {}
+
+  *from(firsts: readonly DeletionVerdict[]): Steps<this> {
     for (const first of firsts) this.record({ ...first, depth: 0 });
     // The queues grow while they are walked. Nothing sure follows from something unsure.
     for (const queue of [this.sure, this.unsure]) {
-      for (const outcome of queue) if (this.outcomeOf(outcome.ref) === outcome) this.follow(outcome);
+      for (const outcome of queue) {
+        if (this.outcomeOf(outcome.ref) !== outcome) continue;
+        const verdicts = yield* resumably(() => [...this.consequencesOf(outcome), ...this.ownedBy(outcome)]);
+        this.follow(outcome, verdicts);
+      }
     }
+    return this;
   }
 
   keyOf(ref: Ref): string {
@@ -89,10 +96,10 @@ export class Cascade {
     if (outcome.fate !== "kept") (outcome.fate === "deleted" ? this.sure : this.unsure).push(outcome);
   }
 
-  private follow(cause: Outcome): void {
+  private follow(cause: Outcome, verdicts: readonly DeletionVerdict[]): void {
     const finalizer = isLayer(cause.ref) ? cause : cause.finalizer;
     const uninstaller = uninstallsFlux(this.survey, cause) ? cause.ref : cause.uninstaller;
-    for (const given of [...this.consequencesOf(cause), ...this.ownedBy(cause)]) {
+    for (const given of verdicts) {
       const verdict = this.revise?.(given, cause) ?? given;
       const isDoubtful = cause.fate === "unknown" && verdict.fate === "deleted";
       const reason = `Only if ${titleOf(cause.ref)} is deleted, which cannot be known. ${verdict.reason}`;
@@ -170,8 +177,12 @@ export class Cascade {
   }
 }
 
-export function cascadeFrom(survey: Survey, firsts: readonly DeletionVerdict[], revise?: Revise): Cascade {
-  const hopeful = new Cascade(survey, firsts, revise);
+export function* cascadeFrom(
+  survey: Survey,
+  firsts: readonly DeletionVerdict[],
+  revise?: Revise,
+): Steps<Cascade> {
+  const hopeful = yield* new Cascade(survey, revise).from(firsts);
   const racing = hopeful.races();
-  return racing.size > 0 ? new Cascade(survey, firsts, revise, racing) : hopeful;
+  return racing.size > 0 ? yield* new Cascade(survey, revise, racing).from(firsts) : hopeful;
 }

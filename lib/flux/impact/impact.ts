@@ -13,6 +13,7 @@ import { volumeOf } from "./kubernetes";
 import { whyNothingIsDeleted } from "./layers";
 import type { Survey } from "./survey";
 import { type Fate, type Mechanism, type Removal, titleOf } from "./verdict";
+import { mapInSteps, resumably, type Steps, stepwise } from "@/lib/store/steps";
 
 export interface ImpactEntry {
   ref: Ref;
@@ -85,18 +86,19 @@ function rankOf({ ref, dataLoss, dataAtRisk, by }: ImpactEntry): number {
   return by === "crd" ? 2 : by === "owner" ? 4 : 3;
 }
 
-export function entriesOf(survey: Survey, outcomes: readonly Outcome[]): Record<Fate, ImpactEntry[]> {
-  const entriesWith = (fate: Fate): ImpactEntry[] =>
-    outcomes
-      .filter((outcome) => outcome.fate === fate)
-      .map((outcome) => entryOf(survey, outcome))
-      .sort(
-        (left, right) =>
-          rankOf(left) - rankOf(right) ||
-          (left.depth ?? 0) - (right.depth ?? 0) ||
-          compareRefs(left.ref, right.ref),
-      );
-  return { deleted: entriesWith("deleted"), unknown: entriesWith("unknown"), kept: entriesWith("kept") };
+export function* entriesOf(survey: Survey, outcomes: readonly Outcome[]): Steps<Record<Fate, ImpactEntry[]>> {
+  const entries: Record<Fate, ImpactEntry[]> = { deleted: [], unknown: [], kept: [] };
+  yield* mapInSteps(outcomes, (outcome) => entries[outcome.fate].push(entryOf(survey, outcome)));
+  for (const list of Object.values(entries)) {
+    list.sort(
+      (left, right) =>
+        rankOf(left) - rankOf(right) ||
+        (left.depth ?? 0) - (right.depth ?? 0) ||
+        compareRefs(left.ref, right.ref),
+    );
+    yield;
+  }
+  return entries;
 }
 
 function notesOnTarget(survey: Survey, target: KubeObject): string[] {
@@ -118,21 +120,21 @@ function notesOnTarget(survey: Survey, target: KubeObject): string[] {
 }
 
 /** What removing one object destroys. It changes nothing. */
-export function impactOf(survey: Survey, asked: Ref, removal: Removal): Impact {
+export const impactOf = stepwise(function* (survey: Survey, asked: Ref, removal: Removal): Steps<Impact> {
   const ref = withKnownSpelling(asked);
   const { verdict: first, layer } =
     removal === "drop" ? firstDropped(survey, ref) : { verdict: firstDeleted(survey, ref), layer: undefined };
-  const cascade = cascadeFrom(survey, [first]);
+  const cascade = yield* cascadeFrom(survey, [first]);
   const listed = cascade.all().filter(({ depth }) => depth > 0 || removal === "drop");
   const isPaused = layer && isSuspended(layer);
   return {
     target: first.ref,
     removal,
-    ...entriesOf(survey, listed),
-    stranded: strandedBy(survey, cascade),
-    warnings: hitchesIn(survey, cascade),
+    ...(yield* entriesOf(survey, listed)),
+    stranded: yield* resumably(() => strandedBy(survey, cascade)),
+    warnings: yield* resumably(() => hitchesIn(survey, cascade)),
     partial: survey.onDemand !== undefined && survey.unsearched.size > 0,
-    incomplete: whyDataUnseen(survey, cascade),
+    incomplete: yield* resumably(() => whyDataUnseen(survey, cascade)),
     targetHoldsData:
       (removal === "delete" && takesData(survey, { ...first, depth: 0 }) !== "no") || undefined,
     notes: [
@@ -141,4 +143,4 @@ export function impactOf(survey: Survey, asked: Ref, removal: Removal): Impact {
       ...caveatsOn(survey, cascade),
     ],
   };
-}
+});

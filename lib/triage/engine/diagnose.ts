@@ -2,9 +2,10 @@ import { groupBy } from "@/lib/base/collections";
 import { isEqual } from "@/lib/base/fields";
 import { compareText } from "@/lib/base/words";
 import type { Cluster } from "@/lib/store/cluster";
-import { derived, derivedEach, reusing } from "@/lib/store/derived";
+import { derived, derivedEach, derivedInSteps, reusing } from "@/lib/store/derived";
 import { refuseIfInterrupted } from "@/lib/store/interrupt";
 import { refId, shortId } from "@/lib/store/ref";
+import { mapInSteps, resumably, type Steps } from "@/lib/store/steps";
 import { type Finding, SEVERITIES } from "@/lib/triage/finding";
 import { checkFailed, type Rule } from "@/lib/triage/rule";
 import type { Scene } from "@/lib/triage/scene";
@@ -41,12 +42,14 @@ interface Rooted {
   roots: Map<Node, Fault[]>;
 }
 
-function rootedIn(cluster: Cluster, signals: readonly Signal[]): Rooted {
+function* rootedIn(cluster: Cluster, signals: readonly Signal[]): Steps<Rooted> {
   const graph = new Graph();
-  for (const signal of signals) graph.add(signal);
+  yield* mapInSteps(signals, (signal) => graph.add(signal));
   graph.admitRoutine();
   markHidden(graph, cluster);
+  yield;
   const roots = findRoots(graph);
+  yield;
   mergeShared(graph, roots, cluster);
   return { graph, roots };
 }
@@ -100,17 +103,22 @@ const isSameCase = (left: Listed, right: Listed): boolean =>
   isSameWalk(left.victims, right.victims) &&
   isSameWalk(left.listed, right.listed);
 
-function casesIn(cluster: Cluster, { graph, roots }: Rooted): Listed[] {
-  const walk = new VictimWalk(graph, roots, graph.quietHoldsIn(cluster));
+function caseOf(walk: VictimWalk, node: Node, fault: Fault): Case | undefined {
+  const reached = walk.from(node, fault);
+  const symptoms = isBlocking(fault) ? walk.symptomsBehind(node, reached) : [];
+  const matters = symptoms.some((symptom) => !symptom.onlyIfBlocking && symptom.severity !== "info");
+  if (fault.onlyIfBlocking && !matters && !reached.some((victim) => walk.matters(victim))) return undefined;
+  const witnesses = isBlocking(fault) ? walk.witnessesAmong(reached) : [];
+  return { fault, victims: reached, symptoms, witnesses };
+}
+
+function* casesIn(cluster: Cluster, { graph, roots }: Rooted): Steps<Listed[]> {
+  const walk = new VictimWalk(graph, roots, yield* resumably(() => graph.quietHoldsIn(cluster)));
   const cases: Case[] = [];
   for (const [node, faults] of roots) {
     for (const fault of faults) {
-      const reached = walk.from(node, fault);
-      const symptoms = isBlocking(fault) ? walk.symptomsBehind(node, reached) : [];
-      const matters = symptoms.some((symptom) => !symptom.onlyIfBlocking && symptom.severity !== "info");
-      if (fault.onlyIfBlocking && !matters && !reached.some((victim) => walk.matters(victim))) continue;
-      const witnesses = isBlocking(fault) ? walk.witnessesAmong(reached) : [];
-      cases.push({ fault, victims: reached, symptoms, witnesses });
+      const found = yield* resumably(() => caseOf(walk, node, fault));
+      if (found) cases.push(found);
     }
   }
   // What has a cause of its own is listed for that, and not as another's victim.
@@ -119,7 +127,7 @@ function casesIn(cluster: Cluster, { graph, roots }: Rooted): Listed[] {
       .filter((found) => isBlocking(found.fault) && severityOf(found, found.victims) !== "info")
       .map(({ fault }) => refId(fault.subject)),
   );
-  return cases.map(({ fault, victims, symptoms, witnesses }) => {
+  return yield* mapInSteps(cases, ({ fault, victims, symptoms, witnesses }) => {
     return { fault, victims, symptoms, witnesses, listed: victims.filter(({ id }) => !alarms.has(id)) };
   });
 }
@@ -135,9 +143,15 @@ export function diagnoser<Where extends Scene>(
 ): (scene: Where) => readonly Diagnosis[] {
   const reused = reusing(({ fault }: Listed) => idOf(fault), isSameCase);
   const signalsOf = derived((scene: Where) => gather(scene, rules));
-  const rootsOf = derived((scene: Where) => rootedIn(scene.cluster, signalsOf(scene)));
+  const rootsOf = derivedInSteps(function* (scene: Where) {
+    return yield* rootedIn(scene.cluster, yield* resumably(() => signalsOf(scene)));
+  });
   let diagnosesOf = derivedEach(
-    derived((scene: Where) => reused(scene, casesIn(scene.cluster, rootsOf(scene)))),
+    derivedInSteps(function* (scene: Where) {
+      const cases = yield* casesIn(scene.cluster, yield* resumably(() => rootsOf(scene)));
+      yield;
+      return reused(scene, cases);
+    }),
     (scene, found): Diagnosis[] => [
       {
         finding: assemble(aftermathOf(scene), found, found.listed),
