@@ -1,5 +1,4 @@
-import { isAlarm } from "@/lib/history/incident";
-import type { Finding } from "@/lib/triage/finding";
+import { type Finding, isAlarm } from "@/lib/triage/finding";
 import { causeLabels, matchersOf } from "./labels";
 
 /**

@@ -32,7 +32,7 @@ export interface Incident {
 
 const MOST_EVIDENCE = 12;
 
-export const isAlarm = ({ severity }: Finding): boolean => severity !== "info";
+export { isAlarm } from "@/lib/triage/finding";
 
 export function accountOf(finding: Finding, at: number): Account {
   const { id, code, title, severity, confidence, subject, summary, since, changes } = finding;

@@ -1,6 +1,6 @@
 // What the history database holds, as JSON. What a release has written must still be read: add optional fields only.
 import { z } from "zod";
-import { SEVERITIES } from "@/lib/triage/finding";
+import { CONFIDENCES, SEVERITIES } from "@/lib/triage/finding";
 
 const ref = z.object({
   apiVersion: z.string().optional(),
@@ -38,7 +38,7 @@ const account = z.object({
   code: z.string(),
   title: z.string(),
   severity: z.enum(SEVERITIES),
-  confidence: z.enum(["established", "likely", "unexplained"]),
+  confidence: z.enum(CONFIDENCES),
   subject: ref,
   summary: z.string(),
   since: z.string().optional(),

@@ -4,11 +4,11 @@ import type { Cluster } from "@/lib/store/cluster";
 import { kindNamed, KINDS } from "@/lib/store/kinds";
 import { refId, refTo, sameRef } from "@/lib/store/ref";
 import { relatedTo } from "@/lib/triage/changes";
-import { type Finding, SEVERITIES } from "@/lib/triage/finding";
+import { bySeverity, CONFIDENCES, type Finding, isAlarm } from "@/lib/triage/finding";
 import type { Scene } from "@/lib/triage/scene";
 import { triage } from "@/lib/triage/triage";
 import { awaitsRetry, causeOf, datesFrom, isRecovering, mendedAtOf } from "./aftermath";
-import { accountOf, isAlarm } from "./incident";
+import { accountOf } from "./incident";
 import type { Account, IncidentRecord, Stage } from "./records";
 
 /** A cause that is back this soon is the same incident. It is Flux's most common interval, and a little more. */
@@ -27,13 +27,11 @@ export interface Update {
   stage: Stage;
 }
 
-const SURENESS = ["established", "likely", "unexplained"];
-
 /** On a tie the earlier stands, since later ones tell of the aftermath. */
 function worseOf(earlier: Account, later: Account): Account {
   const order =
-    SEVERITIES.indexOf(earlier.severity) - SEVERITIES.indexOf(later.severity) ||
-    SURENESS.indexOf(earlier.confidence) - SURENESS.indexOf(later.confidence) ||
+    bySeverity(earlier, later) ||
+    CONFIDENCES.indexOf(earlier.confidence) - CONFIDENCES.indexOf(later.confidence) ||
     later.blockedTotal - earlier.blockedTotal;
   return order > 0 ? later : earlier;
 }

@@ -3,8 +3,8 @@ import { groupOfRef, kindNamed } from "@/lib/store/kinds";
 import type { Ref } from "@/lib/store/object";
 import { refId } from "@/lib/store/ref";
 import { covers, FULL_SCOPE, type Scope } from "@/lib/store/scope";
-import type { Finding } from "@/lib/triage/finding";
-import { accountOf, headlineOf, isAlarm } from "./incident";
+import { type Finding, isAlarm } from "@/lib/triage/finding";
+import { accountOf, headlineOf } from "./incident";
 import type { Account, IncidentRecord, Stage } from "./records";
 import { MINUTE, parseTime } from "@/lib/base/time";
 

@@ -5,6 +5,13 @@ import type { Ref } from "@/lib/store/object";
 export const SEVERITIES = ["critical", "warning", "info"] as const;
 export type Severity = (typeof SEVERITIES)[number];
 
+/** An `info` finding opens no incident, sends no alert and marks no object as troubled. */
+export const isAlarm = ({ severity }: { severity: Severity }): boolean => severity !== "info";
+
+/** For sorting, worst first. */
+export const bySeverity = (left: { severity: Severity }, right: { severity: Severity }): number =>
+  SEVERITIES.indexOf(left.severity) - SEVERITIES.indexOf(right.severity);
+
 /** What the cluster said about one object. */
 export interface Evidence {
   ref: Ref;
@@ -24,12 +31,15 @@ export interface FixStep {
   aside?: boolean;
 }
 
+/** Surest first. */
+export const CONFIDENCES = ["established", "likely", "unexplained"] as const;
+
 /**
  * - `established`: the cause's own status or Events say so.
  * - `likely`: inferred, say from what the victims share.
  * - `unexplained`: Sluice knows where, not why.
  */
-export type Confidence = "established" | "likely" | "unexplained";
+export type Confidence = (typeof CONFIDENCES)[number];
 
 /** The container whose log ends with the cause. */
 export interface LogSource {

@@ -16,7 +16,7 @@ import {
 } from "@/lib/store/kinds";
 import type { Ref } from "@/lib/store/object";
 import { refId } from "@/lib/store/ref";
-import type { Finding, FixStep } from "./finding";
+import { type Finding, type FixStep, isAlarm } from "./finding";
 import type { Scene } from "./scene";
 import { type Reach, reachesOf } from "./wanted-kinds";
 
@@ -142,7 +142,7 @@ const stillListing = derived((cluster: Cluster) =>
 /** Flux's kinds are read first. Until the others are in, what looks like a root may be the victim of one of those. */
 export function whileListing(cluster: Cluster, finding: Finding): Finding {
   const kinds = stillListing(cluster).map(({ kind }) => pluralOf(kind));
-  if (kinds.length === 0 || finding.severity === "info") return finding;
+  if (kinds.length === 0 || !isAlarm(finding)) return finding;
   const text = `Sluice is still reading ${listInWords(kinds, 2)}, and may find a deeper cause there. Wait for that before you act.`;
   const confidence = finding.confidence === "established" ? "likely" : finding.confidence;
   return { ...finding, confidence, fix: [{ text }, ...finding.fix] };

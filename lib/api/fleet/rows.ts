@@ -5,7 +5,7 @@ import type { FindingRow } from "@/lib/api/triage/findings";
 import { groupBy, type NonEmpty, uniqueBy } from "@/lib/base/collections";
 import { compareText } from "@/lib/base/words";
 import type { Ref } from "@/lib/store/object";
-import { type Evidence, type FixStep, SEVERITIES, type Severity } from "@/lib/triage/finding";
+import { bySeverity, type Evidence, type FixStep, isAlarm, SEVERITIES } from "@/lib/triage/finding";
 import { keyOfFinding } from "./keys";
 import type { Located, Root } from "./spokes";
 
@@ -35,12 +35,11 @@ export interface FleetFinding extends FindingRow {
   fix: (FixStep & { cluster?: string })[];
 }
 
-const rankOf = (severity: Severity): number => SEVERITIES.indexOf(severity);
 const LAST = "~";
 
-export function byHarm(left: FindingRow, right: FindingRow): number {
+function byHarm(left: FindingRow, right: FindingRow): number {
   return (
-    rankOf(left.severity) - rankOf(right.severity) ||
+    bySeverity(left, right) ||
     right.blockedTotal - left.blockedTotal ||
     compareText(left.since ?? LAST, right.since ?? LAST) ||
     compareText(left.id, right.id)
@@ -94,7 +93,7 @@ function rowOf(group: NonEmpty<Root>, names: readonly string[], cap = Infinity):
   ];
   const severities = [
     ...all.map((one) => one.finding.severity),
-    ...(symptoms.length > 0 && finding.severity !== "info" ? ["critical"] : []),
+    ...(symptoms.length > 0 && isAlarm(finding) ? ["critical"] : []),
   ];
   const isShared = roots.length > 1;
   return {

@@ -4,7 +4,7 @@ import { defineView } from "@/lib/api/view";
 import { textAt } from "@/lib/base/fields";
 import { clip } from "@/lib/base/words";
 import { findFlux } from "@/lib/flux/model";
-import type { Finding } from "@/lib/triage/finding";
+import { type Finding, isAlarm } from "@/lib/triage/finding";
 import { findingsAbout } from "@/lib/triage/triage";
 
 /** What is too long or changes too often to send for every node. */
@@ -22,7 +22,7 @@ export const nodeView = defineView(z.object({ ref: refParam }), (context, { ref 
     revision: flux?.revision,
     path: textAt(flux?.object, "spec", "path"),
     findings: findingsAbout(context, ref)
-      .filter(({ finding }) => finding.severity !== "info")
+      .filter(({ finding }) => isAlarm(finding))
       .map(({ finding: { id, title, severity, summary }, role }) => ({
         id,
         title,

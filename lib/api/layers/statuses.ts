@@ -7,7 +7,7 @@ import { readFlux } from "@/lib/flux/model";
 import { derived } from "@/lib/store/derived";
 import { index } from "@/lib/store/indexes";
 import { refId } from "@/lib/store/ref";
-import type { Finding } from "@/lib/triage/finding";
+import { type Finding, isAlarm } from "@/lib/triage/finding";
 import type { Scene } from "@/lib/triage/scene";
 import { triage } from "@/lib/triage/triage";
 
@@ -23,9 +23,7 @@ const blockedIdsOf = derived(({ blocked }: Finding): string[] => blocked.map((vi
 
 function concernsOf(scene: Scene): Map<string, Concern> {
   const concerns = new Map<string, Concern>();
-  const alarms = triage(scene)
-    .filter(({ severity }) => severity !== "info")
-    .reverse();
+  const alarms = triage(scene).filter(isAlarm).reverse();
   const { indexOf } = graphOf(scene.cluster);
   for (const finding of alarms) {
     const cause = [refId(finding.subject)].filter((id) => indexOf.has(id));

@@ -2,7 +2,7 @@ import type { FluxState } from "@/lib/flux/state";
 import type { Presence } from "@/lib/store/cluster";
 import type { Ref } from "@/lib/store/object";
 import { refId } from "@/lib/store/ref";
-import type { Severity } from "@/lib/triage/finding";
+import { isAlarm, type Severity } from "@/lib/triage/finding";
 import type { Scene } from "@/lib/triage/scene";
 import { type Concern, findingsAbout } from "@/lib/triage/triage";
 import { statusOf } from "./status";
@@ -30,7 +30,7 @@ export function mentionOf({ finding: { id, title, severity }, role }: Concern): 
 }
 
 export function troubleOf(scene: Scene, ref: Ref): Mention | undefined {
-  const concern = findingsAbout(scene, ref).find(({ finding }) => finding.severity !== "info");
+  const concern = findingsAbout(scene, ref).find(({ finding }) => isAlarm(finding));
   return concern && mentionOf(concern);
 }
 

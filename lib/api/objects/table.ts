@@ -12,6 +12,7 @@ import type { Cluster } from "@/lib/store/cluster";
 import { derivedEach } from "@/lib/store/derived";
 import type { KubeObject, Ref } from "@/lib/store/object";
 import { refId } from "@/lib/store/ref";
+import { isAlarm } from "@/lib/triage/finding";
 import type { Scene } from "@/lib/triage/scene";
 import { triage } from "@/lib/triage/triage";
 import { type Mention, troubleOf } from "./standing";
@@ -86,7 +87,7 @@ function sorted(scene: Scene, sort: ObjectSort, entries: Entry[]): Entry[] {
     return entries.sort(
       (left, right) => (right.flux.ready?.changedAt ?? 0) - (left.flux.ready?.changedAt ?? 0),
     );
-  const serious = triage(scene).filter(({ severity }) => severity !== "info");
+  const serious = triage(scene).filter(isAlarm);
   const troubled = new Set(serious.flatMap(({ subject, blocked }) => [subject, ...blocked].map(refId)));
   // Green but named by a finding ranks just above plain green.
   return sortInGroups(

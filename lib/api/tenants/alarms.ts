@@ -3,7 +3,7 @@ import { listInWords } from "@/lib/base/words";
 import { sameRef } from "@/lib/store/ref";
 import { outageSentences } from "@/lib/tenants/explain-state";
 import { type Registration, registrationsOf } from "@/lib/tenants/registration";
-import type { Finding } from "@/lib/triage/finding";
+import { type Finding, isAlarm } from "@/lib/triage/finding";
 import type { Scene } from "@/lib/triage/scene";
 import { triage } from "@/lib/triage/triage";
 
@@ -42,7 +42,7 @@ function findingFor(scene: Scene, { live, tenants }: Registration): string | und
   const subject = live?.webhook.configuration ?? tenants[0]?.ref;
   const tellsOf = ({ code, severity, evidence }: Finding): boolean =>
     subject
-      ? severity !== "info" && evidence.some(({ ref }) => sameRef(ref, subject))
+      ? isAlarm({ severity }) && evidence.some(({ ref }) => sameRef(ref, subject))
       : code === "tenant-webhooks-gone";
   return triage(scene).find(tellsOf)?.id;
 }

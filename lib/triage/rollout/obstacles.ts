@@ -9,7 +9,7 @@ import type { Member } from "@/lib/flux/rollout/members";
 import type { Ref } from "@/lib/store/object";
 import { refId, sameRef } from "@/lib/store/ref";
 import type { CauseCode } from "@/lib/triage/catalogue";
-import type { Finding } from "@/lib/triage/finding";
+import { type Finding, isAlarm } from "@/lib/triage/finding";
 import { ONLY_LATE } from "@/lib/triage/only-late";
 import { A_MOMENT, PATIENCE } from "@/lib/triage/patience";
 import type { Scene } from "@/lib/triage/scene";
@@ -118,8 +118,8 @@ export function obstaclesTo(
   }
   const found = concerns.flatMap((concern): Obstacle[] => {
     const { finding } = concern;
-    const isAlarm = finding.severity !== "info" || NO_POD_CAN_START.has(finding.code);
-    if (!isAlarm || !isOfThisRevision(member, concern)) return [];
+    const matters = isAlarm(finding) || NO_POD_CAN_START.has(finding.code);
+    if (!matters || !isOfThisRevision(member, concern)) return [];
     const path = pathTo(scene, ref, finding);
     const onPath = path.flatMap((one) => members.get(refId(one)) ?? []);
     const isEarly = onPath.some((one) => isTooEarly(scene, finding, one));

@@ -6,7 +6,7 @@ import { DUMP_COMMAND, NO_STATUS_ADVICE } from "@/lib/input/advice";
 import { refId } from "@/lib/store/ref";
 import { timingInWords, valuesInWords } from "@/lib/triage/changes/words";
 import { confidenceInWords } from "@/lib/triage/confidence";
-import type { Finding, Severity } from "@/lib/triage/finding";
+import { type Finding, isAlarm, type Severity } from "@/lib/triage/finding";
 import { paint, type Style } from "@/server/cli/terminal";
 import type { FleetFindingsReply } from "@/lib/api/fleet/findings";
 import type { FleetFinding } from "@/lib/api/fleet/rows";
@@ -128,7 +128,7 @@ function listed(
     causes === 0
       ? "No root cause found in what could be checked."
       : `${count(causes, "root cause")}: ${counts.critical} critical, ${counts.warning} warning.`;
-  const detailed = findings.filter(({ severity }) => all || severity !== "info");
+  const detailed = findings.filter((finding) => all || isAlarm(finding));
   const notes = findings.slice(detailed.length).map((finding) => heading(finding, now));
   return {
     rows: [...detailed.map((finding) => inFull(finding, now, all)), notes.join("\n")],
