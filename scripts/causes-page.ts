@@ -1,4 +1,5 @@
 import { type CauseKind, CAUSES_BY_AREA } from "@/lib/triage/catalogue";
+import { markdownTable } from "./markdown";
 
 const INTRODUCTION = `# Causes
 
@@ -11,10 +12,13 @@ critical. Each finding spells out its own fix, ending with the reconciles in the
 
 export function causesPage(): string {
   const sections = Object.entries(CAUSES_BY_AREA).map(([area, causes]) => {
-    const rows = Object.entries<CauseKind>(causes).map(
-      ([code, { title, severity, meaning }]) => `| \`${code}\` | ${title} | ${severity} | ${meaning} |\n`,
-    );
-    return `## ${area}\n\n| Code | Title | Severity | Meaning and fix |\n|---|---|---|---|\n${rows.join("")}`;
+    const rows = Object.entries<CauseKind>(causes).map(([code, { title, severity, meaning }]) => [
+      `\`${code}\``,
+      title,
+      severity,
+      meaning,
+    ]);
+    return `## ${area}\n\n${markdownTable(["Code", "Title", "Severity", "Meaning and fix"], rows)}\n`;
   });
   return [INTRODUCTION, ...sections].join("\n");
 }

@@ -1,8 +1,9 @@
 import type { Command, Option } from "commander";
+import { capitalized } from "@/lib/base/words";
 import { COMMANDS } from "@/server/cli/commands";
 import { examplesAsText, EXIT_CODES, helpOf, OTHER_VARIABLES, VARIABLES_NOTE } from "@/server/cli/help";
 import { variableOf } from "@/server/flags";
-import { code, markdownTable, sentence } from "./markdown";
+import { code, markdownTable } from "./markdown";
 
 /** Help is plain text, in which a flag or a variable has no marks. */
 const marked = (text: string): string =>
@@ -49,7 +50,7 @@ function sectionOf(command: Command): (string | undefined)[] {
   ]);
   return [
     `## sluice ${command.name()}`,
-    `${sentence(command.description())}. Usage: ${code(`sluice ${command.name()} ${command.usage()}`)}`,
+    `${capitalized(command.description())}. Usage: ${code(`sluice ${command.name()} ${command.usage()}`)}`,
     help && `\`\`\`sh\n${examplesAsText(help)}\n\`\`\``,
     markdownTable(["Argument", "Meaning"], argumentRows),
     flagTable(
@@ -68,7 +69,7 @@ export function commandsPage(): string {
     "`sluice COMMAND --help` prints the same. [Configuration](configuration.md) has the limits and the logs.",
     markdownTable(
       ["Command", "Does"],
-      COMMANDS.map((one) => [`[${code(one.name())}](#sluice-${one.name()})`, sentence(one.description())]),
+      COMMANDS.map((one) => [`[${code(one.name())}](#sluice-${one.name()})`, capitalized(one.description())]),
     ),
     "## Common flags",
     ...commonFlags(),

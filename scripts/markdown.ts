@@ -1,7 +1,5 @@
 export const code = (text: string): string => `\`${text}\``;
 
-export const sentence = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
-
 /** Empty without rows. */
 export function markdownTable(header: string[], rows: string[][]): string {
   const line = (cells: string[]): string =>

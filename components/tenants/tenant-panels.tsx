@@ -6,6 +6,7 @@ import { DataTable } from "@/components/ui/table";
 import type { Tone } from "@/components/ui/tone";
 import type { ReplyOf } from "@/lib/api/registry";
 import type { TenantNamespace } from "@/lib/api/tenants/tenant";
+import { capitalized } from "@/lib/base/words";
 import { Values } from "./values";
 
 interface Props {
@@ -123,7 +124,7 @@ export function Quota({
 
 export function About({ tenant: { ref, appliedBy, access } }: Props): ReactNode {
   const roles = access.map(({ id, users, groups }): [string, ReactNode] => [
-    id.charAt(0).toUpperCase() + id.slice(1),
+    capitalized(id),
     <Values key={id} values={[...groups, ...users]} />,
   ]);
   return (

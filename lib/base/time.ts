@@ -14,6 +14,9 @@ export function formatTime(time: number): string {
   return new Date(time).toISOString().replace(".000Z", "Z");
 }
 
+export const formatTimeIfAny = (time: number | undefined): string | undefined =>
+  time === undefined ? undefined : formatTime(time);
+
 const UNITS: Record<string, number> = { ns: 1e-6, us: 1e-3, µs: 1e-3, ms: 1, s: SECOND, m: MINUTE, h: HOUR };
 const DURATION_PART = /(\d+(?:\.\d*)?|\.\d+)(ns|us|µs|ms|s|m|h)/gy;
 

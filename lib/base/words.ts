@@ -16,6 +16,8 @@ export function listInWords(items: readonly string[], most = 3): string {
   return shown.length < 2 ? shown.join("") : `${shown.slice(0, -1).join(", ")} and ${shown.at(-1)}`;
 }
 
+export const capitalized = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
+
 export function clip(text: string, length: number): string {
   return text.length <= length ? text : `${text.slice(0, length - 1).trimEnd()}…`;
 }
@@ -37,3 +39,5 @@ export const LONGEST_FILTER = 500;
 export function compareText(left: string, right: string): number {
   return left < right ? -1 : left > right ? 1 : 0;
 }
+
+export const sortedDistinct = (texts: Iterable<string>): string[] => [...new Set(texts)].sort(compareText);

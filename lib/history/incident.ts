@@ -1,5 +1,5 @@
 import { uniqueBy } from "@/lib/base/collections";
-import { earliest, formatTime, parseTime } from "@/lib/base/time";
+import { earliest, formatTime, formatTimeIfAny, parseTime } from "@/lib/base/time";
 import type { Ref } from "@/lib/store/object";
 import { refId, sameRef } from "@/lib/store/ref";
 import type { Change, Confidence, Finding, Severity } from "@/lib/triage/finding";
@@ -62,7 +62,7 @@ export function incidentOf(record: IncidentRecord): Incident {
     ),
     since: told.since,
     openedAt: formatTime(openedAt),
-    resolvedAt: resolvedAt === undefined ? undefined : formatTime(resolvedAt),
+    resolvedAt: formatTimeIfAny(resolvedAt),
     describedAt: formatTime(at),
     returns,
   };

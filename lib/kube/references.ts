@@ -1,5 +1,6 @@
 import { uniqueBy } from "@/lib/base/collections";
 import { isFields, isList, textAt, valueAt } from "@/lib/base/fields";
+import { capitalized } from "@/lib/base/words";
 import type { Cluster } from "@/lib/store/cluster";
 import { derived } from "@/lib/store/derived";
 import { index } from "@/lib/store/indexes";
@@ -59,8 +60,6 @@ const POINTS_BACK =
   /^(?:claimRef|scaleTargetRef|targetRefs?|writeConnectionSecretToRef|publishConnectionDetailsTo|template|values)$/;
 const DEEPEST = 6;
 const MOST_REFERENCES = 50;
-
-const capitalized = (word: string): string => word.charAt(0).toUpperCase() + word.slice(1);
 
 export function referenceIn(field: string, value: unknown, holder: KubeObject): Ref | undefined {
   const [, className] = /^(\w+Class)Name$/.exec(field) ?? [];

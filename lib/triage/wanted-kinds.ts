@@ -1,6 +1,7 @@
 import { groupBy, NOTHING, uniqueBy } from "@/lib/base/collections";
 import { listAt, textAt } from "@/lib/base/fields";
 import { isWithin, parseTime, SECOND } from "@/lib/base/time";
+import { sortedDistinct } from "@/lib/base/words";
 import { failingObjects, unsettledObjects } from "@/lib/flux/failure";
 import { checkedBy, checkHealth } from "@/lib/flux/health-check";
 import { inventoryIdOf, inventoryOf, layersByEntry } from "@/lib/flux/inventory";
@@ -254,5 +255,5 @@ const expressionFields = index(
 /** What any layer's `healthCheckExprs` may read of a kind, beyond its metadata and status. */
 export function fieldsCheckedIn(cluster: Cluster, { group, kind }: Kind): string[] {
   const entries = expressionFields.at(cluster, group).filter((entry) => (entry.kind || kind) === kind);
-  return [...new Set(entries.flatMap(({ paths }) => paths.map((path) => path.replaceAll("?", ""))))].sort();
+  return sortedDistinct(entries.flatMap(({ paths }) => paths.map((path) => path.replaceAll("?", ""))));
 }

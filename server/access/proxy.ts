@@ -1,4 +1,5 @@
 import { createHash, timingSafeEqual } from "node:crypto";
+import { sortedDistinct } from "@/lib/base/words";
 import type { Identity } from "@/server/kube/identity";
 import { Unauthenticated } from "./errors";
 import { splitGroups } from "./groups";
@@ -66,7 +67,7 @@ function groupsOf(headers: Headers, { groupsHeader, groupsPrefix, allowedGroups 
     .filter((name) => name && !CONTROL_CHARACTER.test(name))
     .map((name) => groupsPrefix + name)
     .filter((group) => !isReserved(group) && (allowedGroups.length === 0 || allowedGroups.includes(group)));
-  return [...new Set(groups)].sort();
+  return sortedDistinct(groups);
 }
 
 /** Reads the one configured set of headers. A proxy strips only those it sets, so any other may be the client's. */

@@ -3,7 +3,7 @@ import { z } from "zod";
 import { matcher, searchParam } from "@/lib/api/filter";
 import { defineView } from "@/lib/api/view";
 import { listAt, textAt } from "@/lib/base/fields";
-import { compareText } from "@/lib/base/words";
+import { sortedDistinct } from "@/lib/base/words";
 import { parentOf } from "@/lib/flux/links";
 import { fluxObjects, type FluxObject } from "@/lib/flux/model";
 import { isRemote } from "@/lib/flux/progress";
@@ -59,7 +59,7 @@ function imagesRunBy(cluster: Cluster, app: FluxObject): string[] | undefined {
   if (isRemote(app.object) || !LASTING_KINDS.every((kind) => cluster.isComplete(kind, namespace)))
     return undefined;
   const images = workloadsByLayer.at(cluster, app.id).flatMap((workload) => [...imagesOf(workload).values()]);
-  return [...new Set(images.flatMap((image) => image ?? []))].sort(compareText);
+  return sortedDistinct(images.flatMap((image) => image ?? []));
 }
 
 function chartOf({ object, revision }: FluxObject): string | undefined {

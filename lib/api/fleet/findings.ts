@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { pageOf } from "@/lib/api/params";
 import { countBySeverity, findingsView, type SeverityCounts } from "@/lib/api/triage/findings";
-import { compareText } from "@/lib/base/words";
+import { sortedDistinct } from "@/lib/base/words";
 import { SEVERITIES } from "@/lib/triage/finding";
 import { type ClusterRow, clusterRowOf } from "./clusters";
 import { askEach, coverageAcross, defineFleetView } from "./gather";
@@ -73,7 +73,7 @@ export const fleetFindingsView = defineFleetView(
         filters.namespace && !replies.some(({ hasNamespace }) => hasNamespace)
           ? `No cluster that could be read has a namespace "${filters.namespace}".`
           : undefined,
-      namespaces: [...new Set(replies.flatMap(({ namespaces }) => namespaces))].sort(compareText),
+      namespaces: sortedDistinct(replies.flatMap(({ namespaces }) => namespaces)),
     };
     return { ...reply, coverage: coverageAcross(answers) };
   },

@@ -2,6 +2,7 @@ import { whyViewIsPartial } from "@/lib/api/shell/watched";
 import { whatWasChecked } from "@/lib/api/triage/checked";
 import { whyUnread } from "@/lib/api/triage/unread";
 import type { ViewContext } from "@/lib/api/view";
+import { capitalized } from "@/lib/base/words";
 import type { CoverageState } from "@/lib/store/coverage";
 import { KINDS, KNOWN_KINDS } from "@/lib/store/kinds";
 
@@ -45,7 +46,7 @@ export function standingOf(context: ViewContext, namespace?: string): Standing {
     unreachable: "It cannot be reached.",
     forbidden: "Neither its Flux objects nor its workloads may be listed.",
   };
-  const problem = unread ? unread.charAt(0).toUpperCase() + unread.slice(1).trim() : fallback[state];
+  const problem = unread ? capitalized(unread.trim()) : fallback[state];
   const isDemo = (context.source.rewound?.from ?? context.source.mode) === "demo";
   return { state, problem, partial: whyPartial(context), ...(isDemo && { isDemo }) };
 }

@@ -4,7 +4,7 @@ import { namespacesOf, severitiesParam } from "@/lib/api/triage/findings";
 import { defineView } from "@/lib/api/view";
 import { uniqueBy } from "@/lib/base/collections";
 import { formatTime, MINUTE } from "@/lib/base/time";
-import { compareText } from "@/lib/base/words";
+import { sortedDistinct } from "@/lib/base/words";
 import { isSource } from "@/lib/flux/kinds";
 import { headlineOf, type Incident, incidentOf } from "@/lib/history/incident";
 import { parseMoment } from "@/lib/history/moment";
@@ -135,7 +135,7 @@ export const incidentsView = defineView(
       commitsTotal: commits.length,
       actions: deeds.slice(0, MOST_MARKS),
       actionsTotal: deeds.length,
-      namespaces: [...new Set(all.flatMap(({ incident }) => namespacesOf(incident)))].sort(compareText),
+      namespaces: sortedDistinct(all.flatMap(({ incident }) => namespacesOf(incident))),
       history: source.history,
     };
   },

@@ -3,7 +3,7 @@ import { hasAttempted } from "@/lib/actions/applied";
 import { type Page, pageOf, refParam } from "@/lib/api/params";
 import { defineView } from "@/lib/api/view";
 import { aimed, withClusterFlags } from "@/lib/base/command";
-import { formatTime } from "@/lib/base/time";
+import { formatTimeIfAny } from "@/lib/base/time";
 import { isFlux, isLayer, isSource } from "@/lib/flux/kinds";
 import { findFlux, type FluxObject, readFlux } from "@/lib/flux/model";
 import { sameRevision } from "@/lib/flux/revision";
@@ -87,11 +87,8 @@ export interface ObjectReply {
 const MOST_FINDINGS = 10;
 const MOST_EVENTS = 100;
 
-const timeText = (time: number | undefined): string | undefined =>
-  time === undefined ? undefined : formatTime(time);
-
 function revisionsOf(cluster: Cluster, flux: FluxObject): Revisions {
-  if (!isLayer(flux.ref)) return { fetched: flux.revision, fetchedAt: timeText(flux.fetchedAt) };
+  if (!isLayer(flux.ref)) return { fetched: flux.revision, fetchedAt: formatTimeIfAny(flux.fetchedAt) };
   const source = findFlux(cluster, flux.chart ?? flux.source);
   const { revision: applied, attemptedRevision } = flux;
   const attempted = sameRevision(applied, attemptedRevision) ? undefined : attemptedRevision;
@@ -103,7 +100,7 @@ function revisionsOf(cluster: Cluster, flux: FluxObject): Revisions {
     applied,
     attempted,
     fetched,
-    fetchedAt: timeText(source?.fetchedAt),
+    fetchedAt: formatTimeIfAny(source?.fetchedAt),
     behind,
     valuesBehind: hasUndeployedValues(flux.object),
   };
@@ -128,7 +125,7 @@ function detailsOf(scene: Scene, object: KubeObject): ObjectDetails {
     facts: factsOf(scene.cluster, object),
     conditions: conditionsOf(object).map(({ changedAt, observedGeneration = generation, ...condition }) => ({
       ...condition,
-      changedAt: timeText(changedAt),
+      changedAt: formatTimeIfAny(changedAt),
       outdated: observedGeneration < generation,
     })),
     waitsFor: waitsFor(scene, refOf(object), object),
@@ -161,7 +158,7 @@ function eventRows(events: readonly EventNote[]): Page<EventRow> {
     reason,
     message,
     count,
-    lastSeen: timeText(lastSeen),
+    lastSeen: formatTimeIfAny(lastSeen),
   }));
   return pageOf(rows, { offset: 0, limit: MOST_EVENTS });
 }

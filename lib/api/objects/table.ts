@@ -3,7 +3,7 @@ import { filterByText, searchParam } from "@/lib/api/filter";
 import { flagParam, type Page, pageOf, pageParams } from "@/lib/api/params";
 import { defineView } from "@/lib/api/view";
 import { groupBy, joined } from "@/lib/base/collections";
-import { formatTime } from "@/lib/base/time";
+import { formatTimeIfAny } from "@/lib/base/time";
 import { clip, compareText } from "@/lib/base/words";
 import { FLUX_KINDS } from "@/lib/flux/kinds";
 import { type FluxObject, readFlux } from "@/lib/flux/model";
@@ -107,17 +107,8 @@ function facetOf<Value extends string>(
 }
 
 function rowOf(scene: Scene, { flux: { id, ref, state, revision, ready }, message }: Entry): ObjectRow {
-  const changedAt = ready?.changedAt === undefined ? undefined : formatTime(ready.changedAt);
-  const finding = troubleOf(scene, ref);
-  return {
-    id,
-    ref,
-    state,
-    message,
-    revision,
-    changedAt,
-    finding,
-  };
+  const changedAt = formatTimeIfAny(ready?.changedAt);
+  return { id, ref, state, message, revision, changedAt, finding: troubleOf(scene, ref) };
 }
 
 const statesParam = z

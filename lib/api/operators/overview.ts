@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { defineView } from "@/lib/api/view";
-import { formatTime } from "@/lib/base/time";
+import { formatTime, formatTimeIfAny } from "@/lib/base/time";
 import { caveatsOf } from "@/lib/operators/caveats";
 import { discover } from "@/lib/operators/discover";
 import { flawsOf, type PlacedFlaw } from "@/lib/operators/flaws";
@@ -106,7 +106,7 @@ function summarize(scene: Scene, operator: Operator, semantics: Semantics): Oper
       gated: gate !== undefined,
       matches,
       nearMisses,
-      lastFired: lastFired === undefined ? undefined : formatTime(lastFired),
+      lastFired: formatTimeIfAny(lastFired),
       blind: blindnessTo(cluster, declaration),
     };
   });

@@ -1,4 +1,4 @@
-import { count, listInWords } from "@/lib/base/words";
+import { count, listInWords, sortedDistinct } from "@/lib/base/words";
 import type { Cluster } from "@/lib/store/cluster";
 import { derived } from "@/lib/store/derived";
 
@@ -6,6 +6,6 @@ import { derived } from "@/lib/store/derived";
 export const whyViewIsPartial = derived((cluster: Cluster): string | undefined => {
   const limited = cluster.kinds().filter((kind) => !cluster.isWatched(kind));
   if (limited.length === 0) return undefined;
-  const names = [...new Set(limited.flatMap((kind) => [...cluster.grantOf(kind)]))].sort();
+  const names = sortedDistinct(limited.flatMap((kind) => [...cluster.grantOf(kind)]));
   return `Only ${count(names.length, "namespace")} can be seen: ${listInWords(names, 8)}. Sluice cannot tell what is elsewhere.`;
 });

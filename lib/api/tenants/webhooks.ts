@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { pageOf, pageParams } from "@/lib/api/params";
 import { defineView } from "@/lib/api/view";
-import { formatTime } from "@/lib/base/time";
+import { formatTime, formatTimeIfAny } from "@/lib/base/time";
 import { whyUnseen } from "@/lib/kube/unseen";
 import type { Backend } from "@/lib/kube/webhooks/backend";
 import type { Check } from "@/lib/kube/webhooks/check";
@@ -65,9 +65,6 @@ export interface HistoryReply {
   dropped: number;
 }
 
-const timeOf = (time: number | undefined): string | undefined =>
-  time === undefined ? undefined : formatTime(time);
-
 function isExpected({ definition, state, tenants }: Registration): boolean | undefined {
   if (!definition) return undefined;
   if (state === "not-needed" || state === "leftover") return false;
@@ -90,7 +87,7 @@ function rowOf(registration: Registration): WebhookRow {
       ? resourcesOf(live.webhook)
       : (definition?.intercepts.map(({ resource }) => resource) ?? []),
     operations: live ? operationsOf(live.webhook) : definition?.set === "static" ? definition.operations : [],
-    dueSince: timeOf(dueSince),
+    dueSince: formatTimeIfAny(dueSince),
     drift,
     registered: live && {
       configuration: live.webhook.configuration,
@@ -102,7 +99,7 @@ function rowOf(registration: Registration): WebhookRow {
       matchConditions: live.webhook.matchConditions.map(({ expression }) => expression),
       backend: live.backend.verdict,
       checks: live.backend.checks,
-      caExpiresAt: timeOf(live.backend.caExpiresAt),
+      caExpiresAt: formatTimeIfAny(live.backend.caExpiresAt),
     },
   };
 }

@@ -4,7 +4,7 @@ import { statusOf } from "@/lib/api/objects/status";
 import { type Page, pageOf, pageParams } from "@/lib/api/params";
 import { defineView } from "@/lib/api/view";
 import { extended, joined } from "@/lib/base/collections";
-import { compareText } from "@/lib/base/words";
+import { sortedDistinct } from "@/lib/base/words";
 import { derived } from "@/lib/store/derived";
 import { refId } from "@/lib/store/ref";
 import { type Finding, SEVERITIES, type Severity, type Victim } from "@/lib/triage/finding";
@@ -138,7 +138,7 @@ export const findingsView = defineView(
       counts: countBySeverity(counted),
       adviceTotal: matching.filter(isAdvice).length,
       isClosest,
-      namespaces: [...new Set(joined(all.map(namespacesOf)))].sort(compareText),
+      namespaces: sortedDistinct(joined(all.map(namespacesOf))),
       checked: looked,
       unread: looked && whyUnread(context, looked, namespace),
       noNamespace: looked && namespace ? whyNoNamespace(context.cluster, namespace) : undefined,

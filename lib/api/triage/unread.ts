@@ -1,6 +1,6 @@
 // Silence must not pass for health: a gate in CI may pass only what was really read.
 import type { ViewContext } from "@/lib/api/view";
-import { count, listInWords } from "@/lib/base/words";
+import { count, listInWords, sortedDistinct } from "@/lib/base/words";
 import { LAYER_KINDS } from "@/lib/flux/kinds";
 import type { Cluster } from "@/lib/store/cluster";
 import { KINDS, KNOWN_KINDS } from "@/lib/store/kinds";
@@ -14,8 +14,7 @@ export function whyNoNamespace(cluster: Cluster, namespace: string): string | un
   const known = LAYER_KINDS.flatMap((kind) => cluster.list(kind)).flatMap(
     ({ metadata }) => metadata.namespace ?? [],
   );
-  const others =
-    known.length > 0 ? ` Flux has objects in ${listInWords([...new Set(known)].sort(), 8)}.` : "";
+  const others = known.length > 0 ? ` Flux has objects in ${listInWords(sortedDistinct(known), 8)}.` : "";
   const cause =
     presence === "absent" ? "There is no namespace" : "Nothing could be read in a namespace named";
   return `${cause} "${namespace}".${others}`;

@@ -1,6 +1,6 @@
 import { groupBy } from "@/lib/base/collections";
 import { textAt } from "@/lib/base/fields";
-import { formatTime } from "@/lib/base/time";
+import { earliest, formatTimeIfAny } from "@/lib/base/time";
 import { compareText } from "@/lib/base/words";
 import type { FluxObject } from "@/lib/flux/model";
 import { parseRevision, shortRevision } from "@/lib/flux/revision";
@@ -61,19 +61,13 @@ export interface HeldRevision {
 /** What the sources hold now, newest first. */
 export const heldRevisions = derived((cluster: Cluster): HeldRevision[] =>
   [...groupBy(versionedSources(cluster), ({ revision }) => revision)]
-    .map(([id, holders]) => {
-      const first = holders.reduce(
-        (least, { fetchedAt }) => Math.min(least, fetchedAt ?? Infinity),
-        Infinity,
-      );
-      return {
-        id,
-        short: shortRevision(id),
-        origin: (holders[0] && originOf(holders[0].object)) ?? "",
-        sources: holders.length,
-        firstSeen: first < Infinity ? formatTime(first) : undefined,
-      };
-    })
+    .map(([id, holders]) => ({
+      id,
+      short: shortRevision(id),
+      origin: originOf(holders[0].object) ?? "",
+      sources: holders.length,
+      firstSeen: formatTimeIfAny(earliest(holders.map(({ fetchedAt }) => fetchedAt))),
+    }))
     .sort(
       (left, right) =>
         compareText(right.firstSeen ?? "", left.firstSeen ?? "") || compareText(left.id, right.id),

@@ -1,7 +1,7 @@
 import { uniqueBy } from "@/lib/base/collections";
 import { BadInput } from "@/lib/base/errors";
 import { textAt } from "@/lib/base/fields";
-import { compareText, listInWords } from "@/lib/base/words";
+import { listInWords, sortedDistinct } from "@/lib/base/words";
 import { branchesOf } from "@/lib/flux/graph/branches";
 import { type Sighting, sightingOn } from "@/lib/flux/graph/commit";
 import { revisionKey } from "@/lib/flux/graph/revision-order";
@@ -98,5 +98,5 @@ export function commitsInUse(cluster: Cluster): string[] {
     ),
   ]);
   const commits = revisions.flatMap((one) => (one && parseRevision(one).digest ? revisionKey(one) : []));
-  return [...new Set(commits)].sort(compareText);
+  return sortedDistinct(commits);
 }
