@@ -10,6 +10,10 @@ export const refParam = z
 
 export const flagParam = z.union([z.boolean(), z.stringbool()]);
 
+export const countParam = z.coerce.number<number>().int().min(0);
+
+export const splitAtCommas = (text: string): string[] => text.split(",").filter(Boolean);
+
 /** YAML or JSON: one text, or several with the names to blame in an error. */
 export const manifestsParam = z.union(
   [
@@ -23,18 +27,8 @@ const DEFAULT_PAGE = 500;
 
 /** Spread these into a view's schema. */
 export const pageParams = {
-  offset: z.coerce
-    .number<number>()
-    .int()
-    .min(0)
-    .default(0)
-    .describe("How many items of a long list to skip."),
-  limit: z.coerce
-    .number<number>()
-    .int()
-    .min(0)
-    .default(DEFAULT_PAGE)
-    .describe("The most items of a long list to give."),
+  offset: countParam.default(0).describe("How many items of a long list to skip."),
+  limit: countParam.default(DEFAULT_PAGE).describe("The most items of a long list to give."),
 };
 
 /** What a command passes, since it prints everything. */

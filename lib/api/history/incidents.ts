@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { pageOf, pageParams } from "@/lib/api/params";
+import { countParam, pageOf, pageParams } from "@/lib/api/params";
 import { namespacesOf, severitiesParam } from "@/lib/api/triage/findings";
 import { defineView } from "@/lib/api/view";
 import { uniqueBy } from "@/lib/base/collections";
@@ -75,12 +75,7 @@ const incidentsParams = z.object({
     .describe("Only incidents that lay in this namespace or blocked something in it."),
   severity: severitiesParam.optional(),
   finding: z.string().optional().describe("Only incidents that had a finding with this id."),
-  cap: z.coerce
-    .number<number>()
-    .int()
-    .min(0)
-    .optional()
-    .describe("The most `blocked` objects of each incident to give."),
+  cap: countParam.optional().describe("The most `blocked` objects of each incident to give."),
 });
 
 export function windowOf({ since, until }: { since: string; until?: string }, now: number): Span {

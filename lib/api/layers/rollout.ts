@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { type Page, pageOf, pageParams } from "@/lib/api/params";
+import { type Page, pageOf, pageParams, splitAtCommas } from "@/lib/api/params";
 import { whatWasChecked } from "@/lib/api/triage/checked";
 import { type FindingRow, rowOf } from "@/lib/api/triage/findings";
 import { whyUnread } from "@/lib/api/triage/unread";
@@ -59,11 +59,7 @@ export interface RolloutReply {
 }
 
 const list = (description: string): z.ZodType<string[], string | undefined> =>
-  z
-    .string()
-    .default("")
-    .describe(`${description}, separated by commas.`)
-    .transform((text) => text.split(",").filter(Boolean));
+  z.string().default("").describe(`${description}, separated by commas.`).transform(splitAtCommas);
 
 const params = z.object({
   revision: z.string().trim().min(1).max(500).describe("A commit, digest or tag."),

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { hasAttempted } from "@/lib/actions/applied";
-import { type Page, pageOf, refParam } from "@/lib/api/params";
+import { countParam, type Page, pageOf, refParam } from "@/lib/api/params";
 import { defineView } from "@/lib/api/view";
 import { aimed, withClusterFlags } from "@/lib/base/command";
 import { formatTimeIfAny } from "@/lib/base/time";
@@ -166,12 +166,7 @@ function eventRows(events: readonly EventNote[]): Page<EventRow> {
 export const objectView = defineView(
   z.object({
     ref: refParam,
-    waiters: z.coerce
-      .number<number>()
-      .int()
-      .min(0)
-      .default(50)
-      .describe("The most objects that wait for this one to give."),
+    waiters: countParam.default(50).describe("The most objects that wait for this one to give."),
   }),
   (context, { ref: asked, waiters }): ObjectReply => {
     const { cluster } = context;

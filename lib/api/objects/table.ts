@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { filterByText, searchParam } from "@/lib/api/filter";
-import { flagParam, type Page, pageOf, pageParams } from "@/lib/api/params";
+import { flagParam, type Page, pageOf, pageParams, splitAtCommas } from "@/lib/api/params";
 import { defineView } from "@/lib/api/view";
 import { groupBy, joined } from "@/lib/base/collections";
 import { formatTimeIfAny } from "@/lib/base/time";
@@ -114,7 +114,7 @@ function rowOf(scene: Scene, { flux: { id, ref, state, revision, ready }, messag
 const statesParam = z
   .string()
   .default("")
-  .transform((text) => text.split(",").filter(Boolean))
+  .transform(splitAtCommas)
   .pipe(z.array(z.enum(FLUX_STATES)));
 
 export const objectsView = defineView(

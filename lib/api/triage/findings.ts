@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { filterByText, searchParam } from "@/lib/api/filter";
 import { statusOf } from "@/lib/api/objects/status";
-import { type Page, pageOf, pageParams } from "@/lib/api/params";
+import { countParam, type Page, pageOf, pageParams, splitAtCommas } from "@/lib/api/params";
 import { defineView } from "@/lib/api/view";
 import { extended, joined } from "@/lib/base/collections";
 import { sortedDistinct } from "@/lib/base/words";
@@ -49,7 +49,7 @@ export interface FindingReply {
 
 export const severitiesParam = z
   .string()
-  .transform((text) => text.split(",").filter(Boolean))
+  .transform(splitAtCommas)
   .pipe(z.array(z.enum(SEVERITIES)))
   .describe("Only these severities, separated by commas: `critical`, `warning`, `info`.");
 
@@ -108,12 +108,7 @@ export const findingsView = defineView(
       .enum(["with", "without", "only"])
       .default("with")
       .describe("Whether to include standing advice on pruning."),
-    cap: z.coerce
-      .number<number>()
-      .int()
-      .min(0)
-      .optional()
-      .describe("The most `blocked` objects and `evidence` of each finding to give."),
+    cap: countParam.optional().describe("The most `blocked` objects and `evidence` of each finding to give."),
     checked: z
       .enum(["always", "if-calm"])
       .default("always")
