@@ -44,13 +44,14 @@ function defaultTimeout(kind: string, interval: number | undefined): number {
   return MINUTE;
 }
 
+/** The entry of a HelmRelease's history that is deployed. */
+export const deployedEntryOf = (release: KubeObject): unknown =>
+  listAt(release, "status", "history").find((entry) => textAt(entry, "status") === "deployed");
+
 function revisionOf(object: KubeObject): string | undefined {
-  const deployed = listAt(object, "status", "history").find(
-    (entry) => textAt(entry, "status") === "deployed",
-  );
   return (
     textAt(object, "status", "artifact", "revision") ??
-    textAt(deployed, "chartVersion") ??
+    textAt(deployedEntryOf(object), "chartVersion") ??
     textAt(object, "status", "lastAppliedRevision") ??
     textAt(object, "status", "lastExportedRevision")
   );

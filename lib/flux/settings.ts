@@ -1,4 +1,4 @@
-import { flagAt, textAt, valueAt } from "@/lib/base/fields";
+import { flagAt, listAt, textAt, valueAt } from "@/lib/base/fields";
 import { parseDuration } from "@/lib/base/time";
 import { type KindRef, KINDS } from "@/lib/store/kinds";
 import type { KubeObject } from "@/lib/store/object";
@@ -52,3 +52,9 @@ export function timeoutOf(object: KubeObject): string | undefined {
 export function waitsForAll(object: KubeObject): boolean {
   return flagAt(object, "spec", "wait") ?? object.kind === "FluxInstance";
 }
+
+/** The entries that name a ConfigMap or Secret from which a layer takes values or variables. */
+export const valueSourcesOf = (layer: KubeObject): unknown[] => [
+  ...listAt(layer, "spec", "valuesFrom"),
+  ...listAt(layer, "spec", "postBuild", "substituteFrom"),
+];

@@ -14,12 +14,13 @@ export function addressOf(url: string): string {
     .replace(/\.git$/, "");
 }
 
-const PRECEDENCE = ["commit", "digest", "name", "semver", "tag", "branch"];
+/** The fields of `spec.ref`. The first that is set counts. */
+export const REF_FIELDS = ["commit", "digest", "name", "semver", "tag", "branch"];
 
 /** The one field of `spec.ref` that counts, as `branch main` or `tag v1`. */
 export function effectiveRef({ object }: FluxObject): string {
   const ref = textMapAt(object, "spec", "ref");
-  const field = PRECEDENCE.find((candidate) => ref[candidate]);
+  const field = REF_FIELDS.find((candidate) => ref[candidate]);
   if (!field) return object.kind === "GitRepository" ? "branch master" : "tag latest";
   return `${field} ${ref[field]}${ref.semverFilter ?? ""}`
     .replace("name refs/heads/", "branch ")

@@ -7,6 +7,7 @@ import type { KubeObject, Ref } from "@/lib/store/object";
 import { refOf } from "@/lib/store/ref";
 import { flagsOf } from "./flags";
 import { factsOf, productOf } from "./products";
+import { LONG_RUNNING_KINDS } from "./workloads";
 
 // Which workloads stand behind an API group or a storage driver. No API says so, and it is inferred from names.
 
@@ -27,7 +28,7 @@ const definitionsByKind = indexBy(
 export const definitionOf = (cluster: Cluster, { id }: Kind): KubeObject | undefined =>
   definitionsByKind.at(cluster, id)[0];
 
-const longRunning = index([KINDS.Deployment, KINDS.StatefulSet, KINDS.DaemonSet], (object) => [
+const longRunning = index(LONG_RUNNING_KINDS, (object) => [
   { ref: refOf(object), release: releaseOf(object) },
 ]);
 

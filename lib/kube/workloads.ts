@@ -8,12 +8,12 @@ import { refOf, refTo } from "@/lib/store/ref";
 import { conditionOf } from "./conditions";
 import { matchesSelector } from "./selectors";
 
-export const WORKLOAD_KINDS: readonly KnownKind[] = [
+export const LONG_RUNNING_KINDS: readonly KnownKind[] = [
   KINDS.Deployment,
   KINDS.StatefulSet,
   KINDS.DaemonSet,
-  KINDS.Job,
 ];
+export const WORKLOAD_KINDS: readonly KnownKind[] = [...LONG_RUNNING_KINDS, KINDS.Job];
 
 export function ownerOf({ metadata: { ownerReferences = [], namespace } }: KubeObject): Ref | undefined {
   const owner = ownerReferences.find(({ controller }) => controller) ?? ownerReferences[0];

@@ -12,6 +12,7 @@ import { shortRevision } from "@/lib/flux/revision";
 import type { FluxState } from "@/lib/flux/state";
 import { targetClusterOf } from "@/lib/flux/target";
 import { imagesOf } from "@/lib/kube/images";
+import { LONG_RUNNING_KINDS } from "@/lib/kube/workloads";
 import type { Cluster } from "@/lib/store/cluster";
 import { derivedEach } from "@/lib/store/derived";
 import { indexBy } from "@/lib/store/indexes";
@@ -47,16 +48,15 @@ export interface AppsReply {
 }
 
 const APP_KINDS = [KINDS.Kustomization, KINDS.HelmRelease];
-const LASTING_KINDS = [KINDS.Deployment, KINDS.StatefulSet, KINDS.DaemonSet];
 
-const workloadsByLayer = indexBy(LASTING_KINDS, (workload) => {
+const workloadsByLayer = indexBy(LONG_RUNNING_KINDS, (workload) => {
   const layer = parentOf(workload);
   return layer && refId(layer);
 });
 
 function imagesRunBy(cluster: Cluster, app: FluxObject): string[] | undefined {
   const namespace = targetNamespaceOf(app);
-  if (isRemote(app.object) || !LASTING_KINDS.every((kind) => cluster.isComplete(kind, namespace)))
+  if (isRemote(app.object) || !LONG_RUNNING_KINDS.every((kind) => cluster.isComplete(kind, namespace)))
     return undefined;
   const images = workloadsByLayer.at(cluster, app.id).flatMap((workload) => [...imagesOf(workload).values()]);
   return sortedDistinct(images.flatMap((image) => image ?? []));

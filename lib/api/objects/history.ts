@@ -1,4 +1,5 @@
 import { listAt, numberAt, textAt } from "@/lib/base/fields";
+import { deployedEntryOf } from "@/lib/flux/model";
 import type { KubeObject } from "@/lib/store/object";
 
 export interface HistoryEntry {
@@ -53,11 +54,8 @@ export function historyOf(layer: KubeObject): HistoryEntry[] {
 
 /** Whether a release last tried other values than those that are deployed. Its chart version does not show that. */
 export function hasUndeployedValues(release: KubeObject): boolean {
-  const deployed = listAt(release, "status", "history").find(
-    (entry) => textAt(entry, "status") === "deployed",
-  );
   const [running, attempted] = [
-    textAt(deployed, "configDigest"),
+    textAt(deployedEntryOf(release), "configDigest"),
     textAt(release, "status", "lastAttemptedConfigDigest"),
   ];
   return running !== undefined && attempted !== undefined && running !== attempted;

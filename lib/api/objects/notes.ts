@@ -5,7 +5,7 @@ import { parentOf } from "@/lib/flux/links";
 import { findFlux, fluxObjects } from "@/lib/flux/model";
 import { isRemote } from "@/lib/flux/progress";
 import { providersOf } from "@/lib/flux/resource-sets";
-import { waitsForAll } from "@/lib/flux/settings";
+import { valueSourcesOf, waitsForAll } from "@/lib/flux/settings";
 import { kubectlIn } from "@/lib/kube/kubectl";
 import type { Cluster } from "@/lib/store/cluster";
 import { KINDS } from "@/lib/store/kinds";
@@ -111,10 +111,7 @@ function withoutInputs(cluster: Cluster, set: KubeObject): Note | undefined {
 }
 
 function secretInputs(object: KubeObject): Note | undefined {
-  const inputs = [
-    ...listAt(object, "spec", "valuesFrom"),
-    ...listAt(object, "spec", "postBuild", "substituteFrom"),
-  ];
+  const inputs = valueSourcesOf(object);
   const names = inputs.flatMap(
     (input) => (textAt(input, "kind") === "Secret" && textAt(input, "name")) || [],
   );

@@ -1,12 +1,13 @@
 import { type Page, pageOf } from "@/lib/api/params";
 import { uniqueBy } from "@/lib/base/collections";
-import { listAt, textAt } from "@/lib/base/fields";
+import { textAt } from "@/lib/base/fields";
 import { compareText } from "@/lib/base/words";
 import { healthChecksOf } from "@/lib/flux/graph/declared";
 import { FLUX_KINDS, isFlux } from "@/lib/flux/kinds";
 import { parentOf } from "@/lib/flux/links";
 import { findFlux, type FluxObject, readFlux } from "@/lib/flux/model";
 import { prerequisitesOf, providersOf, setsFedBy } from "@/lib/flux/resource-sets";
+import { valueSourcesOf } from "@/lib/flux/settings";
 import { derived } from "@/lib/store/derived";
 import { index } from "@/lib/store/indexes";
 import { KINDS } from "@/lib/store/kinds";
@@ -26,10 +27,7 @@ export interface Relation extends Standing {
 type Link = [Tie, Ref | undefined];
 
 function valuesOf({ object, ref }: FluxObject): Link[] {
-  return [
-    ...listAt(object, "spec", "valuesFrom"),
-    ...listAt(object, "spec", "postBuild", "substituteFrom"),
-  ].map((entry): Link => {
+  return valueSourcesOf(object).map((entry): Link => {
     const name = textAt(entry, "name");
     const isConfigMap = textAt(entry, "kind") === "ConfigMap";
     return ["values", name && isConfigMap ? refTo(KINDS.ConfigMap, ref.namespace, name) : undefined];

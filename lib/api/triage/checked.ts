@@ -1,4 +1,5 @@
 import { FLUX_OPERATOR_KINDS, isFluxOperator, SOURCE_KINDS } from "@/lib/flux/kinds";
+import { WORKLOAD_KINDS } from "@/lib/kube/workloads";
 import type { Cluster } from "@/lib/store/cluster";
 import type { CoverageState } from "@/lib/store/coverage";
 import { derived } from "@/lib/store/derived";
@@ -19,7 +20,7 @@ const AREAS: [string, readonly KnownKind[]][] = [
   ["Sources", SOURCE_KINDS.filter((kind) => !isFluxOperator(kind))],
   ["Flux Operator", FLUX_OPERATOR_KINDS],
   ["Image automation", [KINDS.ImageRepository, KINDS.ImagePolicy, KINDS.ImageUpdateAutomation]],
-  ["Workloads and controllers", [KINDS.Deployment, KINDS.StatefulSet, KINDS.DaemonSet, KINDS.Job]],
+  ["Workloads and controllers", WORKLOAD_KINDS],
   ["Pods and volume claims", [KINDS.Pod, KINDS.PersistentVolumeClaim]],
   ["Admission webhooks", [KINDS.ValidatingWebhookConfiguration, KINDS.MutatingWebhookConfiguration]],
   ["Tenants", [KINDS.Tenant]],

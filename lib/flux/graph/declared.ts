@@ -6,12 +6,11 @@ import type { FluxObject } from "@/lib/flux/model";
 import { isRemote } from "@/lib/flux/progress";
 import { providersOf } from "@/lib/flux/resource-sets";
 import { intervalOf, waitsForAll } from "@/lib/flux/settings";
+import { REF_FIELDS } from "@/lib/flux/sources";
 import type { Cluster } from "@/lib/store/cluster";
 import type { KubeObject, Ref } from "@/lib/store/object";
 import { sameRef } from "@/lib/store/ref";
 import type { GraphNode, Mark } from "./node";
-
-const REF_FIELDS = ["commit", "digest", "name", "semver", "tag", "branch"];
 
 /** A source's address and what it follows there. Sources that agree on it should hold the same revision. */
 export function originOf(source: KubeObject): string | undefined {

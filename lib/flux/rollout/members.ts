@@ -13,7 +13,7 @@ import { isRemote } from "@/lib/flux/progress";
 import { waitsForAll } from "@/lib/flux/settings";
 import { healthOf } from "@/lib/kube/health";
 import { createdAt, writtenAt } from "@/lib/kube/times";
-import { hasStatus } from "@/lib/kube/workloads";
+import { hasStatus, LONG_RUNNING_KINDS } from "@/lib/kube/workloads";
 import type { Cluster } from "@/lib/store/cluster";
 import { derived, derivedEach } from "@/lib/store/derived";
 import { knownKindOf } from "@/lib/store/kinds";
@@ -42,8 +42,6 @@ export interface Member extends Arrival {
   /** When the revision reached the cluster. */
   arrivedAt?: number;
 }
-
-const WORKLOADS = ["Deployment", "StatefulSet", "DaemonSet"];
 
 function memberOf(flux: FluxObject, arrival: Arrival, arrivedAt: number | undefined): Member {
   const { id, ref, object, parent } = flux;
@@ -107,7 +105,7 @@ function inventoriedBy(cluster: Cluster, { id, flux, stage, hasApplied, arrivedA
       ? !flagAt(object, "spec", "upgrade", "disableWait")
       : stage === "live" && waitsForAll(object);
   return inventoryOf(object).flatMap((ref): Member[] => {
-    const isWorkload = WORKLOADS.includes(ref.kind) && knownKindOf(ref) !== undefined;
+    const isWorkload = LONG_RUNNING_KINDS.some((kind) => kind === knownKindOf(ref));
     if (!isLayer(ref) && (isChecked || !isWorkload)) return [];
     const common = { id: refId(ref), ref, parent: id, arrivedAt, hasApplied: false };
     const found = cluster.find(ref);

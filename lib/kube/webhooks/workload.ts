@@ -5,9 +5,8 @@ import { conditionOf } from "@/lib/kube/conditions";
 import { byProblemType, problemOf, type ProblemType } from "@/lib/kube/pods";
 import { hasLabels } from "@/lib/kube/selectors";
 import { createdAt } from "@/lib/kube/times";
-import { podsOf, readyReplicas, wantedReplicas } from "@/lib/kube/workloads";
+import { LONG_RUNNING_KINDS, podsOf, readyReplicas, wantedReplicas } from "@/lib/kube/workloads";
 import type { Cluster } from "@/lib/store/cluster";
-import { KINDS } from "@/lib/store/kinds";
 import type { KubeObject, Ref } from "@/lib/store/object";
 import { named, refOf } from "@/lib/store/ref";
 import type { Check } from "./check";
@@ -93,8 +92,7 @@ export function readWorkload(cluster: Cluster, object: KubeObject): Workload {
 export function workloadBehind(cluster: Cluster, service: KubeObject): Workload | undefined {
   const selector = textMapAt(service, "spec", "selector");
   if (Object.keys(selector).length === 0) return undefined;
-  return [KINDS.Deployment, KINDS.StatefulSet, KINDS.DaemonSet]
-    .flatMap((kind) => cluster.listIn(kind, service.metadata.namespace))
+  return LONG_RUNNING_KINDS.flatMap((kind) => cluster.listIn(kind, service.metadata.namespace))
     .filter((object) => hasLabels(selector, podLabelsOf(object)))
     .map((object) => readWorkload(cluster, object))
     .sort((a, b) => b.ready - a.ready || b.wanted - a.wanted || compareText(a.ref.name, b.ref.name))[0];
