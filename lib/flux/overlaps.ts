@@ -11,8 +11,8 @@ export interface Overlap {
   objects: Ref[];
 }
 
-/** Empty for this cluster. */
-export function targetClusterOf(layer: KubeObject): string {
+/** `namespace/name` of the Secret or ConfigMap in `spec.kubeConfig`. Empty for a layer that applies to this cluster. */
+export function kubeConfigNameOf(layer: KubeObject): string {
   const name = ["secretRef", "configMapRef"].flatMap(
     (field) => textAt(layer, "spec", "kubeConfig", field, "name") ?? [],
   )[0];
@@ -28,7 +28,7 @@ export function overlaps(cluster: Cluster): Overlap[] {
       .at(cluster, id)
       .flatMap(({ layer }) => findFlux(cluster, layer) ?? [])
       .filter(({ state }) => state === "ready" || state === "progressing");
-    for (const layers of groupBy(applying, ({ object }) => targetClusterOf(object)).values()) {
+    for (const layers of groupBy(applying, ({ object }) => kubeConfigNameOf(object)).values()) {
       if (!ref || layers.length < 2) continue;
       const key = layers.map((layer) => layer.id).join();
       const overlap = found.get(key) ?? { layers, objects: [] };

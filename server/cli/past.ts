@@ -114,7 +114,7 @@ export function recordActions(
   actions: readonly ActionRecord[],
 ): Promise<void> {
   return ifRecorded(command, source, settings, async ({ db, cluster }) => {
-    const { actionEntry, addEntries } = await import("@/server/history/recorder");
-    await addEntries(db, cluster, actions.map(actionEntry));
+    const { storedAction, addEntries } = await import("@/server/history/recorder");
+    await addEntries(db, cluster, actions.map(storedAction));
   });
 }

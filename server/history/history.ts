@@ -16,7 +16,7 @@ import type { HistoryOptions } from "./options";
 import { Past } from "./past";
 import { historyProblem, nameOf } from "./problem";
 import { recordPrologue } from "./prologue";
-import { actionEntry, addEntries, type Entry, Recorder } from "./recorder";
+import { storedAction, addEntries, type Entry, Recorder } from "./recorder";
 import { STILL } from "./schema";
 import { SharedDatabase } from "./shared";
 
@@ -72,7 +72,7 @@ export class History {
   /** Any replica writes its own, since only it knows of them. */
   noteAction(value: ActionRecord): void {
     if (!this.options.location || this.actions.length >= MOST_ACTIONS_WAITING) return;
-    this.actions.push(actionEntry(value));
+    this.actions.push(storedAction(value));
     this.wake.abort();
   }
 

@@ -8,7 +8,7 @@ import type { Archive } from "./archive";
 import { Backlog } from "./backlog";
 import { registerCluster, uidOf } from "./clusters";
 import { Lookout } from "./lookout";
-import { actionEntry, addEntries, Recorder } from "./recorder";
+import { storedAction, addEntries, Recorder } from "./recorder";
 import type { Db } from "./schema";
 
 /** The recorder must hold its claim. It returns the lookout, for another to continue from. */
@@ -24,7 +24,7 @@ export async function recordPrologue(
   for (const { look, actions = [] } of steps) {
     await yieldToInput();
     if (signal?.aborted) break;
-    await addEntries(db, cluster, actions.map(actionEntry));
+    await addEntries(db, cluster, actions.map(storedAction));
     const sighting = look && lookout.look(look === "after-gap" ? 0 : Infinity);
     if (!sighting) continue;
     backlog.add(sighting);

@@ -26,7 +26,7 @@ export interface Batch {
   entries: readonly Entry[];
 }
 
-export function actionEntry(value: ActionRecord): Entry {
+export function storedAction(value: ActionRecord): Entry {
   return { type: "action", owner: "", at: parseTime(value.at) ?? 0, value };
 }
 

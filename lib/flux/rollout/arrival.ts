@@ -34,7 +34,7 @@ const generationOf = ({ object }: FluxObject): number => object.metadata.generat
 export const hasSettledSpec = (flux: FluxObject): boolean =>
   countsAsReady(flux) || (numberAt(flux.object, "status", "observedGeneration") ?? -1) >= generationOf(flux);
 
-const hasSeenSpec = (flux: FluxObject): boolean =>
+const hasReportedOnSpec = (flux: FluxObject): boolean =>
   flux.state === "static" ||
   (flux.ready !== undefined && (flux.ready.observedGeneration ?? Infinity) >= generationOf(flux));
 
@@ -111,7 +111,7 @@ export function arrivalAt(cluster: Cluster, flux: FluxObject): Arrival {
   if (flux.suspended) return pending("It is suspended.");
   if (flux.state === "waiting") return pending(`It is waiting: ${said(flux)}`);
   if (link) return pending(`It waits for ${named(link.ref)}.`);
-  if (!hasSeenSpec(flux) || flux.ready?.status === "True")
+  if (!hasReportedOnSpec(flux) || flux.ready?.status === "True")
     return pending(isCurrent ? "It has not taken up its new spec yet." : "It has not picked it up yet.");
   if (!isCurrent) return pending("It has not picked it up yet. Its status is about an earlier revision.");
   const stage = hasFailed(cluster, flux) ? "failed" : "trying";

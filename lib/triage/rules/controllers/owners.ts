@@ -6,7 +6,7 @@ import { kustomizeSkipMarkerOf } from "@/lib/flux/generated";
 import { inventoryHas } from "@/lib/flux/inventory";
 import { owningKustomization, owningRelease } from "@/lib/flux/links";
 import { findFlux, type FluxObject, readFlux } from "@/lib/flux/model";
-import { type Overlap, overlaps, targetClusterOf } from "@/lib/flux/overlaps";
+import { type Overlap, overlaps, kubeConfigNameOf } from "@/lib/flux/overlaps";
 import { isBehindSource, upstreamOf } from "@/lib/flux/progress";
 import { storedAs } from "@/lib/flux/release";
 import { sameRevision } from "@/lib/flux/revision";
@@ -82,7 +82,7 @@ function twoOwners(scene: Scene, { layers, objects }: Overlap): Fault[] {
 
 const releasesByStorage = indexBy([KINDS.HelmRelease], (object) => {
   const { namespace, name } = storedAs(readFlux(object));
-  return `${targetClusterOf(object)} ${namespace}/${name}`;
+  return `${kubeConfigNameOf(object)} ${namespace}/${name}`;
 });
 
 function sharedRelease(alike: readonly KubeObject[]): Fault[] {

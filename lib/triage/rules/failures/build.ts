@@ -1,7 +1,7 @@
 import { numberAt, textAt, valueAt } from "@/lib/base/fields";
 import { missingInput } from "@/lib/flux/messages";
 import type { FluxObject } from "@/lib/flux/model";
-import { targetClusterOf } from "@/lib/flux/overlaps";
+import { kubeConfigNameOf } from "@/lib/flux/overlaps";
 import { upstreamOf } from "@/lib/flux/progress";
 import { shortRevision } from "@/lib/flux/revision";
 import { lagOf } from "@/lib/flux/twins";
@@ -153,7 +153,7 @@ export const brokenBuild: Explainer = (incident) => {
 
 export const remoteCluster: Explainer = (incident) => {
   const { flux, message, name } = incident;
-  const target = targetClusterOf(flux.object);
+  const target = kubeConfigNameOf(flux.object);
 
   if (/kubeconfig/i.test(message)) {
     const absent = inputAbsent(incident, "cluster-unreachable", "the kubeconfig of its target cluster");
