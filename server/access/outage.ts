@@ -9,7 +9,7 @@ import type { Table } from "@/lib/store/table";
 import type { FrozenScope, Runtime } from "@/server/runtime";
 import type { Access } from "./access";
 import { lastKnown, type OutagePolicy } from "./last-known";
-import { bindingsOf } from "./rbac/bindings";
+import { bindingVersionsOf } from "./rbac/bindings";
 import type { Viewer } from "./rbac/reviews";
 import { keyOf } from "./rbac/scopes";
 
@@ -45,9 +45,7 @@ const frozenAt = derived((_: Runtime, context: ViewContext): FrozenScope => {
 export function throughOutages(access: Access, runtime: Runtime, policy: OutagePolicy): Access {
   const orLastKnown = lastKnown<Scope>(policy);
   const bindingsNaming = (viewer: Viewer): string[] =>
-    bindingsOf(runtime.source.store.cluster(), viewer).map(
-      ({ metadata }) => `${metadata.uid} ${metadata.resourceVersion}`,
-    );
+    bindingVersionsOf(runtime.source.store.cluster(), viewer);
   return {
     identify: (headers) => access.identify(headers),
     scopeOf(viewer) {

@@ -1,14 +1,14 @@
 import { Forbidden, SluiceError } from "@/lib/base/errors";
 import type { Ref } from "@/lib/store/object";
 import { redactText } from "@/lib/store/redact";
-import { refName } from "@/lib/store/ref";
+import { named } from "@/lib/store/ref";
 import type { Identity } from "@/server/kube/identity";
 
 /** Says whose right is missing, and so who has to act. `attempt` is a verb: "patch", "read the logs of". */
 export function explainRefusal(error: unknown, identity: Identity, attempt: string, ref: Ref): unknown {
   if (!(error instanceof SluiceError)) return error;
   const said = redactText(error.message);
-  const what = `${attempt} ${ref.kind} ${refName(ref)}`;
+  const what = `${attempt} ${named(ref)}`;
   if (/admission webhook .* denied|ValidatingAdmissionPolicy .* denied/s.test(said)) {
     return new SluiceError(403, "admission-denied", `An admission rule refused to let you ${what}: ${said}`);
   }

@@ -13,7 +13,7 @@ import { shortRevision } from "@/lib/flux/revision";
 import { isStatic } from "@/lib/flux/state";
 import type { Step } from "@/lib/flux/steps";
 import { knownKindOf } from "@/lib/store/kinds";
-import { refId, refName } from "@/lib/store/ref";
+import { named, refId } from "@/lib/store/ref";
 import { covers } from "@/lib/store/scope";
 import type { Actor } from "./actor";
 import { logAction } from "./audit";
@@ -30,9 +30,7 @@ const RESUMED = "Resumed.";
 function requireVisible({ scope }: Actor, { ref }: Step): void {
   const kind = knownKindOf(ref);
   if (kind && covers(scope.list(kind), ref.namespace)) return;
-  throw new Forbidden(
-    `You lack permission to list ${ref.kind} ${refName(ref)}, so its result cannot be followed.`,
-  );
+  throw new Forbidden(`You lack permission to list ${named(ref)}, so its result cannot be followed.`);
 }
 
 /** Call it before the first write: a new source revision wakes its readers before their own steps begin. */

@@ -8,7 +8,7 @@ import { isSuspended } from "@/lib/flux/settings";
 import type { Step } from "@/lib/flux/steps";
 import { ingest } from "@/lib/store/ingest";
 import type { Ref } from "@/lib/store/object";
-import { refName, refOf } from "@/lib/store/ref";
+import { named, refOf } from "@/lib/store/ref";
 import type { Gateway } from "@/server/kube/api";
 import { type Actor, writableGateway } from "./actor";
 import { leaveEvent, logAction } from "./audit";
@@ -29,7 +29,7 @@ function newToken(now: number): string {
 async function currentOf(actor: Actor, gateway: Gateway, ref: Ref): Promise<FluxObject | undefined> {
   try {
     const raw = await gateway.get(ref);
-    if (!raw) throw new NotFound(`There is no ${ref.kind} ${refName(ref)}.`);
+    if (!raw) throw new NotFound(`There is no ${named(ref)}.`);
     return readFlux(ingest(raw));
   } catch (error) {
     // `patch` without `get` is enough to act.
@@ -56,7 +56,7 @@ async function attempt(actor: Actor, step: Step, reason: string | undefined): Pr
       return { skipped: needless };
     }
     if (action === "reconcile" && current?.suspended) {
-      const message = `${ref.kind} ${refName(ref)} is suspended, so Flux would ignore the request. Resume it instead.`;
+      const message = `${named(ref)} is suspended, so Flux would ignore the request. Resume it instead.`;
       throw new SluiceError(409, "suspended", message);
     }
     const now = actor.source.now();

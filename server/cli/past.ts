@@ -11,6 +11,7 @@ import type { OperatorSettings } from "@/lib/operators/settings";
 import type { Scene } from "@/lib/triage/scene";
 import { optionsOf } from "@/server/flags";
 import type { Archive } from "@/server/history/archive";
+import type * as Opening from "@/server/history/open";
 import { historyOptionsOf, IN_MEMORY, withHistoryFlag } from "@/server/history/options";
 import type { Past } from "@/server/history/past";
 import type { Source } from "@/server/sources/source";
@@ -19,6 +20,9 @@ import { findSource } from "./source";
 import { writeText } from "./terminal";
 
 const atOption = z.object({ at: z.string().optional() });
+
+const openPast: typeof Opening.openPast = async (...given) =>
+  (await import("@/server/history/open")).openPast(...given);
 
 export function withPastFlags(command: Command): Command {
   return withHistoryFlag(command).option(
@@ -49,9 +53,7 @@ export async function withPast<Result>(
         ? "A snapshot is one moment, and has no history."
         : "This needs the history, and --history is off.",
     );
-  const { past, caution, close } = await (
-    await import("@/server/history/open")
-  ).openPast(location, source, settings);
+  const { past, caution, close } = await openPast(location, source, settings);
   try {
     if (caution) writeText(process.stderr, `sluice: ${caution}`);
     return await work(past);
@@ -70,9 +72,7 @@ export function pastOf(
   const { location, isGiven } = historyOptionsOf(command, source.info.mode);
   if (!location) return () => Promise.resolve(undefined);
   const open = keepOpen<Past>(async (work) => {
-    const { past, close } = await (
-      await import("@/server/history/open")
-    ).openPast(location, source, settings);
+    const { past, close } = await openPast(location, source, settings);
     await work(past).finally(close);
   }, done);
   return async () => (isGiven || location === IN_MEMORY || existsSync(location) ? open() : undefined);
@@ -88,7 +88,7 @@ async function ifRecorded<Result>(
   const { location, isGiven } = historyOptionsOf(command, source.info.mode);
   if (!location || !(isGiven || existsSync(location))) return undefined;
   try {
-    const opened = await (await import("@/server/history/open")).openPast(location, source, settings);
+    const opened = await openPast(location, source, settings);
     return await work(opened.past.archive).finally(opened.close);
   } catch (error) {
     if (isGiven) writeText(process.stderr, `sluice: ${messageOf(error)}`);

@@ -2,12 +2,9 @@ import { EventSourceParserStream } from "eventsource-parser/stream";
 import type { Params } from "@/lib/api/address";
 import type { OperationName, ReplyOf } from "@/lib/api/registry";
 import { SluiceError } from "@/lib/base/errors";
-import { MINUTE, parseTime } from "@/lib/base/time";
-import { bearer, ownToken, type Sending, SluiceClient } from "@/server/remote/client";
+import { parseTime } from "@/lib/base/time";
+import { bearer, LONGEST_ANSWER, ownToken, type Sending, SluiceClient } from "@/server/remote/client";
 import type { Reader } from "./reader";
-
-// The blast radius of a namespace lists every kind in the cluster.
-const LONGEST_ANSWER = 2 * MINUTE;
 
 /** A running Sluice, asked as whoever `SLUICE_TOKEN` belongs to. */
 export class Server {

@@ -8,6 +8,15 @@ const CONTROLS = /(?![\n\t])\p{Cc}|[\u202A-\u202E\u2066-\u2069]/gu;
 
 export type Style = Exclude<keyof typeof CODES, "reset">;
 
+/** Every severity is also a tone. */
+export const TONE_STYLES = {
+  critical: "red",
+  warning: "yellow",
+  unknown: "yellow",
+  info: "blue",
+  ok: "green",
+} satisfies Record<string, Style>;
+
 export function paint(style: Style, text: string): string {
   return (
     String.fromCharCode(FIRST_MARK + CODES[style]) + text + String.fromCharCode(FIRST_MARK + CODES.reset)

@@ -1,19 +1,17 @@
 import type { Params } from "@/lib/api/address";
 import type { ReplyOf, ViewName } from "@/lib/api/registry";
 import { Forbidden, SluiceError } from "@/lib/base/errors";
-import { MINUTE, SECOND } from "@/lib/base/time";
+import { SECOND } from "@/lib/base/time";
 import { Unauthenticated } from "@/server/access/errors";
 import type { Identity } from "@/server/kube/identity";
 import { isOnDemand } from "@/server/operations/answer";
-import { type Sending, SluiceClient } from "@/server/remote/client";
+import { LONGEST_ANSWER, type Sending, SluiceClient } from "@/server/remote/client";
 import { EVENT_STREAM_HEADERS } from "@/server/stream/connection";
 import { type Asking, HUB_HEADERS, type Visitor } from "./cluster";
 import { type Credentials } from "./credentials";
 import type { MemberOptions } from "./options";
 
 const PROMPT = 10 * SECOND;
-// The blast radius of a namespace lists every kind in the cluster.
-const LONG = 2 * MINUTE;
 
 const PASSED_ON = ["content-type", "content-disposition"];
 // A member's page must never be served as one of the hub's.
@@ -74,7 +72,7 @@ export class Member {
     asking: Asking,
   ): Promise<ReplyOf<Name>> {
     const isSlow = isOnDemand(view) || asking.at !== undefined;
-    return this.within(isSlow ? LONG : PROMPT, visitor, asking, (sending) =>
+    return this.within(isSlow ? LONGEST_ANSWER : PROMPT, visitor, asking, (sending) =>
       this.client.ask(view, params, sending),
     );
   }
@@ -86,7 +84,7 @@ export class Member {
     if (this.options.cluster) query.set("cluster", this.options.cluster);
     const address = `${path.split("/").map(encodeURIComponent).join("/")}?${query.toString()}`;
     const isPrompt = at === undefined && ["stream", "summary", "session"].includes(path);
-    const response = await this.within(isPrompt ? PROMPT : LONG, visitor, request, (sending) =>
+    const response = await this.within(isPrompt ? PROMPT : LONGEST_ANSWER, visitor, request, (sending) =>
       this.client.send(address, body, sending),
     );
     if (!DATA.test(response.headers.get("content-type") ?? "")) {

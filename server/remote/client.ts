@@ -3,9 +3,13 @@ import { isReplyOf } from "@/lib/api/describe";
 import { type OperationName, OPERATIONS, type ReplyOf } from "@/lib/api/registry";
 import { BadInput, messageOf, SluiceError } from "@/lib/base/errors";
 import { textAt, tryParseJson } from "@/lib/base/fields";
+import { MINUTE } from "@/lib/base/time";
 
 // Next.js replaces the global one as it starts, with one that caches and copies replies.
 const { fetch } = globalThis;
+
+// The blast radius of a namespace lists every kind in the cluster.
+export const LONGEST_ANSWER = 2 * MINUTE;
 
 const UNTRUSTED = /SELF_SIGNED|^UNABLE_TO_(?:VERIFY_LEAF|GET_ISSUER)/;
 

@@ -5,6 +5,8 @@ import { derived } from "@/lib/store/derived";
 import { KINDS } from "@/lib/store/kinds";
 import type { KubeObject } from "@/lib/store/object";
 
+export const BINDING_KINDS = [KINDS.RoleBinding, KINDS.ClusterRoleBinding];
+
 export interface Person {
   user: string;
   groups: readonly string[];
@@ -33,11 +35,15 @@ const bySubject = derived((bindings: readonly KubeObject[]) => {
 /** The bindings that name someone. They only tell Sluice where and when to ask; the API server decides. */
 export function bindingsOf(cluster: Cluster, person: Person): KubeObject[] {
   const subjects = [`User ${person.user}`, ...groupsOf(person).map((group) => `Group ${group}`)];
-  return [KINDS.RoleBinding, KINDS.ClusterRoleBinding].flatMap((kind) => {
+  return BINDING_KINDS.flatMap((kind) => {
     const index = bySubject(cluster.list(kind));
     return subjects.flatMap((subject) => index.get(subject) ?? []);
   });
 }
+
+/** One for each binding that names someone. It changes when the binding does. */
+export const bindingVersionsOf = (cluster: Cluster, person: Person): string[] =>
+  bindingsOf(cluster, person).map(({ metadata }) => `${metadata.uid} ${metadata.resourceVersion}`);
 
 /** Also those that only their contents reveal, in case Sluice may not list Namespaces. */
 export function namespacesOf(cluster: Cluster): string[] {

@@ -2,8 +2,8 @@ import { LRUCache } from "lru-cache";
 import { MINUTE, SECOND } from "@/lib/base/time";
 import { kindNamed, KINDS } from "@/lib/store/kinds";
 import type { Change, Store } from "@/lib/store/store";
+import { BINDING_KINDS } from "./bindings";
 
-const BINDINGS = [KINDS.RoleBinding, KINDS.ClusterRoleBinding];
 export const ROLES = ["Role", "ClusterRole"].map((kind) => kindNamed(KINDS.RoleBinding.group, kind));
 
 /** Nothing older is vouched for, so no older change need be remembered. */
@@ -25,7 +25,7 @@ export class RbacChanges {
     private readonly bindings: Store,
     private readonly roles: Store,
   ) {
-    const ids = new Set([...BINDINGS, ...ROLES].map(({ id }) => id));
+    const ids = new Set([...BINDING_KINDS, ...ROLES].map(({ id }) => id));
     const note = (change: Change): void => {
       if (!ids.has(change.kind.id)) return;
       const namespace = change.type === "quiet" ? undefined : change.object.metadata.namespace;
@@ -38,7 +38,7 @@ export class RbacChanges {
   /** Whether what the API server said of these namespaces at that time is sure to hold still. */
   areAbsentSince(askedAt: number, namespaces: readonly string[]): boolean {
     const isWatched =
-      BINDINGS.every((kind) => this.bindings.cluster().statusOf(kind).state === "synced") &&
+      BINDING_KINDS.every((kind) => this.bindings.cluster().statusOf(kind).state === "synced") &&
       ROLES.every((kind) => this.roles.cluster().statusOf(kind).state === "synced");
     return (
       isWatched &&

@@ -1,4 +1,3 @@
-import { createHash } from "node:crypto";
 import { setTimeout as delay } from "node:timers/promises";
 import { LRUCache } from "lru-cache";
 import { MINUTE, SECOND } from "@/lib/base/time";
@@ -12,7 +11,7 @@ import { fingerprintOf, TOKEN_REFUSED } from "@/server/access/token";
 import { type Api, ApiError } from "@/server/kube/api";
 import { OWN_ACCOUNT } from "@/server/kube/identity";
 import type { Source } from "@/server/sources/source";
-import { bindingsOf } from "./bindings";
+import { bindingVersionsOf } from "./bindings";
 import { LONGEST_UNCHANGED, RbacChanges, ROLES } from "./changes";
 import type { Viewer } from "./reviews";
 import type { Resource } from "./rights";
@@ -37,12 +36,7 @@ export type KindIds = () => readonly string[];
 
 /** Changes when a decision is likely to have, so that most grants and revocations need not wait for it to expire. */
 function circumstancesOf(cluster: Cluster, viewer: Viewer, kinds: readonly string[]): string {
-  const bindings = bindingsOf(cluster, viewer).map(
-    ({ metadata }) => `${metadata.uid} ${metadata.resourceVersion}`,
-  );
-  return createHash("sha256")
-    .update([...bindings, ...kinds].join("\n"))
-    .digest("base64url");
+  return fingerprintOf([...bindingVersionsOf(cluster, viewer), ...kinds].join("\n"));
 }
 
 /** Without them every namespace would be asked about. The larger kinds are not waited for: their progress is shown. */

@@ -7,20 +7,13 @@ import { count } from "@/lib/base/words";
 import { parseRef, refId } from "@/lib/store/ref";
 import { failOnOption, gate } from "@/server/cli/fail-on";
 import { report, reportCommand } from "@/server/cli/report";
-import { paint, type Style, table } from "@/server/cli/terminal";
+import { paint, table, TONE_STYLES } from "@/server/cli/terminal";
 import { optionsOf, switchOption } from "@/server/flags";
 import { withHelp } from "@/server/cli/help";
 
-const STYLES: Record<ImpactSection["tone"], Style> = {
-  critical: "red",
-  warning: "yellow",
-  unknown: "yellow",
-  ok: "green",
-};
-
 function sectionAsText({ title, tone, entries, total }: ImpactSection): string {
   const rows = entries.map(({ ref, reason }) => [refId(ref), reason]);
-  return `${paint(STYLES[tone], `${title} (${total})`)}\n${table(["OBJECT", "WHY"], rows)}`;
+  return `${paint(TONE_STYLES[tone], `${title} (${total})`)}\n${table(["OBJECT", "WHY"], rows)}`;
 }
 
 function asText(impact: ImpactReply): string {

@@ -15,7 +15,7 @@ import { Store } from "@/lib/store/store";
 import { atOf, withPast } from "@/server/cli/past";
 import { oneClusterOf, printerOf, report, reportCommand } from "@/server/cli/report";
 import { serverOf } from "@/server/cli/server";
-import { paint, table } from "@/server/cli/terminal";
+import { paint, table, TONE_STYLES } from "@/server/cli/terminal";
 import { allNamespacesFlag, optionsOf } from "@/server/flags";
 import { withHelp } from "@/server/cli/help";
 import { PROGRAM } from "@/server/program-name";
@@ -44,7 +44,7 @@ function rowOf(incident: IncidentRow, now: number): string[] {
   return [
     toTheSecond(openedAt),
     resolvedAt ? lasted : paint("bold", `${lasted}, open`),
-    paint(severity === "critical" ? "red" : "yellow", severity),
+    paint(TONE_STYLES[severity], severity),
     returns > 0 ? `${title} (back ${count(returns, "time")})` : title,
     refId(subject),
     String(blockedTotal),

@@ -17,7 +17,7 @@ import { failOnOption, gate } from "@/server/cli/fail-on";
 import { withHelp } from "@/server/cli/help";
 import type { Reader } from "@/server/cli/reader";
 import { withReader, withReaderFlags } from "@/server/cli/report";
-import { paint, type Style, table, writeText } from "@/server/cli/terminal";
+import { paint, table, TONE_STYLES, writeText } from "@/server/cli/terminal";
 import { listOption, optionsOf, repeated, switchOption } from "@/server/flags";
 import { readFiles } from "@/server/sources/files";
 import { inFull } from "@/server/cli/text/findings";
@@ -35,20 +35,13 @@ const options = z.object({
   remoteBases: switchOption,
 });
 
-const STYLES: Record<PreviewSection["tone"], Style> = {
-  critical: "red",
-  warning: "yellow",
-  unknown: "yellow",
-  ok: "green",
-  info: "blue",
-};
 const MOST_LISTED = 30;
 
 function listAsText({ title, tone, entries }: PreviewSection, all: boolean): string {
   const shown = all ? entries : entries.slice(0, MOST_LISTED);
   const rows = shown.map(({ ref, reason }) => [refId(ref), reason]);
   return [
-    paint(STYLES[tone], `${title} (${entries.length})`),
+    paint(TONE_STYLES[tone], `${title} (${entries.length})`),
     table(["OBJECT", shown.some(({ reason }) => reason) ? "WHY" : ""], rows),
     ...(shown.length < entries.length
       ? [paint("dim", `and ${entries.length - shown.length} more (--all lists them)`)]

@@ -7,7 +7,7 @@ import { listInWords } from "@/lib/base/words";
 import type { WebhookState } from "@/lib/tenants/registration";
 import type { Reader } from "@/server/cli/reader";
 import { report, reportCommand } from "@/server/cli/report";
-import { paint, type Style, table } from "@/server/cli/terminal";
+import { paint, type Style, table, TONE_STYLES } from "@/server/cli/terminal";
 import { withHelp } from "@/server/cli/help";
 
 const STYLES: Record<WebhookState, Style> = {
@@ -68,7 +68,7 @@ async function asText(
           : "No sign of the Multi Tenant Operator in what could be listed.",
       ];
   return [
-    alarms.map(({ severity, text }) => paint(severity === "critical" ? "red" : "yellow", text)),
+    alarms.map(({ severity, text }) => paint(TONE_STYLES[severity], text)),
     [
       rows.length > 0
         ? table(["WEBHOOK", "SET", "STATE", "POLICY", "INTERCEPTS", "ASKED FOR BY"], cells)

@@ -6,15 +6,14 @@ import { DUMP_COMMAND, NO_STATUS_ADVICE } from "@/lib/input/advice";
 import { refId } from "@/lib/store/ref";
 import { timingInWords, valuesInWords } from "@/lib/triage/changes/words";
 import { confidenceInWords } from "@/lib/triage/confidence";
-import { type Finding, isAlarm, type Severity } from "@/lib/triage/finding";
-import { paint, type Style } from "@/server/cli/terminal";
+import { type Finding, isAlarm } from "@/lib/triage/finding";
+import { paint, TONE_STYLES } from "@/server/cli/terminal";
 import type { FleetFindingsReply } from "@/lib/api/fleet/findings";
 import type { FleetFinding } from "@/lib/api/fleet/rows";
 import { commandLine } from "@/lib/base/command";
 import { PROGRAM } from "@/server/program-name";
 import { unreadAsText } from "./clusters";
 
-const STYLES: Record<Severity, Style> = { critical: "red", warning: "yellow", info: "blue" };
 const WIDTH = 110;
 const MOST_LISTED = 8;
 const LONGEST_QUOTE = 240;
@@ -48,7 +47,7 @@ function heading(row: Row, now: number): string {
   const start = parseTime(since);
   const age = start === undefined ? "" : paint("dim", `  for ${formatAge(now - start)}`);
   const doubt = confidence === "established" ? "" : `  ${paint("bold", `(${confidence})`)}`;
-  return `${paint(STYLES[severity], severity.toUpperCase())}  ${paint("bold", title)}  ${refId(subject)}${where}${age}${doubt}`;
+  return `${paint(TONE_STYLES[severity], severity.toUpperCase())}  ${paint("bold", title)}  ${refId(subject)}${where}${age}${doubt}`;
 }
 
 function idsOf(row: Row): string[] {
