@@ -13,7 +13,7 @@ import { Loaded, Skeleton } from "@/components/ui/states";
 import { REASON_LENGTH } from "@/lib/actions/limits";
 import type { Plan } from "@/lib/actions/plan";
 import { count } from "@/lib/base/words";
-import { refName } from "@/lib/store/ref";
+import { named } from "@/lib/store/ref";
 import { type Intent, VERBS } from "./intent";
 import { ManualSteps, Omissions, Outcome } from "./plan-notes";
 import { type Options, ReconcileOptions } from "./plan-options";
@@ -24,8 +24,7 @@ import { hasWorked } from "@/lib/actions/progress";
 function titleOf(intent: Intent): string {
   if ("finding" in intent) return `Fix: ${intent.finding.title}`;
   const [only, ...others] = intent.refs;
-  const what =
-    only && others.length === 0 ? `${only.kind} ${refName(only)}` : count(intent.refs.length, "object");
+  const what = only && others.length === 0 ? named(only) : count(intent.refs.length, "object");
   return `${VERBS[intent.action]} ${what}`;
 }
 

@@ -3,7 +3,7 @@ import { count, listInWords } from "@/lib/base/words";
 import { isLayer } from "@/lib/flux/kinds";
 import type { FluxObject } from "@/lib/flux/model";
 import { sameRevision, shortRevision } from "@/lib/flux/revision";
-import { refName, sameRef } from "@/lib/store/ref";
+import { named, refName, sameRef } from "@/lib/store/ref";
 import type { RevisionChange } from "./progress";
 
 export interface BeforeAndAfter {
@@ -56,7 +56,7 @@ function goalInWords(goal: BeforeAndAfter, all: readonly BeforeAndAfter[]): stri
   const fetched = all.map(changeOf).find((other) => other.moved && source && sameRef(other.ref, source));
   const although =
     fetched?.to && !sameRevision(fetched.to, to)
-      ? `, although ${fetched.ref.kind} ${refName(fetched.ref)} fetched ${shortRevision(fetched.to)}`
+      ? `, although ${named(fetched.ref)} fetched ${shortRevision(fetched.to)}`
       : "";
   return `The revision did not move: ${name} is still at ${revision}${released || although}.`;
 }

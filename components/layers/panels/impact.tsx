@@ -14,7 +14,7 @@ import type { ImpactReply } from "@/lib/api/layers/prune";
 import { groupBy } from "@/lib/base/collections";
 import { commandLine } from "@/lib/base/command";
 import { count, figure } from "@/lib/base/words";
-import { refId, refName } from "@/lib/store/ref";
+import { named, refId } from "@/lib/store/ref";
 
 interface FateProps extends Pick<ImpactSection, "title" | "entries"> {
   tone: Tone;
@@ -59,7 +59,7 @@ export function Fate({
 
 function ImpactSummary({ totals, removal, target, partial }: ImpactReply): ReactNode {
   const { deleted, unknown, dataLost, dataAtRisk, deletedAtRisk } = totals;
-  const act = removal === "drop" ? `Dropping ${target.kind} ${refName(target)} from Git` : "Deleting it";
+  const act = removal === "drop" ? `Dropping ${named(target)} from Git` : "Deleting it";
   const outcome =
     deleted > 0 ? count(deleted, removal === "drop" ? "object" : "other object") : "nothing for certain";
   const holdsData = dataLost + dataAtRisk + deletedAtRisk > 0;

@@ -51,7 +51,7 @@ function whySourceLags(source: FluxObject): string {
 function whyLayerLags({ layer, chain, root, unseen }: Reader, source: Progress | undefined): string {
   const lagging = source === "behind" ? root : chain.find((one) => one !== root && isStuck(one));
   if (layer.suspended) return "It is suspended.";
-  if (lagging) return `Its ${lagging.ref.kind} ${refName(lagging.ref)} is behind. ${whySourceLags(lagging)}`;
+  if (lagging) return `Its ${named(lagging.ref)} is behind. ${whySourceLags(lagging)}`;
   if (layer.state === "waiting") return `It is waiting: ${said(layer)}`;
   if (layer.ready?.reason === "HealthCheckFailed")
     return `What it last applied is not healthy: ${said(layer)}`;

@@ -1,11 +1,12 @@
 import { uniqueBy } from "@/lib/base/collections";
-import { flagAt, listAt, textAt, valueAt } from "@/lib/base/fields";
+import { flagAt, textAt, valueAt } from "@/lib/base/fields";
 import { listInWords } from "@/lib/base/words";
 import { controllerOf, fluxControllers } from "@/lib/flux/controllers";
 import { isLayer, isOperatorLayer } from "@/lib/flux/kinds";
 import { type FluxObject, fluxObjects } from "@/lib/flux/model";
 import { isRemote } from "@/lib/flux/progress";
 import { namedProvidersOf, prerequisitesOf } from "@/lib/flux/resource-sets";
+import { valueSourcesOf } from "@/lib/flux/settings";
 import { KINDS } from "@/lib/store/kinds";
 import type { KubeObject, Ref } from "@/lib/store/object";
 import { compareRefs, refId, refName, refOf } from "@/lib/store/ref";
@@ -19,10 +20,7 @@ import { titleOf } from "./verdict";
 
 /** What a Flux object cannot reconcile without. */
 export function needsOf(survey: Survey, { object, ref, source, dependsOn }: FluxObject): Ref[] {
-  const inputs = [
-    ...listAt(object, "spec", "valuesFrom"),
-    ...listAt(object, "spec", "postBuild", "substituteFrom"),
-  ]
+  const inputs = valueSourcesOf(object)
     .filter((input) => !flagAt(input, "optional"))
     .map((input) => ({
       kind: textAt(input, "kind") ?? "",
