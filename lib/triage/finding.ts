@@ -31,15 +31,15 @@ export interface FixStep {
   aside?: boolean;
 }
 
-/** Surest first. */
-export const CONFIDENCES = ["established", "likely", "unexplained"] as const;
-
 /**
  * - `established`: the cause's own status or Events say so.
  * - `likely`: inferred, say from what the victims share.
  * - `unexplained`: Sluice knows where, not why.
  */
-export type Confidence = (typeof CONFIDENCES)[number];
+export type Confidence = "established" | "likely" | "unexplained";
+
+/** Surest first. */
+export const CONFIDENCES = ["established", "likely", "unexplained"] satisfies Confidence[];
 
 /** The container whose log ends with the cause. */
 export interface LogSource {
