@@ -31,6 +31,8 @@ function picked(command: Command, names: readonly string[]): readonly string[] {
 
 /** The clusters that the flags name, where there is a choice. Empty for a lone kubeconfig, snapshot or demo. */
 export async function clusterNamesOf(command: Command): Promise<readonly string[]> {
+  // A mistyped flag is reported before any server is asked.
+  atOf(command);
   const server = serverOf(command);
   const names = server
     ? await new (await import("./remote")).Server(server.url, undefined).clusterNames()

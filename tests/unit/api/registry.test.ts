@@ -70,13 +70,13 @@ describe("the demo", () => {
       "cluster/commit": { revision: "main" },
       "fleet/commit": { revision: "main" },
       "cluster/causes": {
-        waiters: [
+        waiters: JSON.stringify([
           {
             layer: { kind: "Kustomization", name: "far" },
             said: "",
             awaited: [{ kind: "Deployment", namespace: "data-search", name: "search" }],
           },
-        ],
+        ]),
       },
       "layers/rollout": { revision: (await sluice.api("layers/revisions")).items[0].id },
       tenant: { name: "shop" },
