@@ -42,6 +42,7 @@ const command = new Command("npm run bench --")
       .choices(Object.keys(SHAPES))
       .default(Object.keys(SHAPES), "all"),
   )
+  .option("--flux-operator <program>", "a baseline; give a build whose web server listens on loopback")
   .option("--quiet", "leave out the write load")
   .option("--yield", "let the control plane give way, as if it had cores of its own")
   .parse();
@@ -50,12 +51,20 @@ const {
   size,
   soak,
   shape,
+  fluxOperator,
   quiet,
   yield: yields,
-} = command.opts<{ size: number; soak: number; shape: string[]; quiet?: boolean; yield?: boolean }>();
+} = command.opts<{
+  size: number;
+  soak: number;
+  shape: string[];
+  fluxOperator?: string;
+  quiet?: boolean;
+  yield?: boolean;
+}>();
 
 const onCluster = Object.entries({
-  answers,
+  answers: (lab: Lab) => answers(lab, fluxOperator),
   pages,
   viewers: (lab: Lab) => viewers(lab, soak),
   outages,

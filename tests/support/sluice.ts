@@ -8,7 +8,8 @@ import { text } from "node:stream/consumers";
 import { freePort, Program } from "./process";
 import { ROOT } from "./tools";
 
-export const COMMAND = join(ROOT, "dist/sluice.js");
+/** The variable is for measuring another build, such as the last release. */
+export const COMMAND = process.env.SLUICE_TEST_COMMAND ?? join(ROOT, "dist/sluice.js");
 
 /** Each Sluice keeps its history in a folder of its own, in here. */
 const STATE = mkdtempSync(join(tmpdir(), "sluice-state-"));

@@ -4,7 +4,8 @@ import { promisify } from "node:util";
 import { isFlux } from "@/lib/flux/kinds";
 import type { Coverage } from "@/lib/store/coverage";
 import { isFailing, times } from "@/tests/bench/estate";
-import { duration, median, percentile, repeat, type Row, say, timed } from "@/tests/bench/figures";
+import { duration, median, number, percentile, repeat, type Row, say, timed } from "@/tests/bench/figures";
+import { fluxOperatorList } from "@/tests/bench/flux-operator";
 import { EVERYTHING, type Lab, RUNNING_AFTER } from "@/tests/bench/lab";
 import { isolatedEnv, type Sluice } from "@/tests/support/sluice";
 import { findTool } from "@/tests/support/tools";
@@ -49,7 +50,7 @@ async function coldStart(lab: Lab) {
 }
 
 /** The rows whose baseline is `flux get all -A`. The runs alternate, so both meet the same conditions. */
-export async function answers(lab: Lab): Promise<Row[]> {
+export async function answers(lab: Lab, fluxOperator?: string): Promise<Row[]> {
   await fluxGetAll(lab);
   const runs = await repeat(RUNS, async () => {
     const run = { flux: await timed(() => fluxGetAll(lab)), ...(await coldStart(lab)) };
@@ -67,6 +68,7 @@ export async function answers(lab: Lab): Promise<Row[]> {
     await sleep(300);
     return repeat(2, () => timed(() => wholeFindings(sluice, lab)));
   }).finally(() => sluice.stop());
+  const peer = fluxOperator && (await fluxOperatorList(fluxOperator, lab));
   const requests = pairs.map(([first]) => first!);
   const again = median(pairs.map(([, second]) => second!));
   const findings = median(requests);
@@ -81,11 +83,13 @@ export async function answers(lab: Lab): Promise<Row[]> {
   return [
     startRow("Start to the first answer on Flux's own kinds", first, 0.5),
     startRow("Start to the complete answer", start, 1),
-    // A warm cache and a cold command are not alike, so this has no baseline.
+    // A warm cache and a cold command are not alike, so `flux get` is no baseline for this.
     {
       measure: "Findings from a running Sluice",
       target: "",
       measured: `${duration(findings)} (p95 ${duration(percentile(requests, 0.95))}); asked again at once ${duration(again)}`,
+      baseline:
+        peer && `Flux Operator's web UI ${duration(median(peer.times))}, for ${number(peer.listed)} objects`,
     },
   ];
 }
