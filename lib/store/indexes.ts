@@ -1,4 +1,4 @@
-import { NOTHING, uniqueBy } from "@/lib/base/collections";
+import { NOTHING } from "@/lib/base/collections";
 import { isEqual } from "@/lib/base/fields";
 import { MultiMap } from "@/lib/base/multi-map";
 import { compareText } from "@/lib/base/words";
@@ -84,15 +84,19 @@ class Contents<Item> {
     refuseIfInterrupted();
     this.seen = undefined;
     const { due } = this;
-    const covered = cluster.kinds().filter(this.definition.covers);
-    for (const kind of uniqueBy(
-      [...covered, ...Array.from(this.tables.values(), (one) => one.kind)],
-      ({ id }) => id,
-    )) {
-      const table = cluster.tables.get(kind.id) ?? emptyTable(kind);
-      if (table === this.tables.get(kind.id)) continue;
+    const { tables } = cluster;
+    for (const { kind } of tables.values())
+      if (!this.tables.has(kind.id) && this.definition.covers(kind))
+        this.tables.set(kind.id, emptyTable(kind));
+    for (const last of this.tables.values()) {
+      const { kind } = last;
+      const table = tables.get(kind.id) ?? (last.buckets.size > 0 ? emptyTable(kind) : last);
+      if (table === last) continue;
       const isOwn = this.definition.covers(kind);
-      for (const { namespace, name, object } of writesBetween(table, this.tables.get(kind.id))) {
+      for (const { namespace, name, object } of writesBetween(
+        table,
+        last.buckets.size > 0 ? last : undefined,
+      )) {
         const address = addressOf(kind, namespace, name);
         if (isOwn) due.set(address, object);
         for (const reader of this.lookedUpBy.get(address))
@@ -161,8 +165,8 @@ export function index<Item>(
   pick: Definition<Item>["pick"],
   keysOf: Definition<Item>["keysOf"] = () => NO_KEY,
 ): Index<Item> {
-  const covers =
-    typeof kinds === "function" ? kinds : (kind: Kind): boolean => kinds.some(({ id }) => id === kind.id);
+  const ids = new Set(typeof kinds === "function" ? [] : kinds.map(({ id }) => id));
+  const covers = typeof kinds === "function" ? kinds : (kind: Kind): boolean => ids.has(kind.id);
   const contentsIn = derived<object, Contents<Item>>(() => new Contents({ covers, pick, keysOf }));
   const current = (cluster: Cluster): Contents<Item> =>
     contentsIn(cluster[TRACKING].workspace).follow(cluster);
