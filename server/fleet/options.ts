@@ -4,7 +4,7 @@ import type { Command } from "commander";
 import { z } from "zod";
 import { BadInput } from "@/lib/base/errors";
 import { listOption, optionsOf, repeated, switchOption } from "@/server/flags";
-import { isLoopback } from "@/server/kube/proxy";
+import { isLoopbackUrl } from "@/server/kube/proxy";
 import { type SluiceAddress, sluiceAddress } from "@/server/remote/address";
 
 export interface MemberOptions extends SluiceAddress {
@@ -23,7 +23,7 @@ const member = z
   .pipe(z.object({ name: z.string(), address: sluiceAddress }))
   .transform(({ name, address }): MemberOptions => ({ name, ...address }))
   .refine(
-    ({ url }) => url.startsWith("https:") || isLoopback(new URL(url)),
+    ({ url }) => url.startsWith("https:") || isLoopbackUrl(new URL(url)),
     "a member is told who the viewer is, so it needs https unless it is on loopback",
   );
 

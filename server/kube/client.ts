@@ -11,7 +11,7 @@ import type { Pass } from "./credentials";
 import { hasStatus, ownCredentialsRejected, refusal, unreachable } from "./failures";
 import type { Connection } from "./kubeconfig";
 import { checkPath } from "./paths";
-import { isLoopback } from "./proxy";
+import { isLoopbackUrl } from "./proxy";
 
 export interface Patience {
   retries: number;
@@ -145,7 +145,7 @@ export class ApiClient implements Api {
       accept: call.accept ?? "application/json",
       "user-agent": "sluice",
       // On loopback, compression costs more time than it saves.
-      ...(!isLoopback(url) && { "accept-encoding": "gzip" }),
+      ...(!isLoopbackUrl(url) && { "accept-encoding": "gzip" }),
       ...(body && {
         "content-type": method === "PATCH" ? patchType : "application/json",
       }),

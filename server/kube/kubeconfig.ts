@@ -10,7 +10,7 @@ import { BadInput, messageOf } from "@/lib/base/errors";
 import { type Fields, fieldsAt, isFields, listAt, textAt, textsAt } from "@/lib/base/fields";
 import { listInWords } from "@/lib/base/words";
 import { IN_CLUSTER } from "./in-cluster";
-import { isLoopback, proxyFor } from "./proxy";
+import { isLoopbackUrl, proxyFor } from "./proxy";
 
 export interface ClusterChoice {
   kubeconfig?: string;
@@ -161,7 +161,7 @@ function withUsableServer(connection: Connection, env: NodeJS.ProcessEnv): Conne
   }
   const proxyUrl = connection.cluster.proxyUrl ?? proxyFor(url, env);
   const isPlain = url.protocol === "http:";
-  if (isPlain && !isLoopback(url) && !skipTLSVerify) {
+  if (isPlain && !isLoopbackUrl(url) && !skipTLSVerify) {
     throw new BadInput(
       `${url.origin} is not encrypted. Use https, or set insecure-skip-tls-verify to accept that.`,
     );

@@ -1,6 +1,6 @@
 import { BlockList, isIP } from "node:net";
 
-export function isLoopback({ hostname }: URL): boolean {
+export function isLoopbackUrl({ hostname }: URL): boolean {
   return /^(?:localhost|127\.\d+\.\d+\.\d+|\[::1\])$/.test(hostname);
 }
 
@@ -27,7 +27,7 @@ function exempts(entry: string, server: URL): boolean {
 export function proxyFor(server: URL, env: NodeJS.ProcessEnv): string | undefined {
   const proxy =
     server.protocol === "https:" ? env.HTTPS_PROXY || env.https_proxy : env.HTTP_PROXY || env.http_proxy;
-  if (!proxy || isLoopback(server)) return undefined;
+  if (!proxy || isLoopbackUrl(server)) return undefined;
   const exemptions = (env.NO_PROXY || env.no_proxy || "").toLowerCase().split(/[\s,]+/);
   if (exemptions.some((entry) => entry && exempts(entry, server))) return undefined;
   return proxy.includes("://") ? proxy : `http://${proxy}`;

@@ -5,14 +5,14 @@ import { refName } from "@/lib/store/ref";
 import { resumably, type Steps } from "@/lib/store/steps";
 import { leftByUninstall, renderedFrom, uninstallsFlux } from "./flux-operator";
 import {
-  claimsOf,
+  claimVerdicts,
   definedBy,
   dependentsOf,
   endpointsOf,
   inNamespace,
   isSameLife,
   ownerRefOf,
-  volumeOf,
+  volumeVerdicts,
 } from "./kubernetes";
 import { accountOf, chartOf, contentsOf } from "./layers";
 import type { Survey } from "./survey";
@@ -132,9 +132,9 @@ export class Cascade {
       case KINDS.CustomResourceDefinition.id:
         return definedBy(survey, ref, object);
       case KINDS.PersistentVolumeClaim.id:
-        return volumeOf(survey, ref, object);
+        return volumeVerdicts(survey, ref, object);
       case KINDS.StatefulSet.id:
-        return object ? claimsOf(survey, object) : [];
+        return object ? claimVerdicts(survey, object) : [];
       case KINDS.Service.id:
         return object ? endpointsOf(survey, object) : [];
       default:

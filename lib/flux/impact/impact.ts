@@ -9,7 +9,7 @@ import { compareRefs, refOf, sameRef } from "@/lib/store/ref";
 import { caveatsOn, hitchesIn, strandedBy, whyDataUnseen } from "./aftermath";
 import { cascadeFrom, type Outcome } from "./cascade";
 import { firstDeleted, firstDropped, withKnownSpelling } from "./first";
-import { volumeOf } from "./kubernetes";
+import { volumeVerdicts } from "./kubernetes";
 import { whyNothingIsDeleted } from "./layers";
 import type { Survey } from "./survey";
 import { type Fate, type Mechanism, type Removal, titleOf } from "./verdict";
@@ -57,7 +57,7 @@ function takesData(survey: Survey, { ref, object, fate }: Outcome): Known {
     return policy === "Delete" ? "yes" : policy === "Retain" ? "no" : "unknown";
   }
   if (id !== KINDS.PersistentVolumeClaim.id || textAt(object, "status", "phase") === "Pending") return "no";
-  const volume = volumeOf(survey, ref, object)[0]?.fate;
+  const volume = volumeVerdicts(survey, ref, object)[0]?.fate;
   return volume === "deleted" ? "yes" : volume === "kept" ? "no" : "unknown";
 }
 

@@ -118,7 +118,7 @@ const volumesByClaim = derived((volumes: readonly KubeObject[]) =>
   }),
 );
 
-export function volumeOf(survey: Survey, ref: Ref, claim: KubeObject | undefined): DeletionVerdict[] {
+export function volumeVerdicts(survey: Survey, ref: Ref, claim: KubeObject | undefined): DeletionVerdict[] {
   const name = textAt(claim, "spec", "volumeName");
   const volumeRef = name ? refTo(KINDS.PersistentVolume, undefined, name) : undefined;
   const volume = volumeRef
@@ -140,7 +140,7 @@ export function volumeOf(survey: Survey, ref: Ref, claim: KubeObject | undefined
 }
 
 /** People expect these to go. They do only under `whenDeleted: Delete`, which gives them an owner reference. */
-export function claimsOf(survey: Survey, set: KubeObject): DeletionVerdict[] {
+export function claimVerdicts(survey: Survey, set: KubeObject): DeletionVerdict[] {
   const { namespace, name } = set.metadata;
   const prefixes = listAt(set, "spec", "volumeClaimTemplates").map(
     (template) => `${textAt(template, "metadata", "name")}-${name}-`,
