@@ -1,7 +1,7 @@
 import { fieldsAt, flagAt, isEqual, listAt, textAt, valueAt } from "@/lib/base/fields";
 import { bytesIn } from "@/lib/kube/static-volumes";
 import { ingest } from "@/lib/store/ingest";
-import { kindOf, KINDS } from "@/lib/store/kinds";
+import { isKind, kindOf, KINDS } from "@/lib/store/kinds";
 import type { KubeObject } from "@/lib/store/object";
 import { isContained } from "./difference";
 import type { Build, Desired } from "./proposal";
@@ -27,6 +27,10 @@ const IMMUTABLE: Record<string, string[]> = {
   [KINDS.ClusterRoleBinding.id]: ["roleRef"],
   [KINDS.CustomResourceDefinition.id]: ["spec.scope"],
 };
+
+/** Whether an update of it can be refused, or turn into a reinstall, for what the live object holds. */
+export const hasFixedFields = (manifest: KubeObject): boolean =>
+  kindOf(manifest).id in IMMUTABLE || isKind(manifest, KINDS.HelmRelease);
 
 /** A mutating webhook may have added a container, or put a mirror before an image's name. */
 function hasOtherImage(given: unknown, live: unknown): boolean {

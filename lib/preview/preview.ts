@@ -1,7 +1,7 @@
 import { append, groupBy, uniqueBy } from "@/lib/base/collections";
 import { aimed } from "@/lib/base/command";
 import { valueAt } from "@/lib/base/fields";
-import { compareText } from "@/lib/base/words";
+import { compareText, listInWords } from "@/lib/base/words";
 import type { GraphNode } from "@/lib/flux/graph/node";
 import { caveatsOn, whyDataUnseen } from "@/lib/flux/impact/aftermath";
 import { entriesOf, type ImpactEntry } from "@/lib/flux/impact/impact";
@@ -14,6 +14,7 @@ import { type Finding, SEVERITIES } from "@/lib/triage/finding";
 import type { Scene } from "@/lib/triage/scene";
 import { calmed, graphChangesOf } from "./future";
 import type { Grouped } from "./group";
+import { hasFixedFields } from "./immutable";
 import { landingOf } from "./landing";
 import { lossesIn } from "./losses";
 import type { Move } from "./moves";
@@ -125,6 +126,17 @@ function withOwnIds(findings: readonly Finding[]): Finding[] {
   );
 }
 
+/** An edit to an object that is hidden shows as no edit, though it may stop a layer or delete the object. */
+function whyNotCompared({ cluster }: Scene, { appliers }: Proposal): string | undefined {
+  const hidden = [...appliers.values()]
+    .flatMap(([first]) => first?.desired ?? [])
+    .filter(({ manifest, ref }) => hasFixedFields(manifest) && cluster.presenceOf(ref) === "hidden")
+    .map(({ ref }) => named(ref));
+  return hidden.length > 0
+    ? `you may not list ${listInWords(hidden, 2)}, so a change that Flux cannot apply in place would not show.`
+    : undefined;
+}
+
 /** What merging the manifests would do. It changes nothing. */
 export const previewOf = stepwise(function* (
   survey: Survey,
@@ -172,7 +184,8 @@ export const previewOf = stepwise(function* (
     ).sort((left, right) => compareRefs(left.ref, right.ref)),
     dryRun,
     unread: statusless && `${named(statusless.ref)} has no status, so what it applies today is not known.`,
-    incomplete: whyDataUnseen(survey, removals.cascade) ?? dryRun?.incomplete,
+    incomplete:
+      whyDataUnseen(survey, removals.cascade) ?? dryRun?.incomplete ?? whyNotCompared(scene, proposal),
     notes: deletes ? caveatsOn(survey, removals.cascade) : [],
   };
 });

@@ -69,7 +69,8 @@ export const rendered = (builds) =>
     .flatMap(([name, all]) => all.map((one) => JSON.stringify({ ...labelled(name, one), status: undefined })))
     .join("\n---\n");
 
-export const ask = (objects, params) => OPERATIONS.preview.answer(sceneOf(objects), params);
+export const ask = (objects, params, options = {}) =>
+  OPERATIONS.preview.answer(sceneOf(objects, options), params);
 
 export const buildsOf = (change) =>
   Object.entries(change).map(([name, all]) => ({

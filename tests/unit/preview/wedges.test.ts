@@ -60,6 +60,15 @@ describe("what will stop", () => {
     expect(told(preview(SHOP, change))).toEqual([]);
   });
 
+  test("a viewer who cannot see the live object is told so, and nothing of it", () => {
+    const scope = { key: "flux", list: () => new Set(["flux"]), patch: () => new Set() };
+    const builds = buildsOf({ shop: [deployment("shop/web", { app: "www" })] });
+    const reply = ask(liveObjects(SHOP, [deployment("shop/ledger")]), { builds }, { scope });
+    expect([told(reply), reply.changed]).toEqual([[], []]);
+    expect(reply.incomplete).toContain("you may not list Deployment shop/web");
+    expect(JSON.stringify(reply)).not.toContain("ledger");
+  });
+
   test("a dropped dependency stops a layer that is not in the input", () => {
     const today = { ...SHOP, root: rootWith(layer("shop", after("db")), layer("db")) };
     const reply = preview(today, { root: rootWith(layer("shop", after("db"))) });
