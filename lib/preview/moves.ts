@@ -126,10 +126,10 @@ export function judgeMove(
   const isPaused = [today(pruner), next(pruner)].every((layer) => layer && isSuspended(layer));
   const makesHeir = !today(to) && ancestorsOf(next, to).some((one) => sameRef(one, pruner));
   if (isPaused && !makesHeir) return safe(`while ${named(pruner)} is suspended.`);
-  if (!today(to))
-    return lost(`${named(to)} is new, so expect it to come second and create the object again.`);
-  if (waitsForCommit(today, next, to, pruner))
+  if (waitsForCommit(today(to) ? today : next, next, to, pruner))
     return lost(`${named(to)} waits for that, and then creates it again.`);
+  if (!today(to) && !sameRef(pruner, from))
+    return lost(`${named(to)} is new, so expect it to come second and create the object again.`);
   const reason = `A race: ${named(from)} deletes it unless ${named(to)} applies it first.${late}`;
   return { ...verdict, fate: "unknown", reason };
 }

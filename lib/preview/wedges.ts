@@ -2,14 +2,18 @@ import { append, uniqueBy } from "@/lib/base/collections";
 import { formatAge } from "@/lib/base/time";
 import { clip, listInWords } from "@/lib/base/words";
 import { objectsById } from "@/lib/flux/graph/graph";
+import { findFlux, fluxObjects } from "@/lib/flux/model";
+import type { Cluster } from "@/lib/store/cluster";
+import { KINDS } from "@/lib/store/kinds";
 import type { Ref } from "@/lib/store/object";
-import { named, refId } from "@/lib/store/ref";
+import { named, refId, refName, sameRef } from "@/lib/store/ref";
 import { resumably, type Steps } from "@/lib/store/steps";
 import { isStaleCause } from "@/lib/triage/catalogue";
 import type { Aftermath } from "@/lib/triage/engine/assemble";
 import { diagnoser } from "@/lib/triage/engine/diagnose";
 import type { Finding } from "@/lib/triage/finding";
 import { RULES } from "@/lib/triage/rules";
+import { declaredCycles } from "@/lib/triage/rules/order/green-cycles";
 import type { Scene } from "@/lib/triage/scene";
 import { triage } from "@/lib/triage/triage";
 import { findingOf, LONGEST_SUMMARY } from "./finding";
@@ -76,6 +80,25 @@ function beforeTheMerge(
   };
 }
 
+/** Triage cannot know which entry of a cycle is the mistake. Here it is the one that the change adds. */
+function withNewEntry(finding: Finding, today: Cluster, future: Cluster): Finding {
+  if (finding.code !== "dependency-cycle") return finding;
+  const loop =
+    declaredCycles(future)
+      .map((cycle) => cycle.map(refId))
+      .find((ids) => ids.includes(refId(finding.subject))) ?? [];
+  const added = fluxObjects(future, [KINDS.Kustomization, KINDS.HelmRelease])
+    .filter(({ id }) => loop.includes(id))
+    .flatMap(({ ref, dependsOn }) =>
+      dependsOn
+        .filter((one) => loop.includes(refId(one)))
+        .filter((one) => !findFlux(today, ref)?.dependsOn.some((old) => sameRef(old, one)))
+        .map((one) => `of ${refName(ref)} on ${refName(one)}`),
+    );
+  const text = `Remove one dependsOn entry of the cycle. This change adds that ${listInWords(added)}.`;
+  return added.length > 0 ? { ...finding, fix: [{ text }] } : finding;
+}
+
 function lackFinding({ layer, obstacle: { lacks }, provider }: Lack): Finding[] {
   if (!lacks) return [];
   const what = "kind" in lacks ? `the CRD of ${lacks.kind.id}` : `Namespace ${lacks.namespace}`;
@@ -140,7 +163,11 @@ export function* wedgesIn(
       return !isKnown && (finding.severity !== "info" || TELLING.has(finding.code));
     };
     const findings = yield* diagnosed({ ...calm, cluster }, failures);
-    found.push(findings.filter(isNew).map((finding) => beforeTheMerge(finding, failures, opaque)));
+    found.push(
+      findings
+        .filter(isNew)
+        .map((finding) => withNewEntry(beforeTheMerge(finding, failures, opaque), scene.cluster, cluster)),
+    );
   }
   return uniqueBy([...found.flat(), ...lacks.flatMap(lackFinding)], ({ id, summary }) => `${id} ${summary}`);
 }

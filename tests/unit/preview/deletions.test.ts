@@ -140,6 +140,15 @@ describe("a move", () => {
     expect([fateOf(reply), told(reply).includes(LOSS), reply.added]).toEqual([fate, fate !== "kept", []]);
   });
 
+  test.each([
+    ["is a race", {}, "unknown"],
+    ["is lost if that waits for the old", after("shop"), "deleted"],
+  ])("to a new layer %s", (_, spec, fate) => {
+    const root = [...SHOP.root, layer("data", spec)];
+    const reply = preview(SHOP, { root, shop: [WEB, SETTINGS], data: [DATA] });
+    expect([fateOf(reply), told(reply)]).toEqual([fate, [LOSS]]);
+  });
+
   test("is not made safe by a dependsOn or a guard in the same commit, and gets the safe steps", () => {
     const root = rootWith(layer("shop", after("db")), layer("db"));
     const reply = preview(SHOP, { ...MOVE, root, db: [claim("shop/data", {}, GUARD), ...SHOP.db] });

@@ -69,6 +69,15 @@ describe("what will stop", () => {
     expect(JSON.stringify(reply)).not.toContain("ledger");
   });
 
+  test.each([
+    ["shop", "db"],
+    ["db", "shop"],
+  ])("a cycle is blamed on the entry that the change adds: %s on %s", (from, to) => {
+    const today = { ...SHOP, root: rootWith(layer(from), layer(to, after(from))) };
+    const reply = preview(today, { root: rootWith(layer(from, after(to)), layer(to, after(from))) });
+    expect(reply.findings[0].fix[0].text).toContain(`adds that of flux/${from} on flux/${to}.`);
+  });
+
   test("a dropped dependency stops a layer that is not in the input", () => {
     const today = { ...SHOP, root: rootWith(layer("shop", after("db")), layer("db")) };
     const reply = preview(today, { root: rootWith(layer("shop", after("db"))) });

@@ -21,7 +21,7 @@ const dependencyLists = index(LAYER_KINDS, (object) => {
   return dependsOn.length > 0 ? [{ ref, dependsOn }] : NOTHING;
 });
 
-const declaredCycles = derived((cluster: Cluster): Ref[][] => {
+export const declaredCycles = derived((cluster: Cluster): Ref[][] => {
   const byId = new Map(dependencyLists.all(cluster).map((layer) => [refId(layer.ref), layer]));
   return componentsFrom(byId.values(), ({ dependsOn }) =>
     dependsOn.flatMap((ref) => byId.get(refId(ref)) ?? []),
