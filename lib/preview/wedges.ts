@@ -11,7 +11,7 @@ import { resumably, type Steps } from "@/lib/store/steps";
 import { isStaleCause } from "@/lib/triage/catalogue";
 import type { Aftermath } from "@/lib/triage/engine/assemble";
 import { diagnoser } from "@/lib/triage/engine/diagnose";
-import type { Finding } from "@/lib/triage/finding";
+import type { Finding, FixStep } from "@/lib/triage/finding";
 import { RULES } from "@/lib/triage/rules";
 import { declaredCycles } from "@/lib/triage/rules/order/green-cycles";
 import type { Scene } from "@/lib/triage/scene";
@@ -48,6 +48,12 @@ const membersOf = ({ subject, blocked }: Finding): string[] => [subject, ...bloc
 /** Of the `info` findings, only these say something about a change. */
 const TELLING = new Set(["two-owners", "dependency-cycle", "check-failed"]);
 
+/** An object that is deleted before the merge comes back as it was, after an outage for nothing. */
+const notYet = (step: FixStep): FixStep =>
+  step.command?.includes(" delete ")
+    ? { ...step, text: `${step.text} Run this only after the merge.` }
+    : step;
+
 function beforeTheMerge(
   finding: Finding,
   failures: ReadonlyMap<string, Obstacle>,
@@ -74,7 +80,7 @@ function beforeTheMerge(
         const message = failures.get(refId(ref))?.message;
         return { ref, text: message && text.startsWith(message) ? `Expected: ${text}` : text };
       }),
-    fix: [...(runnable < 0 ? fix : fix.slice(0, runnable)), ...(mayCome ? [doubt] : [])],
+    fix: [...(runnable < 0 ? fix : fix.slice(0, runnable)).map(notYet), ...(mayCome ? [doubt] : [])],
     since: undefined,
     log: undefined,
   };

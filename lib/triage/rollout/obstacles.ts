@@ -12,6 +12,7 @@ import type { CauseCode } from "@/lib/triage/catalogue";
 import { type Finding, isAlarm } from "@/lib/triage/finding";
 import { ONLY_LATE } from "@/lib/triage/only-late";
 import { A_MOMENT, PATIENCE } from "@/lib/triage/patience";
+import { declaredCycles } from "@/lib/triage/rules/order/green-cycles";
 import type { Scene } from "@/lib/triage/scene";
 import { type Concern, findingsAbout } from "@/lib/triage/triage";
 
@@ -100,6 +101,25 @@ function isTooEarly({ now }: Scene, { since }: Finding, { stage, arrivedAt = 0 }
   return stage === "trying" && (began < arrivedAt || isWithin(A_MOMENT, began, now));
 }
 
+/** The controller sorts the readers of a source before it wakes them, and wakes none if they form a cycle. */
+export function cycleOver(
+  scene: Scene,
+  { flux, stage, source }: Member,
+  members: ReadonlyMap<string, Member>,
+): Finding | undefined {
+  if (stage !== "pending" || !source || flux?.ref.kind !== "Kustomization" || flux.state !== "ready")
+    return undefined;
+  if (members.get(source)?.stage !== "live") return undefined;
+  const isBehind = (ref: Ref): boolean => {
+    const one = members.get(refId(ref));
+    return ref.kind === "Kustomization" && one?.source === source && one.stage === "pending";
+  };
+  const [first] = declaredCycles(scene.cluster).find((cycle) => cycle.every(isBehind)) ?? [];
+  return (
+    first && findingsAbout(scene, first).find(({ finding }) => finding.code === "dependency-cycle")?.finding
+  );
+}
+
 export function obstaclesTo(
   scene: Scene,
   member: Member,
@@ -116,6 +136,9 @@ export function obstaclesTo(
     const own = concerns.find(({ finding, role }) => role === "subject" && finding.code === "suspended");
     return [{ finding: own?.finding, curers: member.parent ? through([member.parent]) : [] }];
   }
+  const cycle = cycleOver(scene, member, members);
+  if (cycle && (flux?.ready?.changedAt ?? 0) + (flux?.interval ?? 0) > deadline)
+    return [{ finding: cycle, curers: through([member.id, refId(cycle.subject)]) }];
   const found = concerns.flatMap((concern): Obstacle[] => {
     const { finding } = concern;
     const matters = isAlarm(finding) || NO_POD_CAN_START.has(finding.code);

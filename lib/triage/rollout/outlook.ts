@@ -6,7 +6,7 @@ import { mapInSteps, resumably, type Steps } from "@/lib/store/steps";
 import type { Finding } from "@/lib/triage/finding";
 import type { Scene } from "@/lib/triage/scene";
 import { findingsAbout, triage } from "@/lib/triage/triage";
-import { type Obstacle, obstaclesTo } from "./obstacles";
+import { cycleOver, type Obstacle, obstaclesTo } from "./obstacles";
 
 /** Worst first. `blocked`: it will not get there by itself, or not before the deadline. */
 export const OUTLOOKS = ["blocked", "waiting", "live"] as const;
@@ -18,6 +18,9 @@ export interface Outlook {
   /** What blocks it, or else what it is waiting out. */
   finding?: Finding;
 }
+
+const ASLEEP =
+  "A dependsOn cycle keeps new revisions from waking it. Reconcile it, or wait for its interval.";
 
 type Members = ReadonlyMap<string, Member>;
 
@@ -85,7 +88,8 @@ export function* outlooksOf(scene: Scene, members: Members, deadline: number): S
     const { id, ref, stage } = member;
     const [late] = waitsFor.get(id) ?? [];
     const isOwn = !late || member.flux?.suspended === true || stage === "overtaken";
-    const why = isOwn ? member.why : `It waits for ${named(late.ref)}.`;
+    const ownWhy = cycleOver(scene, member, members) ? ASLEEP : member.why;
+    const why = isOwn ? ownWhy : `It waits for ${named(late.ref)}.`;
     if (stuck.has(id)) return { member, state: "blocked", why, finding: causeOf(member) };
     if (late) return { member, state: "waiting", why };
     if (stage !== "live") {

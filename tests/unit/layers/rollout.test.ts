@@ -190,6 +190,22 @@ test("a layer behind an ArtifactGenerator waits until that has read any of its s
   expect([state(-60), state(1)]).toEqual(["waiting", "live"]);
 });
 
+test("a commit that ends a cycle wakes nothing, so it is blocked unless an interval ends in time", () => {
+  const inCycle = (name: string, other: string) =>
+    kustomization(`a/${name}`, {
+      parent: "a/root",
+      spec: after(other),
+      status: failedAt(-120, "DependencyNotReady", `dependency 'a/${other}' is not ready`),
+    });
+  const conditions = [{ ...condition("Ready", "True", "Succeeded"), lastTransitionTime: at(-120) }];
+  const root = kustomization("a/root", { spec: { interval: "10m" }, status: { conditions } });
+  const within = (seconds: number) =>
+    rollout([repo(), root, inCycle("db", "web"), inCycle("web", "db")], { within: seconds });
+  expect([within(60).state, within(600).state]).toEqual(["blocked", "waiting"]);
+  expect(within(60).findings.map(({ code }) => code)).toEqual(["dependency-cycle"]);
+  expect(within(600).objects.items.find(({ ref }) => ref.name === "root")?.why).toContain("Reconcile it");
+});
+
 describe("a failure", () => {
   const waits = readyStatus("False", "DependencyNotReady", "dependency 'a/infra' is not ready");
   const behindInfra = (status: object) =>

@@ -78,6 +78,14 @@ describe("what will stop", () => {
     expect(reply.findings[0].fix[0].text).toContain(`adds that of flux/${from} on flux/${to}.`);
   });
 
+  test("a command that deletes is for after the merge", () => {
+    const [step] = preview(SHOP, { shop: [deployment("shop/web", { app: "www" })] }).findings[0].fix;
+    expect([step.command, step.text]).toEqual([
+      "kubectl -n shop delete deployment web",
+      expect.stringMatching(/only after the merge\.$/),
+    ]);
+  });
+
   test("a dropped dependency stops a layer that is not in the input", () => {
     const today = { ...SHOP, root: rootWith(layer("shop", after("db")), layer("db")) };
     const reply = preview(today, { root: rootWith(layer("shop", after("db"))) });
