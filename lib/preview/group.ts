@@ -13,7 +13,9 @@ import { readRendered } from "./input";
 export interface Rendered {
   manifests?: readonly TextFile[];
   for?: Ref;
-  builds?: readonly ({ for: Ref; manifests: string } | { for: Ref; error: string })[];
+  builds?: readonly (
+    { for: Ref; manifests: string; atOldPath?: string | null } | { for: Ref; error: string }
+  )[];
 }
 
 /** All that one Kustomization will apply, or why that could not be built. */
@@ -21,6 +23,8 @@ export interface Group {
   ref: Ref;
   manifests: Submitted[];
   error?: string;
+  /** What today's path holds after the change. Null if that does not build. */
+  atOldPath?: Submitted[] | null;
   /** The caller named it, and no label. */
   isNamed?: boolean;
 }
@@ -83,10 +87,15 @@ export function groupRendered(cluster: Cluster, { manifests, for: target, builds
   for (const build of builds ?? []) {
     const ref = kustomizationNamed(cluster.resolve(build.for));
     if (groups.some((group) => sameRef(group.ref, ref))) throw new BadInput(`${named(ref)} is given twice.`);
+    const read = (text: string): Submitted[] => readRendered({ name: `The build of ${named(ref)}`, text });
     groups.push(
       "error" in build
         ? { ref, manifests: [], error: build.error }
-        : { ref, manifests: readRendered({ name: `The build of ${named(ref)}`, text: build.manifests }) },
+        : {
+            ref,
+            manifests: read(build.manifests),
+            atOldPath: typeof build.atOldPath === "string" ? read(build.atOldPath) : build.atOldPath,
+          },
     );
   }
   return { groups, byHand };

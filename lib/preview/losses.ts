@@ -218,7 +218,7 @@ export function lossesIn(survey: Survey, removals: Removals): Finding[] {
       .filter(
         (one) => one.fate !== "kept" && recreations.get(inventoryIdOf(firstOf(one).ref)) === recreation,
       );
-    const [cause, fix] = [`${named(subject)} ${why}`, [{ text: REVERT }]];
+    const [cause, fix] = [`${named(subject)} ${why}`, [{ text: recreation.fix ?? REVERT }]];
     // A Job with force is the usual way to run it again.
     const isRoutine = subject.kind === "Job";
     const found = findingFor(

@@ -43,6 +43,8 @@ export interface Build {
   objects: Desired[];
   /** In its inventory, and no longer among its manifests. */
   dropped: Ref[];
+  /** Still among its manifests, but not at today's path. Absent if that path was not built. */
+  droppedAtOldPath?: Ref[];
   /** Manifests whose name or namespace awaits a variable. */
   unnamed: Ref[];
   /** It comes from `kustomize build`, so the Kustomization's own patches are missing. */
@@ -121,7 +123,7 @@ function buildOf(
   next: KubeObject | undefined,
   isNamespaced: IsNamespaced,
 ): Build {
-  const { ref, manifests, error } = group;
+  const { ref, manifests, error, atOldPath } = group;
   const live = survey.cluster.find(ref);
   if (!next) requireLayer(survey.cluster, group);
   const isPlain = manifests.some(({ object }) => !isBuiltByFlux(object, ref));
@@ -156,7 +158,20 @@ function buildOf(
   }
   const isDropped = (id: string): boolean => error === undefined && !objects.has(id) && !retained.has(id);
   const dropped = inventory.filter((one) => isDropped(inventoryIdOf(one)));
-  return { ref, live, next, objects: [...objects.values()], dropped, unnamed, isPlain, error };
+  const first = live && atOldPath && buildOf(survey, { ref, manifests: atOldPath }, live, isNamespaced);
+  const droppedAtOldPath =
+    atOldPath === null ? [] : first?.dropped.filter((one) => objects.has(inventoryIdOf(one)));
+  return {
+    ref,
+    live,
+    next,
+    objects: [...objects.values()],
+    dropped,
+    droppedAtOldPath,
+    unnamed,
+    isPlain,
+    error,
+  };
 }
 
 export function proposalOf(survey: Survey, { groups, byHand }: Grouped): Proposal {

@@ -26,6 +26,8 @@ export interface Recreation {
   subject: Ref;
   /** Completes a sentence that begins with the subject. */
   why: string;
+  /** Where there is a better way than to revert. */
+  fix?: string;
   verdicts: DeletionVerdict[];
 }
 
@@ -39,26 +41,30 @@ export interface Removals {
 }
 
 /** A Kustomization may meet the commit before its parent has given it the spec of that commit. */
+function specsAtFirst({ cluster }: Survey, proposal: Proposal, { ref, live, next }: Build): KubeObject[] {
+  if (!live || !next) return [];
+  const parent = parentOf(live);
+  if (!parent || sameRef(parent, ref)) return [live];
+  const getsSpecFirst =
+    isSuspended(live) ||
+    waitsForCommit(
+      (one) => cluster.find(one),
+      (one) => nextOf(cluster, proposal, one),
+      ref,
+      parent,
+    );
+  return getsSpecFirst ? [next] : [live, next];
+}
+
 function underPruneSetting(
   survey: Survey,
   proposal: Proposal,
-  { ref, live, next }: Build,
+  build: Build,
   verdict: DeletionVerdict,
 ): DeletionVerdict {
+  const { ref, live, next } = build;
   if (!live || !next || verdict.fate === "kept") return verdict;
-  const { cluster } = survey;
-  const parent = parentOf(live);
-  const isOwn = !parent || sameRef(parent, ref);
-  const getsSpecFirst =
-    !isOwn &&
-    (isSuspended(live) ||
-      waitsForCommit(
-        (one) => cluster.find(one),
-        (one) => nextOf(cluster, proposal, one),
-        ref,
-        parent,
-      ));
-  const settings = isOwn ? [live] : getsSpecFirst ? [next] : [live, next];
+  const settings = specsAtFirst(survey, proposal, build);
   if (settings.every(prunes))
     return prunes(next)
       ? verdict
@@ -115,7 +121,25 @@ function retargetingOf({ next: layer }: Build, { manifest, live, skippedFor }: D
   );
 }
 
-function recreationsIn(survey: Survey, { builds }: Proposal, refusals: readonly Refusal[]): Recreation[] {
+/** With its old path and the new commit, it prunes what has left that path. Then its new spec brings that back. */
+function passAtOldPath(survey: Survey, proposal: Proposal, build: Build): Recreation[] {
+  const { ref: subject, live, droppedAtOldPath = [] } = build;
+  if (!live || !prunes(live) || isRemote(live) || !specsAtFirst(survey, proposal, build).includes(live))
+    return [];
+  const path = textAt(live, "spec", "path") ?? "./";
+  const reason = `A race: ${named(subject)} prunes it if it builds ${path} before it gets its new path.`;
+  const verdicts = droppedAtOldPath
+    .flatMap((ref) => judgeEntry(survey, live, ref, "drop"))
+    .flatMap((verdict): DeletionVerdict[] =>
+      verdict.fate === "kept" ? [] : [{ ...verdict, fate: "unknown", reason }],
+    );
+  const why = `may build its old path once more, and prune what has left it`;
+  const fix = `Keep a copy of the manifests in ${path}, and remove it once the new path is applied.`;
+  return verdicts.length > 0 ? [{ subject, why, fix, verdicts }] : [];
+}
+
+function recreationsIn(survey: Survey, proposal: Proposal, refusals: readonly Refusal[]): Recreation[] {
+  const { builds } = proposal;
   const reinstalled = [...builds.values()].flatMap((build) =>
     build.objects.flatMap((desired) => {
       const why = retargetingOf(build, desired);
@@ -137,7 +161,8 @@ function recreationsIn(survey: Survey, { builds }: Proposal, refusals: readonly 
         verdicts: [{ ref, object: survey.find(ref).object, fate: "deleted", by: "force", reason }],
       };
     });
-  return [...reinstalled, ...forced];
+  const repathed = [...builds.values()].flatMap((build) => passAtOldPath(survey, proposal, build));
+  return [...reinstalled, ...forced, ...repathed];
 }
 
 export const firstOf = (outcome: Outcome): Outcome => chainOf(outcome).at(-1) ?? outcome;

@@ -1,4 +1,5 @@
 import { listAt, textAt, valueAt } from "@/lib/base/fields";
+import { prunes } from "@/lib/flux/impact/guards";
 import { isLayer } from "@/lib/flux/kinds";
 import { parentOf } from "@/lib/flux/links";
 import { fluxObjects, readFlux } from "@/lib/flux/model";
@@ -32,6 +33,21 @@ function whyNotRendered(
     : undefined;
 }
 
+/** The old path, of a Kustomization that gets a new one and prunes. */
+function pathLeftBy(live: KubeObject | undefined, next: KubeObject | undefined): string | undefined {
+  const [before, after] = [live, next].map((layer) => textAt(layer, "spec", "path") ?? "./");
+  return live && next && prunes(live) && before !== after && !after?.includes("${") ? before : undefined;
+}
+
+function oldPathsIn({ appliers, builds }: Proposal): NotRendered[] {
+  return [...appliers.values()].flat().flatMap(({ desired: { ref, live, manifest } }) => {
+    const isOpen = ref.kind === "Kustomization" && !builds.get(refId(ref))?.droppedAtOldPath;
+    const path = isOpen && pathLeftBy(live, manifest);
+    const reason = `It may build its old path, ${path}, once more. If that still exists, it prunes what has left it. --checkout checks that.`;
+    return path ? { ref, reason } : [];
+  });
+}
+
 function ofBuild({ ref, next, isPlain, unnamed }: Build): NotRendered[] {
   const hasVariables = valueAt(next, "spec", "postBuild") !== undefined;
   const reasons = [
@@ -52,13 +68,14 @@ function ofBuild({ ref, next, isPlain, unnamed }: Build): NotRendered[] {
 }
 
 export function notRenderedIn(proposal: Proposal): NotRendered[] {
-  return [...proposal.builds.values()].flatMap((build) => [
+  const own = [...proposal.builds.values()].flatMap((build) => [
     ...ofBuild(build),
     ...build.objects.flatMap((desired) => {
       const reason = whyNotRendered(proposal, desired);
       return reason ? { ref: desired.ref, reason } : [];
     }),
   ]);
+  return [...own, ...oldPathsIn(proposal)];
 }
 
 const MAKES_CRDS =

@@ -3,6 +3,7 @@ import { BadInput } from "@/lib/base/errors";
 import { valueAt } from "@/lib/base/fields";
 import { listInWords } from "@/lib/base/words";
 import { inventoryHas } from "@/lib/flux/inventory";
+import { declaredSourceOf } from "@/lib/flux/links";
 import { isRemote } from "@/lib/flux/progress";
 import { type TextFile, Unreadable } from "@/lib/input/file";
 import { readRendered } from "@/lib/preview/input";
@@ -16,7 +17,7 @@ import { FluxBuilder } from "./flux";
 import { Git } from "./git";
 import { type Choice, matchSources } from "./match";
 import { idOf, planAfter, type Planned, type Result, type Setting } from "./plan";
-import { folderOf } from "./specs";
+import { folderOf, placedAs } from "./specs";
 import { treeOfFolder } from "./tree";
 
 export interface CheckoutOptions extends Choice {
@@ -26,7 +27,7 @@ export interface CheckoutOptions extends Choice {
 
 /** All but `incomplete` is for the request of `preview`. */
 export interface RenderedCheckout {
-  builds: ({ for: Ref; manifests: string } | { for: Ref; error: string })[];
+  builds: ({ for: Ref; manifests: string; atOldPath?: string | null } | { for: Ref; error: string })[];
   /** Of Kustomizations that are applied by hand. */
   manifests: TextFile[];
   notRendered: NotRendered[];
@@ -105,6 +106,22 @@ async function buildAll(setting: Setting, flux: FluxBuilder, mayFetch: boolean):
   );
 }
 
+/** The commit wakes a Kustomization before its parent has given it the new path. Null: that pass fails, and prunes nothing. */
+async function buildAtOldPath(
+  { cluster, artifacts }: Setting,
+  flux: FluxBuilder,
+  result: Result,
+  mayFetch: boolean,
+): Promise<string | null | undefined> {
+  const { live, layer } = result;
+  if (!live || folderOf(live) === folderOf(layer)) return undefined;
+  const artifact = artifacts.of(cluster, declaredSourceOf(live));
+  // The commit is not in the source that it reads today.
+  if (!artifact) return null;
+  const { built } = await outputOf(flux, { ...result, layer: placedAs(layer, live), artifact }, mayFetch);
+  return "manifests" in built ? built.manifests : "error" in built ? null : undefined;
+}
+
 function remarksOn({ layer, built, caveat, objects }: Result): NotRendered[] {
   const elsewhere = isRemote(layer) ? objects.filter((object) => object.kind === "Kustomization") : [];
   return [
@@ -135,12 +152,20 @@ export async function renderCheckout(
   const artifacts = new Artifacts(sources, { plain, withSubmodules });
 
   const flux = new FluxBuilder();
-  const results = await buildAll({ cluster, artifacts, checkout: withSubmodules }, flux, remoteBases).finally(
-    () => flux.close(),
-  );
-  const builds = results.flatMap(({ layer, built }) =>
-    "skipped" in built ? [] : { for: refOf(layer), ...built },
-  );
+  const setting = { cluster, artifacts, checkout: withSubmodules };
+  const builds: RenderedCheckout["builds"] = [];
+  let results: Result[];
+  try {
+    results = await buildAll(setting, flux, remoteBases);
+    for (const result of results) {
+      const { layer, built } = result;
+      if ("skipped" in built) continue;
+      const atOldPath = await buildAtOldPath(setting, flux, result, remoteBases);
+      builds.push({ for: refOf(layer), ...built, ...("manifests" in built && { atOldPath }) });
+    }
+  } finally {
+    flux.close();
+  }
   const notRendered = results.flatMap(remarksOn);
   if (builds.length === 0) {
     const [first] = notRendered;

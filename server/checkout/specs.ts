@@ -38,6 +38,10 @@ const withSpec = (layer: KubeObject, fields: object): KubeObject => ({
   spec: { ...fieldsAt(layer, "spec"), ...fields },
 });
 
+/** Sluice keeps the fields of a live one that decide which objects it builds, and not the others. */
+export const placedAs = (layer: KubeObject, live: KubeObject): KubeObject =>
+  withSpec(layer, Object.fromEntries(PLACING_FIELDS.map((field) => [field, valueAt(live, "spec", field)])));
+
 export interface Spec {
   layer: KubeObject;
   /** Its manifest, if no layer applies it. */

@@ -118,6 +118,29 @@ test("a root that moves itself is judged by its first pass, if that prunes", asy
   expect(gone).toEqual(["ConfigMap/a/one"]);
 });
 
+test.each([
+  ["is left with only a README", { "a/web/README.md": "Moved." }, {}, ["ConfigMap/a/one"]],
+  ["is gone", {}, {}, []],
+  ["keeps a copy", { "a/web/one.yaml": [settings("one")] }, {}, []],
+  [
+    "is not built again, as the child waits for its parent",
+    { "a/web/README.md": "Moved." },
+    { dependsOn: [{ name: "root" }] },
+    [],
+  ],
+])("a child with a new path, whose old one %s", async (_, left, spec, lost) => {
+  const { folder, write } = repository();
+  const web = layer("web", { ...spec, path: "./next" });
+  write({ "a/root/web.yaml": [web], "next/one.yaml": [settings("one")], ...left });
+  const { gone, preview } = await render(folder, [
+    source(),
+    applying("a/root", [web]),
+    applying("a/web", [settings("one")], { parent: "a/root", spec }),
+  ]);
+  expect([gone, preview.findings.map(({ code }) => code)]).toEqual([lost, lost.map(() => "recreated")]);
+  expect(preview.notRendered.map(({ ref }) => ref.name)).not.toContain("web");
+});
+
 test("a variable that cannot be read deletes nothing, and one from the checkout is used", async () => {
   const { folder, write } = repository();
   const from = (...names: string[]) =>

@@ -35,13 +35,16 @@ const params = z.object({
   builds: z
     .array(
       z.union(
-        [z.object({ for: anyRef, error: z.string() }), z.object({ for: anyRef, manifests: z.string() })],
+        [
+          z.object({ for: anyRef, error: z.string() }),
+          z.object({ for: anyRef, manifests: z.string(), atOldPath: z.string().nullish() }),
+        ],
         "expected for, with manifests or an error",
       ),
     )
     .optional()
     .describe(
-      "One build for each Kustomization. An empty one applies nothing, and one that failed is a finding.",
+      "One build for each Kustomization. An empty one applies nothing, and one that failed is a finding. If its path changes, `atOldPath` is the build of the old one, or null if that fails.",
     ),
   notRendered: z
     .array(z.object({ ref: anyRef, reason: z.string() }))

@@ -72,9 +72,13 @@ async function printPreview(
     manifests: rendered.manifests?.map(withoutSecrets),
     builds: rendered.builds?.map((build) => {
       const name = `The build of ${typeof build.for === "string" ? build.for : refId(build.for)}`;
-      return "error" in build
-        ? build
-        : { ...build, manifests: withoutSecrets({ name, text: build.manifests }).text };
+      if ("error" in build) return build;
+      const safe = (text: string): string => withoutSecrets({ name, text }).text;
+      return {
+        ...build,
+        manifests: safe(build.manifests),
+        atOldPath: build.atOldPath && safe(build.atOldPath),
+      };
     }),
     dryRun,
   });

@@ -115,6 +115,12 @@ describe("what is dropped", () => {
     ).toEqual([]);
   });
 
+  test("a new path, without a build of the old one, is said not to be checked", () => {
+    const root = rootWith(layer("shop", { path: "./next" }), layer("db"));
+    const [{ ref, reason }] = preview(SHOP, { root, shop: SHOP.shop }).notRendered;
+    expect([ref.name, reason]).toEqual(["shop", expect.stringContaining("may build its old path")]);
+  });
+
   test("a layer that fails first prunes nothing yet", () => {
     const reply = preview(SHOP, { shop: [DATA, SETTINGS, { ...WEB, kind: "Deploymnet" }] });
     expect([reply.deleted, idsOf(reply.unknown)]).toEqual([[], ["Deployment/shop/web"]]);
