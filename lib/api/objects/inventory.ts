@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { matcher, searchParam } from "@/lib/api/filter";
 import { type Page, pageOf, pageParams, refParam } from "@/lib/api/params";
-import { defineView } from "@/lib/api/view";
+import { defineView, type ViewContext } from "@/lib/api/view";
 import { valueAt } from "@/lib/base/fields";
 import { inventoryOf } from "@/lib/flux/inventory";
 import { parentOf } from "@/lib/flux/links";
@@ -11,6 +11,8 @@ import type { Cluster } from "@/lib/store/cluster";
 import { indexBy } from "@/lib/store/indexes";
 import type { KubeObject, Ref } from "@/lib/store/object";
 import { compareRefs, refId, refOf } from "@/lib/store/ref";
+import { mapInSteps, resumably, type Steps, stepwise } from "@/lib/store/steps";
+import { findingsAbout } from "@/lib/triage/triage";
 import { type Standing, standingOf } from "./standing";
 
 /** `labels`: Flux lists no inventory for it, so only objects of watched kinds are known. */
@@ -40,19 +42,23 @@ const TROUBLED = new Set(["failed", "stalled", "waiting", "deleting"]);
 const rankOf = ({ presence, state = "ready", finding }: Standing): number =>
   presence === "absent" || TROUBLED.has(state) || finding ? 0 : 1;
 
+const standingsIn = stepwise(function* (context: ViewContext, layer: KubeObject): Steps<Standing[]> {
+  yield* resumably(() => findingsAbout(context, refOf(layer)));
+  const applied = yield* resumably(() => appliedBy(context.cluster, layer));
+  const standings = yield* mapInSteps(applied, (ref): Standing =>
+    isRemote(layer) ? { id: refId(ref), ref, presence: "unknown" } : standingOf(context, ref),
+  );
+  return standings.sort((left, right) => rankOf(left) - rankOf(right) || compareRefs(left.ref, right.ref));
+});
+
 export const inventoryView = defineView(
   z.object({ ref: refParam, q: searchParam, ...pageParams }),
   (context, { ref, q, ...page }): InventoryReply => {
     const layer = context.cluster.find(ref);
     const matches = matcher(q);
-    const entries = (layer ? appliedBy(context.cluster, layer) : [])
-      .filter((entry) => matches(refId(entry).toLowerCase()))
-      .map((entry): Standing =>
-        layer && isRemote(layer)
-          ? { id: refId(entry), ref: entry, presence: "unknown" }
-          : standingOf(context, entry),
-      )
-      .sort((left, right) => rankOf(left) - rankOf(right) || compareRefs(left.ref, right.ref));
+    const entries = (layer ? standingsIn(context, layer) : []).filter((one) =>
+      matches(refId(one.ref).toLowerCase()),
+    );
     return { ...pageOf(entries, page), basis: layer ? basisOf(layer) : "inventory" };
   },
 );

@@ -12,6 +12,7 @@ import { derived } from "@/lib/store/derived";
 import { isKind, KINDS } from "@/lib/store/kinds";
 import type { KubeObject, Ref } from "@/lib/store/object";
 import { compareRefs, refId, refOf, sameRef } from "@/lib/store/ref";
+import { mapInSteps, resumably, type Steps, stepwise } from "@/lib/store/steps";
 import type { Scene } from "@/lib/triage/scene";
 import { findingsAbout } from "@/lib/triage/triage";
 import { appliedBy, labelledBy } from "./inventory";
@@ -52,17 +53,22 @@ function selectedBy(cluster: Cluster, object: KubeObject): KubeObject[] {
   return podsMatching(cluster, object.metadata.namespace, wanted);
 }
 
-function podsOf(cluster: Cluster, object: KubeObject): Set<KubeObject> {
-  if (!mayHavePods(object)) return new Set();
-  if (!isLayer(object)) return new Set(selectedBy(cluster, object));
-  const applied = appliedBy(cluster, object).flatMap((ref) => cluster.find(ref) ?? []);
-  // Helm's hooks are in no inventory.
-  const members = new Set([...applied, ...labelledBy(cluster, refOf(object))]);
-  return new Set(
-    [...members]
-      .filter((member) => !isKind(member, KINDS.Service))
-      .flatMap((member) => selectedBy(cluster, member)),
+function* podsOf(cluster: Cluster, object: KubeObject): Steps<KubeObject[]> {
+  if (!mayHavePods(object)) return [];
+  if (!isLayer(object)) return yield* resumably(() => selectedBy(cluster, object));
+  const applied = yield* mapInSteps(
+    yield* resumably(() => appliedBy(cluster, object)),
+    (ref) => cluster.find(ref) ?? [],
   );
+  // Helm's hooks are in no inventory.
+  const members = new Set([
+    ...applied.flat(),
+    ...(yield* resumably(() => labelledBy(cluster, refOf(object)))),
+  ]);
+  const pods: KubeObject[][] = [];
+  for (const member of members)
+    if (!isKind(member, KINDS.Service)) pods.push(yield* resumably(() => selectedBy(cluster, member)));
+  return pods.flat();
 }
 
 /** A hook's Pod may be in no inventory and carry no label of its release, and still be what the release failed on. */
@@ -99,6 +105,15 @@ const choiceOf = derived((pod: KubeObject): PodChoice => {
 
 const rankOf = ({ state }: PodChoice): number => (state === "failed" ? 0 : state === "ready" ? 2 : 1);
 
+const choicesFor = stepwise(function* (scene: Scene, ref: Ref): Steps<PodChoice[]> {
+  const object = scene.cluster.find(ref);
+  if (!object) return [];
+  const own = yield* podsOf(scene.cluster, object);
+  const blamed = yield* resumably(() => blamedFor(scene, object));
+  const pods = yield* mapInSteps(new Set([...own, ...blamed]), choiceOf);
+  return pods.sort((left, right) => rankOf(left) - rankOf(right) || compareRefs(left.ref, right.ref));
+});
+
 export const podsView = defineView(
   z.object({
     ref: refParam,
@@ -107,10 +122,7 @@ export const podsView = defineView(
   }),
   (context, { ref, unready, ...page }): Page<PodChoice> & { complete: boolean } => {
     const { cluster } = context;
-    const object = cluster.find(ref);
-    const all = object ? new Set([...podsOf(cluster, object), ...blamedFor(context, object)]) : [];
-    const pods = [...all].map(choiceOf).filter(({ state }) => !unready || state !== "ready");
-    pods.sort((left, right) => rankOf(left) - rankOf(right) || compareRefs(left.ref, right.ref));
+    const pods = choicesFor(context, ref).filter(({ state }) => !unready || state !== "ready");
     return { ...pageOf(pods, page), complete: cluster.isComplete(KINDS.Pod, ref.namespace) };
   },
 );

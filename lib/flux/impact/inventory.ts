@@ -3,6 +3,7 @@ import { isRemote } from "@/lib/flux/progress";
 import type { Known } from "@/lib/flux/versions";
 import type { KubeObject, Ref } from "@/lib/store/object";
 import { compareRefs, refId, refOf, sameRef } from "@/lib/store/ref";
+import { mapInSteps, type Steps, stepwise } from "@/lib/store/steps";
 import { type Guard, helmGuardOf, pruneGuardOf, prunerOf } from "./guards";
 import type { Survey } from "./survey";
 import { titleOf } from "./verdict";
@@ -45,9 +46,12 @@ function protectionOf(
 }
 
 /** Whether each object in a layer's inventory is safe from that layer. Guarded ones first. */
-export function guardsIn(survey: Survey, layer: KubeObject): GuardStatus[] {
+export const guardsIn = stepwise(function* (survey: Survey, layer: KubeObject): Steps<GuardStatus[]> {
   const rank = ({ protection }: GuardStatus): number => PROTECTIONS.indexOf(protection);
-  return inventoryOf(layer)
-    .map((ref) => ({ id: `${ref.apiVersion} ${refId(ref)}`, ref, ...protectionOf(survey, layer, ref) }))
-    .sort((left, right) => rank(left) - rank(right) || compareRefs(left.ref, right.ref));
-}
+  const statuses = yield* mapInSteps(inventoryOf(layer), (ref) => ({
+    id: `${ref.apiVersion} ${refId(ref)}`,
+    ref,
+    ...protectionOf(survey, layer, ref),
+  }));
+  return statuses.sort((left, right) => rank(left) - rank(right) || compareRefs(left.ref, right.ref));
+});
