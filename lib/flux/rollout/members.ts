@@ -104,9 +104,14 @@ function inventoriedBy(cluster: Cluster, { id, flux, stage, hasApplied, arrivedA
     object.kind === "HelmRelease"
       ? !flagAt(object, "spec", "upgrade", "disableWait")
       : stage === "live" && waitsForAll(object);
+  // Helm waits out its whole timeout for a workload that cannot start. One that it has yet to write is still the old one.
+  const isAwaitedByHelm = (ref: Ref): boolean => {
+    const workload = stage === "trying" ? cluster.find(ref) : undefined;
+    return workload !== undefined && (writtenAt(workload, "spec") ?? 0) >= (arrivedAt ?? Infinity);
+  };
   return inventoryOf(object).flatMap((ref): Member[] => {
     const isWorkload = LONG_RUNNING_KINDS.some((kind) => kind === knownKindOf(ref));
-    if (!isLayer(ref) && (isChecked || !isWorkload)) return [];
+    if (!isLayer(ref) && (!isWorkload || (isChecked && !isAwaitedByHelm(ref)))) return [];
     const common = { id: refId(ref), ref, parent: id, arrivedAt, hasApplied: false };
     const found = cluster.find(ref);
     if (!isWorkload) return found ? [] : [{ ...common, stage: "pending", why: "It is not to be seen yet." }];

@@ -2,6 +2,8 @@
 import { readFileSync } from "node:fs";
 import { brotliDecompressSync } from "node:zlib";
 import { expect, test } from "vitest";
+import { OPERATIONS } from "@/lib/api/registry";
+import { sceneOf } from "@/tests/support/scene";
 import { ask, idsOf } from "./estate";
 
 const FOLDER = "tests/recorded/preview";
@@ -47,4 +49,12 @@ test.each(recordings)("$title", ({ snapshot, builds, observed, isOpen = false })
   expect(idsOf(stops.flatMap(({ subject, blocked }) => [subject, ...blocked]))).toEqual(
     expect.arrayContaining(stopped),
   );
+});
+
+test("wait ends on an image that cannot be pulled while Helm still waits, unless that workload is the old one", () => {
+  const { now, items } = JSON.parse(readFileSync(`${FOLDER}/missing-image.json`, "utf8"));
+  const look = () => OPERATIONS["layers/rollout"].answer(sceneOf(items, { now }), { revision: "bd7dc92" });
+  expect(look()).toMatchObject({ state: "blocked", findings: [{ code: "image-pull" }] });
+  items.find(({ kind }) => kind === "Deployment").metadata.managedFields[0].time = "2026-12-31T01:00:00Z";
+  expect(look().state).toBe("waiting");
 });
