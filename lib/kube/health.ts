@@ -27,7 +27,11 @@ function shortOf(object: KubeObject, wanted: number, counts: Record<string, stri
 
 function surplusOf(object: KubeObject, wanted: number): Health | undefined {
   const extra = countOf(object, "replicas") - wanted;
-  return extra > 0 ? inProgress(`${count(extra, "old Pod")} still to go`) : undefined;
+  if (extra <= 0) return undefined;
+  const toGo = `${count(extra, "old Pod")} still to go`;
+  // An old Pod stays because a new one is not ready, so its count alone would blame the wrong Pod.
+  const unready = countOf(object, "replicas") - countOf(object, "readyReplicas");
+  return inProgress(unready > 0 ? `${count(unready, "Pod")} not ready, and ${toGo}` : toGo);
 }
 
 const specReplicas = (object: KubeObject): number => numberAt(object, "spec", "replicas") ?? 1;

@@ -290,3 +290,11 @@ test.each([
   ["Unknown", kiln(status({ observedGeneration: "7" }))],
   ["Terminating", kiln(metadata({ deletionTimestamp: ago(1) }))],
 ])("kstatus gives %s (%#)", (expected, raw) => expect(healthOf(ingest(raw)).status).toBe(expected));
+
+test.each([
+  [1, "1 Pod not ready, and 1 old Pod still to go"],
+  [2, "1 old Pod still to go"],
+])("a rollout with %i of 2 Pods ready says: %s", (readyReplicas, why) => {
+  const rolling = deployment("a/b", rolledOut(5), status({ replicas: 2, readyReplicas }));
+  expect(healthOf(ingest(rolling))).toEqual({ status: "InProgress", why });
+});
