@@ -32,6 +32,10 @@ async function choose(
       recorded.map((one) => one.name),
       10,
     ) || "no cluster";
+  if (!cluster && recorded.some((one) => one.name === name))
+    throw new BadInput(
+      `the ${name} that it holds may be another cluster. This one was rebuilt, or only one of you and the recorder may read the Namespace kube-system, whose UID tells clusters apart`,
+    );
   if (!cluster) throw new BadInput(`it has nothing of ${name ?? "any cluster"}. It holds ${held}`);
   if (other) throw new BadInput(`it holds ${held}, and there is no cluster to ask which one is meant`);
   const caution = `The cluster cannot be reached, so this is the history that was recorded under the name ${cluster.name}.`;
