@@ -12,7 +12,8 @@ const PROTOCOL_HEADER = /^(?:accept|content-type|mcp-.+)$/;
 export function answerMcp({ fleet, visitor, body, signal, ...given }: FleetRequest): Promise<Response> {
   // A batch would count as one request against the caller's limit.
   if (Array.isArray(body)) throw new BadInput("Send one JSON-RPC message in a request, not a batch.");
-  const ask: Ask = (name, params, { cluster = given.cluster, at = given.at }) =>
+  // Async, so that a wrong name rejects each of a tool's questions, and leaves none unawaited.
+  const ask: Ask = async (name, params, { cluster = given.cluster, at = given.at }) =>
     isFleetViewName(name)
       ? fleet.gather(visitor, name, params, at)
       : fleet.named(cluster).ask(visitor, name, params, { at, signal });

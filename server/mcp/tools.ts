@@ -37,7 +37,7 @@ export const TOOLS: Record<string, Tool> = {
   findings: {
     title: "Why is it not reconciling?",
     description:
-      "Start here. The root causes of what Flux cannot reconcile, most urgent first, one finding for each cause. Each has its evidence from symptom to cause, what changed just before, what it blocks, and the steps of its fix in order. `confidence` says whether the cause is established, likely or unexplained. No findings proves nothing while `unread` is set.",
+      "Start here. The root causes of what Flux cannot reconcile, most urgent first, one finding for each cause. Each has its evidence from symptom to cause, what changed just before, what it blocks, and the steps of its fix in order. `confidence` says whether the cause is established, likely or unexplained. With several clusters, set `allClusters`, or it answers for one only. No findings proves nothing while `unread` is set.",
     view: "findings",
     takes: ["severity", "namespace", "q", ...PAGE],
     defaults: { limit: 10, cap: 10 },

@@ -1,8 +1,8 @@
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test } from "vitest";
 import { bounded, LONGEST_REPLY } from "@/server/mcp/bounds";
 import { TOOLS } from "@/server/mcp/tools";
-import { mcpOverStdio } from "@/tests/support/mcp";
-import { runSluice } from "@/tests/support/sluice";
+import { mcpOverHttp, mcpOverStdio } from "@/tests/support/mcp";
+import { runSluice, startSluice } from "@/tests/support/sluice";
 
 describe("a tool's reply", () => {
   const many = (length: number, item: (index: number) => unknown) =>
@@ -113,6 +113,15 @@ test("a snapshot has the changes that its findings name, and a wrong question is
     "not-found",
     expect.stringContaining("dryRun"),
   ]);
+});
+
+test("over HTTP, a wrong cluster name is the caller's fault, and no error of the server", async () => {
+  const sluice = await startSluice(["--snapshot", "tests/released/snapshot-v1.json"]);
+  onTestFinished(async () => void (await sluice.stop()));
+  const { call } = await mcpOverHttp(sluice.url);
+  expect((await call("findings", { cluster: "other" })).error.code).toBe("not-found");
+  await sluice.stop();
+  expect(sluice.program.output).not.toMatch(/"level":"(?:error|fatal)"/);
 });
 
 test("sluice mcp ends with its input, and cannot read a snapshot from there", async () => {
