@@ -63,7 +63,7 @@ export function derived<Source extends object, Value, Rest extends unknown[] = [
   };
 }
 
-/** As `derived`, for one long piece of work on a whole cluster or scene. */
+/** As `derived`, for one long piece of work. It goes on only if the next attempt has the very same cluster or scene. */
 export function derivedInSteps<Source extends object, Value>(
   derive: (source: Source) => Steps<Value>,
 ): (source: Source) => Value {

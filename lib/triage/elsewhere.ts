@@ -6,6 +6,7 @@ import { isUnwell } from "@/lib/kube/complaints";
 import { reusing } from "@/lib/store/derived";
 import type { Ref } from "@/lib/store/object";
 import { refId, sameRef } from "@/lib/store/ref";
+import { resumably, type Steps, stepwise } from "@/lib/store/steps";
 import type { Finding } from "./finding";
 import { followObject } from "./links/objects";
 import { heldByService } from "./links/services";
@@ -53,11 +54,15 @@ const triageFor = triageWith((scene: Scene & { waiters: readonly Waiter[] }) =>
 const reused = reusing<Waiter>(({ layer }) => refId(layer), isEqual);
 
 /** The root causes in this cluster that hold up these layers, each with the indexes of those that it holds. */
-export function causesFor(scene: Scene, waiters: readonly Waiter[]): { finding: Finding; holds: number[] }[] {
-  const findings = triageFor({ ...scene, waiters: reused(scene, waiters) });
+export const causesFor = stepwise(function* (
+  scene: Scene,
+  waiters: readonly Waiter[],
+): Steps<{ finding: Finding; holds: number[] }[]> {
+  const waitedFor = { ...scene, waiters: reused(scene, waiters) };
+  const findings = yield* resumably(() => triageFor(waitedFor));
   // One of this cluster's own findings may have merged with what the layer waits for. Links and plans need its id.
   const ids = new Set(findings.map(({ id }) => id));
-  const merged = triage(scene).filter(({ id }) => !ids.has(id));
+  const merged = (yield* resumably(() => triage(scene))).filter(({ id }) => !ids.has(id));
   return findings.flatMap((finding) => {
     const holds = finding.blocked.filter(isStandIn).map(({ name }) => Number(name));
     if (holds.length === 0) return [];
@@ -68,4 +73,4 @@ export function causesFor(scene: Scene, waiters: readonly Waiter[]): { finding: 
     );
     return { finding: { ...finding, id: (own ?? finding).id, blocked, evidence }, holds };
   });
-}
+});

@@ -60,7 +60,8 @@ function inWindow<Reply>(
     const until = parseTime(source.info.rewound?.at);
     const window = windowOf(parseWith(view.params, given), until ?? source.now());
     const recorded = await past?.()?.window(context().cluster.scope, window, until);
-    return view.answer(context(), given, recorded);
+    const present = context();
+    return inSlices(present, () => view.answer(present, given, recorded));
   };
 }
 
