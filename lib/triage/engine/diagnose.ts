@@ -103,12 +103,12 @@ const isSameCase = (left: Listed, right: Listed): boolean =>
   isSameWalk(left.victims, right.victims) &&
   isSameWalk(left.listed, right.listed);
 
-function caseOf(walk: VictimWalk, node: Node, fault: Fault): Case | undefined {
-  const reached = walk.from(node, fault);
+function* caseOf(walk: VictimWalk, node: Node, fault: Fault): Steps<Case | undefined> {
+  const reached = yield* walk.from(node, fault);
   const symptoms = isBlocking(fault) ? walk.symptomsBehind(node, reached) : [];
   const matters = symptoms.some((symptom) => !symptom.onlyIfBlocking && symptom.severity !== "info");
   if (fault.onlyIfBlocking && !matters && !reached.some((victim) => walk.matters(victim))) return undefined;
-  const witnesses = isBlocking(fault) ? walk.witnessesAmong(reached) : [];
+  const witnesses = isBlocking(fault) ? yield* walk.witnessesAmong(reached) : [];
   return { fault, victims: reached, symptoms, witnesses };
 }
 
@@ -117,7 +117,7 @@ function* casesIn(cluster: Cluster, { graph, roots }: Rooted): Steps<Listed[]> {
   const cases: Case[] = [];
   for (const [node, faults] of roots) {
     for (const fault of faults) {
-      const found = yield* resumably(() => caseOf(walk, node, fault));
+      const found = yield* caseOf(walk, node, fault);
       if (found) cases.push(found);
     }
   }

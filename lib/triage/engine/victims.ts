@@ -1,6 +1,7 @@
 import { compareText } from "@/lib/base/words";
 import type { Ref } from "@/lib/store/object";
 import { refId } from "@/lib/store/ref";
+import { mapInSteps, resumably, type Steps } from "@/lib/store/steps";
 import type { Fault, Hold } from "@/lib/triage/signals";
 import { type Graph, isBlocking, leadsTo, type Link, needsCatchUp, type Node } from "./graph";
 
@@ -32,7 +33,7 @@ export class VictimWalk {
   ) {}
 
   /** Those that show it come first, nearest first; then those that only miss changes. */
-  from(root: Node, fault: Fault): Reached[] {
+  *from(root: Node, fault: Fault): Steps<Reached[]> {
     const reached: Reached[] = [];
     const seen = new Set([root.id]);
     const take = (id: string, hold: Hold, from: Reached | undefined): void => {
@@ -49,20 +50,20 @@ export class VictimWalk {
         take(victim.id, hold, undefined);
     }
     // Both loops also visit what is added while they run.
-    for (const step of reached) {
+    yield* mapInSteps(reached, (step) => {
       const node = this.graph.nodes.get(step.id);
-      if (!node || step.rootsPassed >= MOST_ROOTS_PASSED) continue;
+      if (!node || step.rootsPassed >= MOST_ROOTS_PASSED) return;
       for (const { hold, victim } of this.linksBy(node))
         if (!hold.only || this.leadsToSymptom(hold, node)) take(victim.id, hold, step);
-    }
+    });
     if (fault.passing && !needsCatchUp(fault)) return reached;
-    for (const hold of this.quietHoldsBy(root.id, root.ref))
+    for (const hold of yield* resumably(() => this.quietHoldsBy(root.id, root.ref)))
       if (leadsTo(hold, fault)) take(refId(hold.victim), hold, undefined);
-    for (const step of reached) {
-      if (step.hold.quiet === "ends-here" || step.rootsPassed >= MOST_ROOTS_PASSED) continue;
+    yield* mapInSteps(reached, (step) => {
+      if (step.hold.quiet === "ends-here" || step.rootsPassed >= MOST_ROOTS_PASSED) return;
       for (const hold of this.quietHoldsBy(step.id, step.hold.victim))
         if (!hold.only) take(refId(hold.victim), hold, step);
-    }
+    });
     return reached;
   }
 
@@ -72,18 +73,18 @@ export class VictimWalk {
   }
 
   /** The symptoms that complain of this root and of nothing else, directly or through others that do. */
-  witnessesAmong(victims: readonly Reached[]): Fault[] {
+  *witnessesAmong(victims: readonly Reached[]): Steps<Fault[]> {
     const witnesses = new Map<Reached, Fault[]>();
-    for (const victim of victims) {
+    yield* mapInSteps(victims, (victim) => {
       const { id, from, hold, quiet } = victim;
-      if (quiet || (from && !witnesses.has(from))) continue;
+      if (quiet || (from && !witnesses.has(from))) return;
       const links = this.graph.nodes.get(id)?.heldBy ?? NONE;
-      if (links.length === 0 || links.some(({ by }) => by !== links[0]?.by)) continue;
+      if (links.length === 0 || links.some(({ by }) => by !== links[0]?.by)) return;
       const own = this.symptomsOf(id).filter(({ evidence }) =>
         evidence.some(({ text }) => text.trim() === hold.text.trim()),
       );
       if (own.length > 0) witnesses.set(victim, own);
-    }
+    });
     return [...witnesses.values()].flat();
   }
 
