@@ -77,6 +77,7 @@ async function askPod(
   port: number,
   path: string,
   parse: (text: string) => QueueReading[] | undefined,
+  what?: string,
 ): Promise<Answer> {
   const from = `Pod ${refName(pod)}`;
   try {
@@ -89,7 +90,7 @@ async function askPod(
       error instanceof ApiError && error.apiStatus === 403 && error.message.includes("pods/proxy");
     const message = lacksRight
       ? `Sluice's own account may not get pods/proxy in ${pod.namespace}. Grant it that; with the chart, list the namespace in operatorAccess.namespaces.`
-      : `Cannot read ${from} through the API server: ${messageOf(error).replace(/\.$/, "")}.`;
+      : `Cannot read ${what ?? from} through the API server: ${messageOf(error).replace(/\.$/, "")}.`;
     throw new Error(message, { cause: error });
   }
 }
@@ -141,5 +142,7 @@ export async function askController(
   const leader = running.find((name) => holders.includes(name)) ?? running[0];
   if (!leader) throw new Error(`${refName(ref)} has no running Pod.`);
   const port = Number(/:(\d+)$/.exec(flags.get("metrics-addr") ?? "")?.[1] ?? METRICS_PORT);
-  return askPod(source, refTo(KINDS.Pod, ref.namespace, leader), port, "/metrics", parseWorkqueues);
+  const pod = refTo(KINDS.Pod, ref.namespace, leader);
+  // Without the Pod's name, controllers that fail alike share one row.
+  return askPod(source, pod, port, "/metrics", parseWorkqueues, `the metrics on port ${port}`);
 }

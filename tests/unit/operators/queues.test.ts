@@ -142,6 +142,13 @@ describe("through the Pod proxy", () => {
     expect(operators).toMatchObject([{ problem: expect.stringMatching(problem), queues: [] }]);
     expect(controllers).toMatchObject([{ problem: undefined, queues: [{}] }]);
   });
+
+  test("names no Pod when a controller cannot be read, so that those that fail alike share a row", async () => {
+    const { controllers } = await polling(FLUX, refuse(400, "address not allowed")).poll();
+    expect(controllers.map(({ problem }) => problem)).toEqual([
+      "Cannot read the metrics on port 8080 through the API server: address not allowed.",
+    ]);
+  });
 });
 
 test("at a configured URL it passes over followers, takes a 503, and keeps old figures once the runtime is gone", async () => {
