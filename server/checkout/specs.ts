@@ -65,7 +65,7 @@ export function specOfLive(live: KubeObject, checkout: Tree): Spec {
         : "";
     return {
       layer: live,
-      caveat: `It is built with its live spec, of which Sluice keeps no patches and no values of variables.${moved}`,
+      caveat: `Its patches and variables, if it has any. The rest is built with its live spec, of which Sluice keeps neither.${moved}`,
     };
   }
   const { object } = written;

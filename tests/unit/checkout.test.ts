@@ -141,6 +141,16 @@ test.each([
   expect(preview.notRendered.map(({ ref }) => ref.name)).not.toContain("web");
 });
 
+test("of a layer whose manifest is elsewhere, only the patches and variables are not rendered", async () => {
+  const { folder, write } = repository();
+  write({ "a/web/one.yaml": [settings("one")] });
+  const { built, skipped } = await render(folder, [source(), applying("a/web", [settings("one")])]);
+  expect([built, skipped]).toEqual([
+    { web: ["one"] },
+    { web: expect.stringMatching(/^Its patches and variables, if it has any\. The rest is built/) },
+  ]);
+});
+
 test("a variable that cannot be read deletes nothing, and one from the checkout is used", async () => {
   const { folder, write } = repository();
   const from = (...names: string[]) =>
