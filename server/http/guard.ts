@@ -14,7 +14,7 @@ import { refuseCrossSite } from "./cross-site";
 import type { ApiHandler } from "./handoff";
 import { type Lifetime, Lifetimes } from "./lifetimes";
 import type { Limits } from "./limits";
-import { refusalFor, WrongMethod } from "./refusal";
+import { refusalFor, WrongMethod } from "@/server/refusal";
 
 export const DEFAULT_BODY_LIMIT = 256 * 1024;
 

@@ -6,5 +6,5 @@ export const MCP_ROUTE: Route = {
   method: "POST",
   path: MCP_PATH,
   maxBodyBytes: OPERATIONS.preview.maxBodyBytes,
-  handleForFleet: async (request) => (await import("@/server/mcp/http")).answerMcp(request),
+  handleForFleet: async (request) => (await import("./mcp-answer")).answerMcp(request),
 };

@@ -8,7 +8,7 @@ import type { Limits } from "./limits";
 import type { ServeOptions } from "./options";
 import { DEVELOPMENT, type Pages } from "./pages";
 import type { Probe } from "./probes";
-import { refusalFor, refusalPage, WrongMethod } from "./refusal";
+import { refusalFor, refusalPage, WrongMethod } from "@/server/refusal";
 
 export interface HandlerOptions {
   options: ServeOptions;

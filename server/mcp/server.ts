@@ -5,7 +5,7 @@ import { describeOperation } from "@/lib/api/describe";
 import { isFleetViewName } from "@/lib/api/registry";
 import { type Fields, fieldsAt, listAt, textAt, textsAt, valueAt } from "@/lib/base/fields";
 import manifest from "@/package.json";
-import { refusalFor } from "@/server/http/refusal";
+import { refusalFor } from "@/server/refusal";
 import { bounded } from "./bounds";
 import { type Ask, type Tool, TOOLS, type Where } from "./tools";
 

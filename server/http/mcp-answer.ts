@@ -1,9 +1,9 @@
 import { createMcpHandler } from "@modelcontextprotocol/server";
 import { isFleetViewName } from "@/lib/api/registry";
 import { BadInput } from "@/lib/base/errors";
-import type { FleetRequest } from "@/server/http/guard";
-import { mcpServer } from "./server";
-import type { Ask } from "./tools";
+import { mcpServer } from "@/server/mcp/server";
+import type { Ask } from "@/server/mcp/tools";
+import type { FleetRequest } from "./guard";
 
 /** The SDK sees no credential. */
 const PROTOCOL_HEADER = /^(?:accept|content-type|mcp-.+)$/;
