@@ -53,7 +53,12 @@ function stateChoices(chosen: string, facets: ObjectsReply["states"] = []): Choi
 
 function NoObjects({ coverage }: { coverage: Coverage }): ReactNode {
   return (
-    <div className="overflow-y-auto">
+    <div
+      tabIndex={0}
+      role="group"
+      aria-label="What was checked"
+      className="overflow-y-auto -outline-offset-2"
+    >
       <Empty
         tone="unknown"
         title="No Flux objects are in view"

@@ -22,9 +22,14 @@ function nameOf({ kind, namespaces }: KindCoverage): string {
   return namespaces === undefined ? kind : `${kind} (${count(namespaces, "namespace")})`;
 }
 
+/** Why a kind is not installed only repeats the badge, and would give each such kind a row of its own. */
+function withoutRepeats(kind: KindCoverage): KindCoverage {
+  return kind.state === "not-installed" ? { ...kind, reason: undefined } : kind;
+}
+
 function groupsOf(coverage: Coverage): [KindCoverage, Coverage][] {
   const order = Object.keys(LOOKS);
-  return [...groupBy(coverage, ({ state, reason }) => `${state} ${reason}`).values()]
+  return [...groupBy(coverage.map(withoutRepeats), ({ state, reason }) => `${state} ${reason}`).values()]
     .flatMap((kinds): [KindCoverage, Coverage][] => (kinds[0] ? [[kinds[0], kinds]] : []))
     .sort(([left], [right]) => order.indexOf(left.state) - order.indexOf(right.state));
 }

@@ -159,6 +159,34 @@ test("a dropped archive opens without its broken file, and says what its input c
   await expect(page.getByRole("main")).toContainText("No object here has a status");
 });
 
+test("with no Flux object, Objects lists the kinds that are not installed in one row", async ({ page }) => {
+  const coverage = ["ImagePolicy", "ImageRepository", "ImageUpdateAutomation"].map((kind) => ({
+    kind,
+    group: "image.toolkit.fluxcd.io",
+    state: "not-installed",
+    reason: `The cluster does not serve ${kind}.`,
+  }));
+  const items = [{ apiVersion: "v1", kind: "Namespace", metadata: { name: "shop" } }];
+  const snapshot = {
+    apiVersion: "sluice.dev/v1",
+    kind: "Snapshot",
+    takenAt: new Date(),
+    cluster: "new",
+    coverage,
+    items,
+  };
+  await visit(page);
+  await drop(page, "new.json", JSON.stringify(snapshot));
+  await expect(header(page)).not.toContainText("Live");
+  await page.getByRole("link", { name: "Objects" }).click();
+  await expect(page.getByRole("listitem").filter({ hasText: "Not installed" })).toHaveText([
+    "Not installedImageRepository, ImagePolicy, ImageUpdateAutomation",
+  ]);
+  // Too low for the list, which must then scroll by keyboard.
+  await page.setViewportSize({ width: 390, height: 500 });
+  await expectAccessible(page);
+});
+
 test("a dropped file that cannot be read names its line, and the live page stays", async ({ page }) => {
   await visit(page);
   await drop(page, "broken.yaml", "kind: Pod\nmetadata:\n  name: a\n b: c\n");
