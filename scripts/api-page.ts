@@ -72,7 +72,13 @@ function routeTable(routes: Route[]): string {
 }
 
 export function apiPage(): string {
-  const api = openApiFor({ basePath: "", auth: "none", tokenHeader: "Authorization", userHeader: "" });
+  const api = openApiFor({
+    version: "",
+    basePath: "",
+    auth: "none",
+    tokenHeader: "Authorization",
+    userHeader: "",
+  });
   const routes = routesOf(api);
   const titles = [
     ...Object.values(FOR_SCRIPTS).map(({ title }) => title),

@@ -1,5 +1,6 @@
 // The build bundles all but the native packages, so what is installed needs almost none of package.json.
 // npm packs that file as it stands. So this rewrites the tarball's copy afterwards, and never the checkout's.
+import { Buffer } from "node:buffer";
 import { execFileSync } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
 import { resolve } from "node:path";

@@ -7,8 +7,11 @@
  */
 export function packedManifest(text) {
   const manifest = JSON.parse(text);
-  for (const name of manifest.bundleDependencies ?? []) delete manifest.dependencies[name];
-  for (const field of ["bundleDependencies", "devDependencies", "scripts", "prettier"])
-    delete manifest[field];
-  return `${JSON.stringify(manifest, null, 2)}\n`;
+  const dependencies = without(manifest.dependencies, manifest.bundleDependencies ?? []);
+  const packed = without(manifest, ["bundleDependencies", "devDependencies", "scripts", "prettier"]);
+  return `${JSON.stringify({ ...packed, dependencies }, null, 2)}\n`;
+}
+
+function without(fields, names) {
+  return Object.fromEntries(Object.entries(fields).filter(([name]) => !names.includes(name)));
 }

@@ -1,5 +1,4 @@
 import { type Fields, fieldsAt, textAt, textsAt } from "@/lib/base/fields";
-import manifest from "@/package.json";
 import { describeOperation } from "./describe";
 import { COMMON_PARAMS, ERRORS, FOR_SCRIPTS, INTRODUCTION, TAGS } from "./guide";
 import { type Described, OPERATION_NAMES, type OperationName } from "./registry";
@@ -48,6 +47,7 @@ export interface OpenApi {
 
 /** What differs from one running Sluice to the next. */
 export interface Deployment {
+  version: string;
   basePath: string;
   auth: "none" | "token" | "proxy";
   tokenHeader: string;
@@ -185,7 +185,7 @@ export function openApiFor(deployment: Deployment): OpenApi {
   const { auth, basePath } = deployment;
   return {
     openapi: "3.1.0",
-    info: { title: "Sluice", version: manifest.version, description: INTRODUCTION },
+    info: { title: "Sluice", version: deployment.version, description: INTRODUCTION },
     servers: [{ url: basePath || "/" }],
     security: auth === "none" ? [] : [{ [auth]: [] }],
     tags: Object.entries(TAGS).map(([name, description]) => ({ name, description })),

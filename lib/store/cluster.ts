@@ -58,11 +58,11 @@ export class Cluster {
     };
   }
 
-  private static stampOf(this: void, real: Cluster): Stamp {
+  private static readonly stampOf = (real: Cluster): Stamp => {
     const stamp = (real.stamp ??= { journal: journalOf(real[TRACKING].workspace), count: 0 });
     stamp.count = stamp.journal.follow(real.held, real.rights);
     return stamp;
-  }
+  };
 
   /** Every read goes through here, so that `derived` can note it. */
   ask<Value>(question: (real: Cluster) => Value, id?: object, cell?: Reading<Cluster>["cell"]): Value {

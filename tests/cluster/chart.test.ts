@@ -195,7 +195,7 @@ describe("the chart in a fleet", () => {
   const find = async (values: object) => {
     const rendered = await renderChart(values);
     const specOf = (wanted: string, name = "sluice") =>
-      rendered.find(({ kind, metadata }) => kind === wanted && metadata.name === name)?.spec as any;
+      rendered.find(({ kind, metadata }) => kind === wanted && metadata.name === name)?.spec;
     return { kinds: rendered.map(({ kind }) => kind), specOf, pod: specOf("Deployment").template.spec };
   };
 

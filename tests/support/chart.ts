@@ -14,7 +14,16 @@ export interface Container {
   name: string;
   args: string[];
   securityContext: object;
+  env: { name: string; value: string; valueFrom?: { secretKeyRef?: { name: string; key: string } } }[];
+  volumeMounts?: { name: string; mountPath: string }[];
   [field: string]: unknown;
+}
+
+interface PodSpec {
+  serviceAccountName: string;
+  automountServiceAccountToken?: boolean;
+  containers: Container[];
+  volumes: { name: string; secret?: { secretName: string }; configMap?: { name: string } }[];
 }
 
 async function helm(args: string[], values: object) {
@@ -40,9 +49,7 @@ export async function installChart(plane: ControlPlane, release: string, values:
   const where = [`--kubeconfig=${plane.kubeconfig}`, `--namespace=${release}`, "--create-namespace"];
   await helm(["upgrade", "--install", ...where, release], values);
   const [deployment] = await plane.list({ apiVersion: "apps/v1", kind: "Deployment" }, release);
-  const pod = (
-    deployment.spec as { template: { spec: { serviceAccountName: string; containers: Container[] } } }
-  ).template.spec;
+  const pod = (deployment.spec as { template: { spec: PodSpec } }).template.spec;
   const { status } = await plane.request<{ status: { token: string } }>(
     "POST",
     `/api/v1/namespaces/${release}/serviceaccounts/${pod.serviceAccountName}/token`,
@@ -75,7 +82,7 @@ export async function mountChart(
   root: string,
 ) {
   const { pod, token } = await installChart(plane, release, values);
-  const { volumes, automountServiceAccountToken = true } = pod as Record<string, any>;
+  const { volumes, automountServiceAccountToken = true } = pod;
   const own = await plane.list({ apiVersion: "v1", kind: "ConfigMap" }, release);
   const held = { ...Object.fromEntries(own.map(({ metadata, data }) => [metadata.name, data])), ...given };
   const moved = (text: string) =>
@@ -89,12 +96,12 @@ export async function mountChart(
   if (automountServiceAccountToken)
     mount("/var/run/secrets/kubernetes.io/serviceaccount", { token, "ca.crt": plane.ca });
   return pod.containers.map((container) => {
-    const { env, volumeMounts = [] } = container as Record<string, any>;
+    const { env, volumeMounts = [] } = container;
     for (const { name, mountPath } of volumeMounts) {
       const { secret, configMap } = volumes.find((volume) => volume.name === name);
       if (name !== "tmp") mount(mountPath, held[secret?.secretName ?? configMap?.name]);
     }
-    const variables = env.map(({ name, value, valueFrom: { secretKeyRef: from } = {} as any }) => [
+    const variables = env.map(({ name, value, valueFrom: { secretKeyRef: from } = {} }) => [
       name,
       from ? held[from.name][from.key] : moved(value),
     ]);

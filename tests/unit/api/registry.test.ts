@@ -13,6 +13,7 @@ test("the reply schemas are up to date, or else run `npm run generate`", () => {
 });
 
 const DEPLOYMENT = {
+  version: "1.0.0",
   basePath: "",
   auth: "none",
   tokenHeader: "Authorization",
