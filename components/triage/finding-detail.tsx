@@ -15,7 +15,7 @@ import { Section } from "@/components/ui/panel";
 import { Loaded, Skeleton } from "@/components/ui/states";
 import type { FindingRow } from "@/lib/api/triage/findings";
 import { isLayer, isSource } from "@/lib/flux/kinds";
-import { isAlarm } from "@/lib/history/incident";
+import { isAlarm } from "@/lib/triage/finding";
 import { Chain, chainTitle } from "./chain";
 import { Changes } from "./changes";
 import { Fix } from "./fix";

@@ -32,8 +32,6 @@ export interface Incident {
 
 const MOST_EVIDENCE = 12;
 
-export { isAlarm } from "@/lib/triage/finding";
-
 export function accountOf(finding: Finding, at: number): Account {
   const { id, code, title, severity, confidence, subject, summary, since, changes } = finding;
   const evidence = finding.evidence.slice(-MOST_EVIDENCE);
