@@ -141,3 +141,9 @@ export function readPattern(source: string): Pattern {
     fills: (text) => compiled.matcher(text).matches(),
   };
 }
+
+/** For a sticky or global pattern. */
+export function matchAt(pattern: RegExp, text: string, at: number): RegExpExecArray | null {
+  pattern.lastIndex = at;
+  return pattern.exec(text);
+}

@@ -1,5 +1,6 @@
 // Finds where each document ends. Parsers cannot, because dumps appended with `>>` have no separator.
 import { countLines } from "./file";
+import { matchAt } from "@/lib/base/pattern";
 
 export interface Chunk {
   text: string;
@@ -15,11 +16,6 @@ const TOP_LEVEL = /^(?:(---|\.\.\.|```\w*)(?=\s|$)|(\{\s*")|["']?([A-Za-z]\w*)["
 
 const VALUE_BYTES = 16;
 const COLLECTION_BYTES = 64;
-
-export function matchAt(pattern: RegExp, text: string, at: number): RegExpExecArray | null {
-  pattern.lastIndex = at;
-  return pattern.exec(text);
-}
 
 function endOfString(text: string, opening: number): number {
   for (let at = text.indexOf('"', opening + 1); at >= 0; at = text.indexOf('"', at + 1)) {

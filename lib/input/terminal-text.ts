@@ -1,6 +1,6 @@
 // What surrounds manifests that come from a terminal. It is replaced line for line, so that errors keep their place.
 import { countLines } from "./file";
-import { matchAt } from "./split";
+import { matchAt } from "@/lib/base/pattern";
 
 /** `kubectl cluster-info dump` prints each container's log. The last line of a log need not end. */
 const LOGS = /^==== START logs for [^]*?(?:==== END logs for .*|(?![^]))/gm;

@@ -10,7 +10,7 @@ import { effectiveRef } from "@/lib/flux/sources";
 import { fluxCommand } from "@/lib/flux/steps";
 import type { KubeObject, Ref } from "@/lib/store/object";
 import { named, refId, sameRef } from "@/lib/store/ref";
-import type { Finding, FixStep } from "@/lib/triage/finding";
+import { type Finding, type FixStep, isAlarm } from "@/lib/triage/finding";
 import type { Scene } from "@/lib/triage/scene";
 import { summarize } from "@/lib/triage/summarize";
 import { findingsAbout } from "@/lib/triage/triage";
@@ -61,7 +61,7 @@ function barriersTo(scene: Scene, proposal: Proposal, build: Build): Barrier[] {
   };
   const failure = (flux: FluxObject | undefined): Barrier[] => {
     if (!flux || flux.suspended) return [];
-    const root = findingsAbout(scene, flux.ref).find(({ finding }) => finding.severity !== "info")?.finding;
+    const root = findingsAbout(scene, flux.ref).find(({ finding }) => isAlarm(finding))?.finding;
     const failed = failureOf(cluster, flux) ?? (flux.state === "waiting" && root ? flux.ready : undefined);
     if (!failed) return [];
     const why = root?.title.toLowerCase() ?? summarize(failed.message, 90);
@@ -100,9 +100,7 @@ function barriersTo(scene: Scene, proposal: Proposal, build: Build): Barrier[] {
     ];
   });
   const stopped = findingsAbout(scene, build.ref)
-    .filter(
-      ({ finding }) => /^(?:controller-down|not-selected)$/.test(finding.code) && finding.severity !== "info",
-    )
+    .filter(({ finding }) => /^(?:controller-down|not-selected)$/.test(finding.code) && isAlarm(finding))
     .map(({ finding }) => ({
       by: finding.subject,
       state: `is at fault (${finding.title.toLowerCase()})`,

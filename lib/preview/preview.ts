@@ -10,7 +10,7 @@ import type { Fate } from "@/lib/flux/impact/verdict";
 import type { Ref } from "@/lib/store/object";
 import { compareRefs, named, refId, shortId } from "@/lib/store/ref";
 import { resumably, type Steps, stepwise } from "@/lib/store/steps";
-import { type Finding, SEVERITIES } from "@/lib/triage/finding";
+import { bySeverity, type Finding } from "@/lib/triage/finding";
 import type { Scene } from "@/lib/triage/scene";
 import { calmed, graphChangesOf } from "./future";
 import type { Grouped } from "./group";
@@ -115,7 +115,7 @@ export const forecastOf = stepwise(function* (
 });
 
 const byHarm = (left: Finding, right: Finding): number =>
-  SEVERITIES.indexOf(left.severity) - SEVERITIES.indexOf(right.severity) ||
+  bySeverity(left, right) ||
   Number(right.code === "data-loss") - Number(left.code === "data-loss") ||
   compareText(left.id, right.id) ||
   compareText(left.summary, right.summary);

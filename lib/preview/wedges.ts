@@ -11,7 +11,7 @@ import { resumably, type Steps } from "@/lib/store/steps";
 import { isStaleCause } from "@/lib/triage/catalogue";
 import type { Aftermath } from "@/lib/triage/engine/assemble";
 import { diagnoser } from "@/lib/triage/engine/diagnose";
-import type { Finding, FixStep } from "@/lib/triage/finding";
+import { type Finding, type FixStep, isAlarm } from "@/lib/triage/finding";
 import { RULES } from "@/lib/triage/rules";
 import { declaredCycles } from "@/lib/triage/rules/order/green-cycles";
 import type { Scene } from "@/lib/triage/scene";
@@ -157,16 +157,15 @@ export function* wedgesIn(
       // These go by when things were last reconciled, and those times are made up.
       if (isStaleCause(finding.code)) return false;
       const members = membersOf(finding);
-      if (members.some((id) => failures.get(id)?.reason === "BuildFailed"))
-        return finding.severity !== "info";
+      if (members.some((id) => failures.get(id)?.reason === "BuildFailed")) return isAlarm(finding);
       const same = [...new Set(members.flatMap((id) => knownAbout.get(id) ?? []))].filter(
         ({ code }) => code === finding.code,
       );
-      const involved = new Set(same.filter(({ severity }) => severity !== "info").flatMap(membersOf));
-      if (members.some((id) => failures.has(id) && !involved.has(id))) return finding.severity !== "info";
+      const involved = new Set(same.filter(isAlarm).flatMap(membersOf));
+      if (members.some((id) => failures.has(id) && !involved.has(id))) return isAlarm(finding);
       const isKnown =
         finding.code === "two-owners" ? same.some(({ id }) => id === finding.id) : same.length > 0;
-      return !isKnown && (finding.severity !== "info" || TELLING.has(finding.code));
+      return !isKnown && (isAlarm(finding) || TELLING.has(finding.code));
     };
     const findings = yield* diagnosed({ ...calm, cluster }, failures);
     found.push(

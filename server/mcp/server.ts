@@ -70,7 +70,7 @@ async function withFleetSource(ask: Ask, reply: object, { at }: Where): Promise<
 async function answer(ask: Ask, tool: Tool, given: Params): Promise<object> {
   const { cluster, at, allClusters, ...own } = given;
   const where = { cluster: textAt(cluster), at: textAt(at) };
-  const params = { ...tool.defaults, ...own };
+  const params = { ...tool.defaults, ...(tool.prepare?.(own) ?? own) };
   const view = (allClusters === true && tool.acrossClusters) || tool.view;
   if (isFleetViewName(view)) return withFleetSource(ask, await ask(view, params, where), where);
   const [source, reply] = await Promise.all([sourceOf(ask, where), ask(view, params, where)]);

@@ -1,7 +1,8 @@
 // The tools, for both transports. Each is a view of the registry, with a part of its parameters.
 import type { Params } from "@/lib/api/address";
 import type { FleetViewName, ReplyOf, ViewName } from "@/lib/api/registry";
-import type { Fields } from "@/lib/base/fields";
+import { type Fields, textAt } from "@/lib/base/fields";
+import { withoutSecrets } from "@/lib/preview/input";
 
 export type ReadName = ViewName | FleetViewName;
 
@@ -25,6 +26,8 @@ export interface Tool {
   simpler?: Record<string, Fields>;
   /** Where the view's own defaults would give too much. */
   defaults?: Params;
+  /** Changes what was given, before it may leave for another Sluice. */
+  prepare?: (given: Params) => Params;
   /** The field that the reply's `total` counts. */
   pagedList?: string;
   /** The view that answers with `allClusters`. */
@@ -111,6 +114,10 @@ export const TOOLS: Record<string, Tool> = {
     takes: ["manifests", "for"],
     needs: ["manifests"],
     simpler: { manifests: { type: "string" }, for: { type: "string" } },
+    prepare: (given) => ({
+      ...given,
+      manifests: [withoutSecrets({ name: "Manifests", text: textAt(given, "manifests") ?? "" })],
+    }),
   },
   clusters: {
     title: "Clusters",

@@ -131,3 +131,13 @@ test("sluice mcp ends with its input, and cannot read a snapshot from there", as
   ]);
   expect([ended.code, ended.stdout, piped.code]).toEqual([0, "", 2]);
 });
+
+test("a Secret's values are taken out of a preview before it can leave for another Sluice", () => {
+  const manifests = "apiVersion: v1\nkind: Secret\nmetadata: { name: db }\nstringData: { password: hunter2 }";
+  const sent = JSON.stringify(TOOLS.preview!.prepare!({ manifests, for: "Kustomization/a/b" }));
+  expect([sent.includes("Secret"), sent.includes("Kustomization/a/b"), sent.includes("hunter2")]).toEqual([
+    true,
+    true,
+    false,
+  ]);
+});

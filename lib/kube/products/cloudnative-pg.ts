@@ -71,7 +71,7 @@ export const CLOUDNATIVE_PG: Product = {
       pattern: /Cluster is unrecoverable/,
       sample:
         "Cluster is unrecoverable and needs manual intervention: One or more instances were previously created, but no PersistentVolumeClaims (PVCs) exist.",
-      fix: "The operator cannot mend this. Keep every claim and volume that is left, and restore a backup into a new Cluster with spec.bootstrap.recovery.",
+      fix: "The operator cannot repair this. Keep every claim and volume that is left, and restore a backup into a new Cluster with spec.bootstrap.recovery.",
     },
     {
       pattern: /unknown plugin being required|error while interacting with plugins/,

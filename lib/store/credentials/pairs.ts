@@ -2,6 +2,7 @@
 // Error messages have the same shape ("failed to get token: timeout"), and what they say must stay.
 // Each key is judged by a bounded stretch of text around it, so the whole takes linear time.
 import { isSecretName, SECRET_ENDING } from "./names";
+import { matchAt } from "@/lib/base/pattern";
 
 export interface Span {
   start: number;
@@ -43,11 +44,6 @@ const COMPLAINT =
 const ENDS_THE_PAIR = /^(?:[ \t]*(?:$|[\r\n#,;)}\]"'\\])| +[\w.-]+[:=])/;
 // These are also what a sentence ends with, before the error that it wraps.
 const PLAIN_NOUN = /^(?:token|secret|credentials?)$/i;
-
-function matchAt(pattern: RegExp, text: string, index: number): RegExpExecArray | null {
-  pattern.lastIndex = index;
-  return pattern.exec(text);
-}
 
 function spanAt(pattern: RegExp, text: string, start: number): Span | undefined {
   const found = matchAt(pattern, text, start);

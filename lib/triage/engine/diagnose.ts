@@ -6,7 +6,7 @@ import { derived, derivedEach, derivedInSteps, reusing } from "@/lib/store/deriv
 import { refuseIfInterrupted } from "@/lib/store/interrupt";
 import { refId, shortId } from "@/lib/store/ref";
 import { mapInSteps, resumably, type Steps } from "@/lib/store/steps";
-import { type Finding, SEVERITIES } from "@/lib/triage/finding";
+import { bySeverity, type Finding } from "@/lib/triage/finding";
 import { checkFailed, type Rule } from "@/lib/triage/rule";
 import type { Scene } from "@/lib/triage/scene";
 import type { Fault, Signal } from "@/lib/triage/signals";
@@ -58,7 +58,7 @@ const LAST = "~";
 
 function byHarm({ finding: left }: Diagnosis, { finding: right }: Diagnosis): number {
   return (
-    SEVERITIES.indexOf(left.severity) - SEVERITIES.indexOf(right.severity) ||
+    bySeverity(left, right) ||
     right.blocked.length - left.blocked.length ||
     compareText(left.since ?? LAST, right.since ?? LAST) ||
     compareText(left.id, right.id)

@@ -85,7 +85,7 @@ export const fixCommand: Command = reportCommand("fix", "show a finding's plan, 
         const { finding } = await reader.ask("finding", { id, limit: 0 });
         if (!finding)
           throw new BadInput(
-            `There is no finding "${id}". It may be mended already; \`${PROGRAM} triage\` prints the ids.`,
+            `There is no finding "${id}". It may be fixed already; \`${PROGRAM} triage\` prints the ids.`,
           );
         const { manual, steps, later, leftOut, notes } = await reader.ask("actions/plan", { finding: id });
         const plan = { manual, steps, later, leftOut, notes };

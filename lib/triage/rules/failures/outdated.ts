@@ -35,6 +35,6 @@ export function heldByOldContent({ cluster, flux, message, scene }: Incident): H
   const source = upstreamOf(cluster, flux);
   const lag = source && lagOf(cluster, source);
   if (!lag || isWithin(tolerableLag(source), lag.since, scene.now)) return [];
-  const text = `${message}\nThat is about an old revision. The newest may have mended it.`;
+  const text = `${message}\nThat is about an old revision. The newest may have fixed it.`;
   return [probablyHeld(flux.ref, source.ref, text)];
 }

@@ -323,7 +323,7 @@ export const REJECTIONS: KnownError[] = [
         )
           ? []
           : [
-              "If the field is not in Git at all, an upgraded CRD defaults it, and managedFields still names the old API version. kustomize-controller's feature gate MigrateAPIVersion mends that.",
+              "If the field is not in Git at all, an upgraded CRD defaults it, and managedFields still names the old API version. kustomize-controller's feature gate MigrateAPIVersion fixes that.",
             ]),
       ],
     },
