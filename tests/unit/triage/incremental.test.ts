@@ -30,8 +30,9 @@ const SURROUNDINGS = {
   source: { mode: "live", name: "test" },
 } as const;
 
-function answersFor(cluster: Cluster, now: number) {
-  const context: ViewContext = { cluster, now, ...SURROUNDINGS };
+const contextOf = (cluster: Cluster, now: number): ViewContext => ({ cluster, now, ...SURROUNDINGS });
+
+function answersFor(cluster: Cluster, now: number, context = contextOf(cluster, now)) {
   const { nodes, statuses } = OPERATIONS["layers/graph"].answer(context, {});
   return {
     findings: triage(context),
@@ -44,10 +45,11 @@ function answersFor(cluster: Cluster, now: number) {
 
 /** Broken off at every so many new results, as a busy server does, until it is done or has had its attempts. */
 function answersInParts(cluster: Cluster, now: number, every: number, attempts = 5000) {
+  const context = contextOf(cluster, now);
   let [results, done] = [0, undefined as { value: unknown } | undefined];
   for (let made = 0; !done && made < attempts; made++)
     done = attempt(
-      () => answersFor(cluster, now),
+      () => answersFor(cluster, now, context),
       () => ++results % every === 0,
     );
   return done?.value;
