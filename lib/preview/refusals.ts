@@ -54,7 +54,7 @@ export function toDryRun({ builds }: Proposal): Desired[] {
 
 /** Other groups, such as RBAC's, allow more in a name. */
 const HAS_PLAIN_NAMES = /^(?:v1$|(?:apps|batch|\w+\.toolkit\.fluxcd\.io)\/)/;
-const SUBDOMAIN = /^[a-z\d](?:[-a-z\d]*[a-z\d])?(?:\.[a-z\d](?:[-a-z\d]*[a-z\d])?)*$/;
+const NAME_PART = /^[a-z\d](?:[-a-z\d]{0,251}[a-z\d])?$/;
 
 function invalidNameIn({
   manifest: { apiVersion, kind },
@@ -62,7 +62,7 @@ function invalidNameIn({
   isNew,
   skippedFor,
 }: Desired): string | undefined {
-  const isValid = name.length <= 253 && SUBDOMAIN.test(name);
+  const isValid = name.length <= 253 && name.split(".").every((part) => NAME_PART.test(part));
   return isNew && !skippedFor && !isValid && HAS_PLAIN_NAMES.test(apiVersion)
     ? `${kind} "${name}" is invalid: metadata.name: it may hold only a-z, 0-9, "-" and ".", and 253 characters at most`
     : undefined;

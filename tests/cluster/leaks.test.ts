@@ -168,6 +168,7 @@ async function questionsAbout(namespace: string, name: string) {
     { namespace },
     { waiters: JSON.stringify([{ layer: refs[0], said: "", awaited: refs.slice(0, 5) }]) },
     { namespace, manifests: JSON.stringify(pod), user: "tenant" },
+    { manifests: JSON.stringify(pod), for: refs[0] },
     ...operators.flatMap((operator, index) =>
       [...JSON.stringify(feeds[index]).matchAll(/"observation":"(.+?)"/g)].map(([, id]) => ({
         operator,

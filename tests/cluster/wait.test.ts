@@ -25,7 +25,7 @@ test("follows a revision through an outage of the API server, and ends when it i
   child.stderr.on("data", (chunk) => (progress += chunk));
   await expect.poll(() => progress).toContain("waiting  Kustomization/shop/web");
   await plane.kill();
-  await expect.poll(() => progress).toContain("refused");
+  await expect.poll(() => progress).toContain("cannot be reached");
   await plane.restart();
   await plane.apply(
     kustomization("shop/web", { status: { lastAppliedRevision: NEW, lastAttemptedRevision: NEW } }),
