@@ -162,7 +162,7 @@ spec:
             when: [{ field: spec.active, equals: "true" }]
 `;
 
-/** Every viewer sees this failure, and it blocks the most, so it heads every inbox. */
+/** Every viewer sees this failure, and it blocks enough to be on the first page of every inbox. */
 export const PROBE = flux.kustomization("shared/platform", { status: buildFailure("missing base") });
 
 export function sharedObjects(): Manifest[] {

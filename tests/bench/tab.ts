@@ -23,7 +23,7 @@ const INSTRUMENTS = `
     observer.observe(document, { childList: true, subtree: true, characterData: true });
     check();
     function check() {
-      if (!document.querySelector(selector)?.textContent.includes(text)) return;
+      if (![...document.querySelectorAll(selector)].some((one) => one.textContent.includes(text))) return;
       observer.disconnect();
       requestAnimationFrame(() => setTimeout(() => resolve({ at: Date.now(), sinceStart: performance.now() })));
     }
@@ -41,7 +41,7 @@ export async function openTab(browser: Browser, headers: Record<string, string>)
   return page;
 }
 
-/** Resolves after the first frame in which the element holds the text. */
+/** Resolves after the first frame in which such an element holds the text. */
 export function whenPainted(page: Page, selector: string, text = "") {
   return page.evaluate<{ at: number; sinceStart: number }>(
     `whenPainted(...${JSON.stringify([selector, text])})`,

@@ -111,6 +111,8 @@ export async function viewers(lab: Lab, seconds: number): Promise<Row[]> {
       );
       await page.goto(sluice.url);
       await whenPainted(page, INBOX_ROW);
+      // Larger failures may come first, and this brings its row on screen.
+      await page.locator(INBOX_ROW).filter({ hasText: "shared/platform" }).first().click();
       await sleep(5000);
       const alone = loadSince(lab, auditStart);
 
