@@ -1,4 +1,4 @@
-import { setTimeout as sleep, setImmediate as yieldToInput } from "node:timers/promises";
+import { setImmediate as yieldToInput } from "node:timers/promises";
 import pLimit, { type LimitFunction } from "p-limit";
 import { answerAt } from "@/lib/api/answer";
 import type { ViewContext } from "@/lib/api/view";
@@ -26,19 +26,6 @@ export function inOneSlice<Value>(work: () => Value, slice = SLICE): { value: Va
 // One viewer's cluster keeps the results of one version, so two attempts at two versions would undo each other.
 const queueOf = derived<object, LimitFunction>(() => pLimit(1));
 
-/** Work that has taken more than this is long, and gives way to short work that viewers wait for. */
-export const SHORT_WORK = 3 * SLICE;
-const LONGEST_GIVING_WAY = 200;
-
-// One for the process, as its thread is.
-const pressing = new Set<Promise<unknown>>();
-
-/** Long work pauses until this is done, but for a slice now and then. */
-export async function beforeLongWork(work: Promise<unknown>): Promise<void> {
-  pressing.add(work);
-  await work.finally(() => pressing.delete(work));
-}
-
 /** Pure work on a scene, with pauses in which the server does other things. `finish` follows it without one. */
 export function inSlices<Value>(
   scene: Scene,
@@ -46,15 +33,13 @@ export function inSlices<Value>(
   finish?: (value: Value) => void,
 ): Promise<Value> {
   return queueOf(scene.cluster[TRACKING].workspace)(async () => {
-    for (let slices = 1; ; slices++) {
-      const done = inOneSlice(work, SLICE + slices * GROWTH);
+    for (let slice = SLICE; ; slice += GROWTH) {
+      const done = inOneSlice(work, slice);
       if (done) {
         finish?.(done.value);
         return done.value;
       }
       await yieldToInput();
-      if (pressing.size > 0 && slices * SLICE >= SHORT_WORK)
-        await Promise.race([Promise.allSettled(pressing), sleep(LONGEST_GIVING_WAY)]);
     }
   });
 }

@@ -1,8 +1,6 @@
-import { SECOND } from "@/lib/base/time";
 import { covers, type Scope } from "@/lib/store/scope";
 import type { Change } from "@/lib/store/store";
 import type { Runtime } from "@/server/runtime";
-import { SHORT_WORK } from "@/server/slices";
 import { Throttle } from "@/server/throttle";
 import { SharedChannel } from "./channel";
 
@@ -10,18 +8,10 @@ import { SharedChannel } from "./channel";
 const PAUSE_RATIO = 1;
 const LONGEST_PAUSE = 200;
 
-// Routine changes get a tenth of the time, so that the server is free when trouble comes.
-export const ROUND_PAUSE_RATIO = 9;
-// The clock and the connection's state change without a write, so a round comes this often in any case.
-export const LONGEST_GAP = SECOND;
-
 /** The views that are followed in one access scope. */
 export class Audience {
   readonly channels = new Map<string, SharedChannel>();
-  /** How long its last update took. Infinity while one runs. */
-  cost = 0;
   private readonly throttle = new Throttle(PAUSE_RATIO, LONGEST_PAUSE);
-  private readonly roundThrottle = new Throttle(ROUND_PAUSE_RATIO, LONGEST_GAP);
   private owedFrom = Infinity;
 
   constructor(
@@ -48,12 +38,7 @@ export class Audience {
 
   /** When an update that it owes may run, on the `performance.now()` clock. */
   dueAt(): number {
-    return this.cost === Infinity ? Infinity : Math.max(this.throttle.until, this.owedFrom);
-  }
-
-  /** A round does not wait for a long update, so it cannot count that against the time that routine changes get. */
-  joinsRound(): boolean {
-    return this.roundThrottle.until <= performance.now();
+    return Math.max(this.throttle.until, this.owedFrom);
   }
 
   async update(): Promise<void> {
@@ -63,11 +48,7 @@ export class Audience {
     const due = behind.filter(({ throttle }) => throttle.until <= started);
     const pausing = behind.filter(({ throttle }) => throttle.until > started);
     this.owedFrom = Math.min(...pausing.map(({ throttle }) => throttle.until));
-    if (due.length === 0) return;
-    this.cost = Infinity;
     await Promise.all(due.map((channel) => channel.update(context)));
-    this.cost = performance.now() - started;
-    this.throttle.pauseAfter(started);
-    if (this.cost > SHORT_WORK) this.roundThrottle.pauseAfter(started);
+    if (due.length > 0) this.throttle.pauseAfter(started);
   }
 }

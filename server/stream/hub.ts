@@ -1,14 +1,18 @@
-import { setTimeout as sleep, setImmediate as yieldToInput } from "node:timers/promises";
+import { setImmediate as yieldToInput } from "node:timers/promises";
+import { SECOND } from "@/lib/base/time";
 import type { Scope } from "@/lib/store/scope";
 import type { Runtime } from "@/server/runtime";
-import { beforeLongWork, SHORT_WORK } from "@/server/slices";
 import { Throttle } from "@/server/throttle";
-import { Audience, LONGEST_GAP, ROUND_PAUSE_RATIO } from "./audience";
+import { Audience } from "./audience";
 import type { Channel, Follower } from "./channel";
 
 // Long enough to gather a burst of writes into one pass, too short to see.
 const BATCH = 5;
 const ROUTINE_BATCH = 20;
+// Routine changes get a tenth of the time, so that the server is free when trouble comes.
+const ROUND_PAUSE_RATIO = 9;
+// The clock and the connection's state change without a write, so a round comes this often in any case.
+const LONGEST_GAP = SECOND;
 
 export interface Following {
   channel: Channel;
@@ -70,25 +74,13 @@ export class Hub {
     if (isRound) this.nextRound = started + LONGEST_GAP;
     this.next = undefined;
     this.passing = true;
-    await beforeLongWork(this.updateEach(isRound));
-    if (isRound) this.roundThrottle.pauseAfter(started);
-    this.passing = false;
-    this.scheduleNext();
-  }
-
-  /** The quickest come first. One that takes long goes on beside the later passes, so a large scope delays no other. */
-  private async updateEach(isRound: boolean): Promise<void> {
-    const idle = [...this.audiences.values()].filter(({ cost }) => cost < Infinity);
-    for (const audience of idle.sort((left, right) => left.cost - right.cost)) {
-      if (!(isRound && audience.joinsRound()) && audience.dueAt() > performance.now()) continue;
-      const update = audience.update().then(() => this.scheduleNext());
-      await Promise.race([update, sleep(SHORT_WORK, undefined, { ref: false })]);
+    for (const audience of [...this.audiences.values()]) {
+      if (!isRound && audience.dueAt() > performance.now()) continue;
+      await audience.update();
       await yieldToInput();
     }
-  }
-
-  private scheduleNext(): void {
-    if (!this.passing)
-      this.schedule(Math.min(this.roundAt(), ...Array.from(this.audiences.values(), (one) => one.dueAt())));
+    if (isRound) this.roundThrottle.pauseAfter(started);
+    this.passing = false;
+    this.schedule(Math.min(this.roundAt(), ...[...this.audiences.values()].map((one) => one.dueAt())));
   }
 }

@@ -2,12 +2,10 @@
 import { afterEach, beforeEach, expect, onTestFinished, test, vi } from "vitest";
 import { DEFAULT_SETTINGS } from "@/lib/operators/settings";
 import { ingest } from "@/lib/store/ingest";
-import { mayInterrupt } from "@/lib/store/interrupt";
 import { FULL_SCOPE, type Scope } from "@/lib/store/scope";
 import { Store } from "@/lib/store/store";
 import { isRoutine } from "@/lib/triage/routine";
 import { Runtime } from "@/server/runtime";
-import { inSlices } from "@/server/slices";
 import { Hub } from "@/server/stream/hub";
 import { Throttle } from "@/server/throttle";
 import { buildFailed, event, kustomization, readyStatus } from "@/tests/support/manifests";
@@ -127,24 +125,4 @@ test("on a busy server a failure overtakes routine changes, which follow within 
   store.put(layer(buildFailed(), 1, "wiki"));
   expect(await heardWithin(300)).toEqual(["wiki"]);
   expect(await heardWithin(700)).toEqual(["shop"]);
-});
-
-test("a scope that takes long delays no other, and hears of the change afterwards", async () => {
-  vi.useRealTimers();
-  const { store, runtime } = running();
-  const hub = new Hub(runtime);
-  const heard: string[] = [];
-  const grant = new Set(["shop"]);
-  hub.follow(FULL_SCOPE, "layers", () => heard.push("all"));
-  hub.follow({ key: "shop", list: () => grant, patch: () => grant }, "layers", () => heard.push("shop"));
-  let isBusy = true;
-  onTestFinished(() => void (isBusy = false));
-  void inSlices(runtime.contextFor(), () => {
-    while (isBusy) mayInterrupt();
-  });
-  store.put(layer(buildFailed()));
-  await expect.poll(() => heard).toContain("shop");
-  expect(heard).not.toContain("all");
-  isBusy = false;
-  await expect.poll(() => heard).toContain("all");
 });
