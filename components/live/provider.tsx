@@ -2,11 +2,11 @@
 
 import { QueryClientProvider } from "@tanstack/react-query";
 import { usePathname, useSearchParams } from "next/navigation";
-import { useQueryState } from "nuqs";
 import { createContext, type ReactNode, use, useEffect, useMemo, useState } from "react";
 import { type Backend, fleetBackend, serverBackend } from "./backend";
 import { type DroppedSnapshot, openDropped } from "./dropped";
 import { clusterShownAt, type Place } from "./place";
+import { useSettleAddress } from "./settle-address";
 
 export interface Live extends Place {
   backend: Backend;
@@ -66,11 +66,7 @@ export function LiveProvider({
   useEffect(() => () => dropped?.close(), [dropped]);
 
   // An address that is copied from here must not depend on which cluster is first.
-  const [, setCluster] = useQueryState("cluster");
-  const implied = query.get("cluster") ? undefined : cluster;
-  useEffect(() => {
-    if (implied) void setCluster(implied);
-  }, [implied, setCluster]);
+  useSettleAddress(cluster && !query.get("cluster") ? { cluster } : undefined);
 
   const live = useMemo(() => {
     const fleet = names.length > 1 && !dropped ? names : NO_FLEET;

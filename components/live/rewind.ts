@@ -5,6 +5,7 @@ import { formatTime } from "@/lib/base/time";
 import { useSummary } from "./hooks";
 import { FLEET_PATH, placed, spansFleet } from "./place";
 import { useLive } from "./provider";
+import { noteLeaving } from "./settle-address";
 
 /** Shows this page as it was at a time, or with null as it is now. */
 export function useRewind(): (time: number | null, history?: "push" | "replace") => void {
@@ -40,7 +41,13 @@ export function usePlaced(): (url: string, to?: Elsewhere) => string {
 export function useGo(): (url: string, history?: "push" | "replace", to?: Elsewhere) => void {
   const router = useRouter();
   const place = usePlaced();
-  return useCallback((url, history = "push", to) => router[history](place(url, to)), [router, place]);
+  return useCallback(
+    (url, history = "push", to) => {
+      noteLeaving(place(url, to));
+      router[history](place(url, to));
+    },
+    [router, place],
+  );
 }
 
 /** Whether there is a past to ask about. A snapshot has none. In a fleet, each cluster says so for itself. */

@@ -1,7 +1,7 @@
 "use client";
 
 import { parseAsBoolean, parseAsString, parseAsStringLiteral, useQueryStates } from "nuqs";
-import { type ReactNode, useEffect } from "react";
+import type { ReactNode } from "react";
 import { useSummary, useView } from "@/components/live/hooks";
 import { objectUrl } from "@/components/live/urls";
 import { STATE_LOOKS } from "@/components/ui/badge";
@@ -12,6 +12,7 @@ import type { PodChoice } from "@/lib/api/objects/pods";
 import { figure } from "@/lib/base/words";
 import { PodLog } from "./pod-log";
 import { WhyMissing } from "./why-missing";
+import { useSettleAddress } from "@/components/live/settle-address";
 
 const LINES = ["500", "5000"] as const;
 
@@ -32,9 +33,8 @@ function PodLogs({ owner, pods, first }: { owner: string; pods: PodChoice[]; fir
   // The defaults follow the Pods' health. Naming them in the address keeps one log on screen.
   const isNamed = params.pod !== null && params.container !== null && params.previous !== null;
   const isGone = params.pod !== null && params.pod !== pod.id;
-  useEffect(() => {
-    if (!isNamed && !isGone) void setParams({ pod: pod.id, container: log.container, previous });
-  }, [isNamed, isGone, pod.id, log.container, previous, setParams]);
+  const named = { pod: pod.id, container: log.container ?? null, previous: String(previous) };
+  useSettleAddress(isNamed || isGone ? undefined : named);
   return (
     <>
       <div className="flex flex-wrap items-center gap-2">

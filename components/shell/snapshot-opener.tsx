@@ -8,6 +8,7 @@ import { useLive } from "@/components/live/provider";
 import { Callout } from "@/components/ui/callout";
 import { Dialog } from "@/components/ui/dialog";
 import { Toast } from "@/components/ui/toast";
+import { noteLeaving } from "@/components/live/settle-address";
 
 /** Whether files are being dragged over a part of the page that does not take them itself. */
 function useDroppedFiles(onDrop: (files: File[]) => void): boolean {
@@ -33,7 +34,10 @@ export function SnapshotOpener({ picker }: { picker: Ref<HTMLInputElement> }): R
   const router = useRouter();
   const { mutate, reset, error, isPending } = useMutation({
     mutationFn: useLive().openFiles,
-    onSuccess: () => router.push("/"),
+    onSuccess: () => {
+ noteLeaving("/");
+ router.push("/");
+},
   });
   const dragging = useDroppedFiles(mutate);
   return (

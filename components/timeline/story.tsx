@@ -1,7 +1,7 @@
 "use client";
 
 import { History, Inbox, SearchX } from "lucide-react";
-import { type ReactNode, useEffect, useState } from "react";
+import { type ReactNode, useState } from "react";
 import { useSummary } from "@/components/live/hooks";
 import { useIncidentOf, useOnDemand } from "@/components/live/on-demand";
 import { useLive } from "@/components/live/provider";
@@ -22,10 +22,11 @@ import { beganAt, type Incident } from "@/lib/history/incident";
 import { changeEntry } from "@/lib/history/story";
 import type { Ref } from "@/lib/store/object";
 import { refId } from "@/lib/store/ref";
-import { useAddress, windowAround } from "./address";
+import { windowAround } from "./address";
 import { postMortem } from "./post-mortem";
 import { StoryEntries } from "./story-entries";
 import { lengthInWords, NO_CHANGES, NO_PROOF, whyNoEnding } from "./story-words";
+import { useSettleAddress } from "@/components/live/settle-address";
 
 const FIRST_BLOCKED = 8;
 const MORE_BLOCKED = 200;
@@ -172,13 +173,11 @@ export function Story({ id }: { id: string }): ReactNode {
 
 /** Puts a finding's incident in the address, with a window that reaches back to it. */
 export function StoryOfFinding({ finding }: { finding: string }): ReactNode {
-  const [, setAddress] = useAddress();
   const query = useIncidentOf(finding);
   const { incidents: [incident] = [], to = "" } = query.data ?? {};
-  useEffect(() => {
-    if (!incident) return;
-    void setAddress({ incident: incident.id, finding: null, ...windowAround(incident, Date.parse(to)) });
-  }, [incident, to, setAddress]);
+  const around = incident && windowAround(incident, Date.parse(to));
+  const until = around?.until?.toISOString() ?? null;
+  useSettleAddress(around && { incident: incident.id, finding: null, window: around.window, until });
   return (
     <Loaded query={query} skeleton={SKELETON}>
       {() =>

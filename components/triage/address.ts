@@ -22,6 +22,8 @@ const PARAMS = {
 
 export interface InboxAddress extends inferParserType<typeof PARAMS> {
   set: SetValues<typeof PARAMS>;
+  /** One cluster's inbox names the chosen row by `finding`, and the fleet's by `key`. */
+  chosenAs: "finding" | "key";
   /** As the API takes them. */
   filters: {
     severity?: Severity;
@@ -35,14 +37,14 @@ export interface InboxAddress extends inferParserType<typeof PARAMS> {
   isTyping: boolean;
 }
 
-/** One cluster's inbox names the chosen row by `finding`, and the fleet's by `key`. */
-export function useInboxAddress(chosenAs: "finding" | "key"): InboxAddress {
+export function useInboxAddress(chosenAs: InboxAddress["chosenAs"]): InboxAddress {
   const [address, set] = useQueryStates(PARAMS, { urlKeys: { chosen: chosenAs } });
   const { severity, namespace, q, offset } = address;
   const words = useSettled(q);
   return {
     ...address,
     set,
+    chosenAs,
     filters: {
       severity: severity === "all" || severity === "advice" ? undefined : severity,
       namespace: namespace || undefined,

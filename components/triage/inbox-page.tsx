@@ -3,7 +3,7 @@
 import type { UseQueryResult } from "@tanstack/react-query";
 import { clsx } from "clsx";
 import { ChevronLeft, SearchX } from "lucide-react";
-import { type ReactNode, useCallback, useEffect } from "react";
+import { type ReactNode, useCallback } from "react";
 import { Button } from "@/components/ui/button";
 import { SearchInput, Segmented, Select } from "@/components/ui/inputs";
 import { Page } from "@/components/ui/page";
@@ -16,6 +16,7 @@ import type { InboxAddress } from "./address";
 import { Inbox, type InboxRow, keyOfRow, type OnSelect } from "./inbox";
 import { INBOX } from "./params";
 import { useTwoPanes } from "./use-two-panes";
+import { useSettleAddress } from "@/components/live/settle-address";
 
 const NOTHING_CHOSEN = { chosen: null, victims: null, fix: null };
 const NO_FILTERS = { severity: null, namespace: null, q: null, offset: null };
@@ -83,9 +84,7 @@ export function InboxPage<Reply extends InboxReply>({
   // A new address draws the page again.
   const isPainted = useIsPainted(shown !== undefined);
   const isCurrent = isPainted && !address.isTyping && !query.isPlaceholderData && !query.isFetching;
-  useEffect(() => {
-    if (!chosen && shown && isCurrent && hasTwoPanes) void setParams({ chosen: shown });
-  }, [chosen, shown, isCurrent, hasTwoPanes, setParams]);
+  useSettleAddress(!chosen && shown && isCurrent && hasTwoPanes ? { [address.chosenAs]: shown } : undefined);
 
   const filter = (change: Parameters<typeof setParams>[0] & object): void =>
     void setParams({ ...change, ...NOTHING_CHOSEN, offset: null });

@@ -4,6 +4,7 @@
 import NextLink from "next/link";
 import type { ComponentProps, ReactNode } from "react";
 import { type Elsewhere, usePlaced } from "@/components/live/rewind";
+import { noteLeaving } from "@/components/live/settle-address";
 
 interface LinkProps extends ComponentProps<"a">, Elsewhere {
   href: string;
@@ -11,5 +12,6 @@ interface LinkProps extends ComponentProps<"a">, Elsewhere {
 
 /** A link to one of Sluice's pages. It stays in the cluster and at the moment on screen, unless told otherwise. */
 export function Link({ href, at, cluster, ...rest }: LinkProps): ReactNode {
-  return <NextLink href={usePlaced()(href, { at, cluster })} prefetch={false} {...rest} />;
+  const url = usePlaced()(href, { at, cluster });
+  return <NextLink href={url} prefetch={false} onNavigate={() => noteLeaving(url)} {...rest} />;
 }

@@ -1,3 +1,4 @@
+import { once } from "node:events";
 import { gzipSync } from "node:zlib";
 import { packTar } from "modern-tar";
 import { mkdtempSync, readFileSync, writeFileSync } from "node:fs";
@@ -138,6 +139,28 @@ test("a downloaded snapshot opens in the browser, with no request to the server"
 
   await page.getByRole("button", { name: "Close snapshot" }).click();
   await expect(header(page)).toContainText("Live");
+});
+
+test("a link is followed although the first finding is chosen while its page is on the way", async ({ page }) => {
+  const hold = async (url: RegExp) => {
+    const held = new AbortController();
+    const released = once(held.signal, "abort");
+    await page.route(url, (route) => released.then(() => route.continue()));
+    return () => held.abort();
+  };
+  const [sendFindings, sendTenants] = [await hold(/v1\/(findings|stream)/), await hold(/tenants\?_rsc/)];
+  await page.goto(on.sluice.url);
+  await expect(header(page)).toContainText("Triage8");
+  const asked = page.waitForRequest(/\/tenants\?_rsc/);
+  await page.getByRole("navigation", { name: "Screens" }).getByRole("link", { name: "Tenants" }).click();
+  await asked;
+  sendFindings();
+  await expect(page.getByRole("region", { name: "Details" })).toContainText("The fix, in this order");
+  sendTenants();
+  await expect(page.getByRole("main")).toContainText("vnamespace.kb.io");
+
+  await page.goBack();
+  await expect(page).toHaveURL(/finding=/);
 });
 
 test("a dropped archive opens without its broken file, and says what its input cannot show", async ({

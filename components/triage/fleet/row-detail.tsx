@@ -1,4 +1,4 @@
-import { type ReactNode, useEffect, useState } from "react";
+import { type ReactNode, useState } from "react";
 import { useFleetView } from "@/components/live/fleet";
 import { useView } from "@/components/live/hooks";
 import { InCluster, useLive } from "@/components/live/provider";
@@ -10,6 +10,7 @@ import { Empty, Loaded } from "@/components/ui/states";
 import { findingOfKey, isNamed, keyOfFinding } from "@/lib/api/fleet/keys";
 import type { FleetFinding } from "@/lib/api/fleet/rows";
 import { SpanningDetail } from "./spanning-detail";
+import { useSettleAddress } from "@/components/live/settle-address";
 
 interface DetailProps {
   address: InboxAddress;
@@ -64,10 +65,7 @@ export function RowDetail({
   // The list is another question, which a slow cluster may have answered when it missed this one.
   const whole = answered ?? (row && lastSeen);
   const heir = lastSeen && !row && !whole ? heirOf(lastSeen, listed)?.key : undefined;
-  const { set } = address;
-  useEffect(() => {
-    if (heir) void set({ chosen: heir, fix: null });
-  }, [heir, set]);
+  useSettleAddress(heir ? { key: heir, fix: null } : undefined);
 
   if (own && (isOwn || (query.data && !row && !(whole && isSpanning(whole)))))
     return (
