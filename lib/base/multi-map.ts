@@ -1,11 +1,15 @@
+import { NOTHING } from "./collections";
+
 /** Several values to a key. Most keys have one, and a Set for each of those would triple the memory. */
 export class MultiMap<Key, Value> {
   private readonly single = new Map<Key, Value>();
   private readonly shared = new Map<Key, Set<Value>>();
 
-  get(key: Key): Value[] {
+  get(key: Key): readonly Value[] {
     const only = this.single.get(key);
-    return only === undefined ? [...(this.shared.get(key) ?? [])] : [only];
+    if (only !== undefined) return [only];
+    const values = this.shared.get(key);
+    return values ? [...values] : NOTHING;
   }
 
   sharedKeys(): Key[] {

@@ -2,7 +2,7 @@ import { NOTHING } from "@/lib/base/collections";
 import { type Condition, conditionOf, conditionsOf } from "@/lib/kube/conditions";
 import { writtenAt } from "@/lib/kube/times";
 import type { Cluster } from "@/lib/store/cluster";
-import { derivedEach } from "@/lib/store/derived";
+import { derivedEach } from "@/lib/store/each";
 import { index } from "@/lib/store/indexes";
 import { runsOf, standingWarnings } from "./history";
 import { FLUX_KINDS, isFluxOperator } from "./kinds";

@@ -1,10 +1,9 @@
-import { joined, NOTHING, sameItems } from "@/lib/base/collections";
+import { NOTHING } from "@/lib/base/collections";
 import { refuseIfInterrupted } from "./interrupt";
 import type { Slot } from "./outcome";
-import { AN_ITEM, type Observed, observed, observing, plainOf, refreshed, slotFor } from "./refresh";
-import { type Steps, stepwise } from "./steps";
-import { clusterOf, isObject, isTrackable, type Tracking, trackingOf } from "./tracking";
-import { type Pass, type Watch, Watchlist } from "./watchlist";
+import { observed, observedInSteps, plainOf, refreshed, slotFor } from "./refresh";
+import type { Steps } from "./steps";
+import { isObject, isTrackable, trackingOf, workspaceOf } from "./tracking";
 
 // The one way to keep a result. Objects, lists and clusters are immutable, so a result holds for as long as what was
 // read for it is unchanged. Results hang off their inputs, and go when those do.
@@ -68,107 +67,11 @@ export function derivedInSteps<Source extends object, Value>(
   derive: (source: Source) => Steps<Value>,
 ): (source: Source) => Value {
   const root: Slot<Source, Value> = {};
-  const inSteps = stepwise(function* (source: Source): Steps<Observed<Source, Value>> {
-    const { ask, close } = observing(source);
-    return close(yield* derive(trackingOf(source)?.standIn(ask) ?? source));
-  });
-  const workOut = (source: Source): Observed<Source, Value> => inSteps(source);
+  const workOut = observedInSteps<Source, Value, []>(derive);
   return function resultFor(source): Value {
     const tracking = trackingOf(source);
     if (tracking?.ask) return tracking.ask(resultFor, resultFor);
     return refreshed(slotFor(root, tracking?.workspace ?? source), workOut, source, [], NOTHING, tracking);
-  };
-}
-
-/**
- * `itemsOf(source).flatMap(derive)`, where each item is worked out again only when what it read has changed. Use it
- * for long lists: an item that is as it was costs next to nothing.
- */
-export function derivedEach<Source extends object, Item extends object, Value>(
-  itemsOf: (source: Source) => readonly Item[],
-  derive: (source: Source, item: Item) => readonly Value[],
-): (source: Source) => readonly Value[] {
-  /** One pass over the items, with each item's values and watch at its index. */
-  interface Run extends Pass {
-    items: readonly Item[];
-    parts: (readonly Value[])[];
-    watches: Watch[];
-    values: readonly Value[];
-  }
-  interface Kept {
-    slots: WeakMap<Item, Slot<Source, readonly Value[]>>;
-    watchlist: Watchlist;
-    passes: number;
-    last?: Run;
-    /** One that was broken off. */
-    begun?: Run;
-  }
-  const workOut = observed(derive);
-  const keptFor = derived<object, Kept>(() => ({
-    slots: new WeakMap(),
-    watchlist: new Watchlist(),
-    passes: 0,
-  }));
-
-  function complete(run: Run, kept: Kept, source: Source, tracking: Tracking<Source>): Run {
-    const { slots, watchlist, last } = kept;
-    const { items, parts, watches } = run;
-    const cluster = isTrackable(source) ? source : clusterOf(source);
-    const sources = { given: source, cluster: isObject(cluster) ? cluster : source };
-    const isStill = (watch: Watch | undefined): watch is Watch =>
-      watch !== undefined && last !== undefined && watchlist.isStill(watch, last, run, sources);
-    if (items === last?.items && parts.length === 0 && last.watches.every(isStill))
-      return { ...last, number: run.number, checked: run.checked, count: run.count };
-    const placeOf = placesIn(last?.items ?? NOTHING, parts.length);
-    for (let item = items[parts.length]; item; item = items[parts.length]) {
-      const at = placeOf(item, slots);
-      let part = at === undefined ? undefined : last?.parts[at];
-      let watch = at === undefined ? undefined : last?.watches[at];
-      if (!part || !isStill(watch)) {
-        const slot = slots.get(item) ?? { outcome: undefined };
-        slots.set(item, slot);
-        part = refreshed(slot, workOut, source, [item], AN_ITEM, tracking, run.checked);
-        watch = watchlist.watchOf(slot.outcome?.readings ?? NOTHING, run, sources);
-      }
-      parts.push(part);
-      watches.push(watch);
-    }
-    const values = joined(parts);
-    return { ...run, values: last && sameItems(last.values, values) ? last.values : values };
-  }
-
-  function allFor(source: Source): readonly Value[] {
-    const tracking = trackingOf(source);
-    if (!tracking) return itemsOf(source).flatMap((item) => derive(source, item));
-    if (tracking.ask) return tracking.ask(allFor, allFor);
-    const kept = keptFor(tracking.workspace);
-    const checked = tracking.stampOf(source);
-    if (kept.last?.checked === checked) return kept.last.values;
-    refuseIfInterrupted();
-    const { count } = checked;
-    const items = itemsOf(source);
-    if (kept.begun?.checked !== checked)
-      kept.begun = { number: ++kept.passes, checked, count, items, parts: [], watches: [], values: NOTHING };
-    kept.last = complete(kept.begun, kept, source, tracking);
-    kept.begun = undefined;
-    return kept.last.values;
-  }
-  return allFor;
-}
-
-/** Finds the items of a list in an earlier one. Most come right after the same item, which spares looking them up. */
-function placesIn<Item extends object>(
-  earlier: readonly Item[],
-  next: number,
-): (item: Item, everSeen: Pick<WeakSet<Item>, "has">) => number | undefined {
-  let places: Map<Item, number> | undefined;
-  return (item, everSeen) => {
-    if (earlier[next] === item) return next++;
-    if (earlier[next + 1] === item) return (next += 2) - 1;
-    if (!everSeen.has(item)) return undefined;
-    const at = (places ??= new Map(earlier.map((one, index) => [one, index]))).get(item);
-    if (at !== undefined) next = at + 1;
-    return at;
   };
 }
 
@@ -194,18 +97,19 @@ export function reusing<Item>(
   keyOf: (item: Item) => string,
   isAlike: (last: Item, next: Item) => boolean,
 ): (source: object, items: Iterable<Item>) => Item[] {
-  const kept = new WeakMap<object, ReadonlyMap<string, Item>>();
+  const kept = new WeakMap<object, ReadonlyMap<string, { given: Item; chosen: Item }>>();
   return (source, items) => {
     refuseIfInterrupted();
-    const workspace = trackingOf(source)?.workspace ?? source;
-    const [before, after] = [kept.get(workspace), new Map<string, Item>()];
+    const workspace = workspaceOf(source);
+    const [before, after] = [kept.get(workspace), new Map<string, { given: Item; chosen: Item }>()];
     kept.set(workspace, after);
-    return Array.from(items, (item) => {
-      const key = keyOf(item);
-      const last = before?.get(key);
-      const chosen = last !== undefined && isAlike(last, item) ? last : item;
-      after.set(key, chosen);
-      return chosen;
+    return Array.from(items, (given) => {
+      const key = keyOf(given);
+      let pair = before?.get(key);
+      if (pair?.given !== given)
+        pair = { given, chosen: pair && isAlike(pair.chosen, given) ? pair.chosen : given };
+      after.set(key, pair);
+      return pair.chosen;
     });
   };
 }

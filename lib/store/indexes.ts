@@ -9,7 +9,7 @@ import { mayInterrupt, refuseIfInterrupted } from "./interrupt";
 import type { Kind } from "./kinds";
 import type { KubeObject } from "./object";
 import { emptyTable, type Table, writesBetween } from "./table";
-import { cellOf } from "./journal";
+import { cellOfKey } from "./journal";
 import type { Stamp } from "./outcome";
 
 /** The one way for an index to look beyond the object at hand. It is asked again when what it found changes. */
@@ -43,11 +43,22 @@ interface Row<Item> {
 }
 
 const ROWS_AT_ONCE = 16;
+const LONG_LIST = 64;
+const MOST_SPLICES = 2000;
 
 const addressOf = (kind: Kind, namespace: string | undefined, name: string): string =>
   `${kind.id} ${namespace ?? ""} ${name}`;
 
-const cellOfKey = (key: string): number => cellOf("", "", key);
+/** The place after all entries of this order, in a sorted list. */
+function placeOf<Item>(entries: readonly Entry<Item>[], order: string): number {
+  let [low, high] = [0, entries.length];
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if (compareText(entries[middle]?.order ?? "", order) <= 0) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
 
 /** One index over one viewer's cluster. It applies the writes between the version that it last saw and the next. */
 class Contents<Item> {
@@ -56,6 +67,8 @@ class Contents<Item> {
   private readonly entries = new MultiMap<string, Entry<Item>>();
   private readonly lookedUpBy = new MultiMap<string, string>();
   private readonly lists = new Map<string, readonly Item[]>();
+  /** The long lists that have been asked for, kept in order so that a write sorts nothing. */
+  private readonly sorted = new Map<string, { entries: Entry<Item>[]; items: Item[] }>();
   /** The objects that have yet to be read again, since `follow` may be broken off. */
   private readonly due = new Map<string, KubeObject | undefined>();
   private seen?: object;
@@ -67,10 +80,16 @@ class Contents<Item> {
   at(key: string): readonly Item[] {
     const known = this.lists.get(key);
     if (known) return known;
-    const entries = this.entries.get(key).sort((left, right) => compareText(left.order, right.order));
-    if (entries.length === 0) return NOTHING;
-    const items = entries.map(({ item }) => item);
+    const items = this.sorted.get(key)?.items.slice() ?? this.sort(key);
+    if (items.length === 0) return NOTHING;
     this.lists.set(key, items);
+    return items;
+  }
+
+  private sort(key: string): Item[] {
+    const entries = this.entries.get(key).toSorted((left, right) => compareText(left.order, right.order));
+    const items = entries.map(({ item }) => item);
+    if (items.length > LONG_LIST) this.sorted.set(key, { entries, items: items.slice() });
     return items;
   }
 
@@ -149,7 +168,24 @@ class Contents<Item> {
     for (const key of this.definition.keysOf(entry.item)) {
       this.entries[change](key, entry);
       this.lists.delete(key);
+      this.keepSorted(key, entry, change);
       this.journal?.touch(cellOfKey(key));
+    }
+  }
+
+  private keepSorted(key: string, entry: Entry<Item>, change: "add" | "delete"): void {
+    const list = this.sorted.get(key);
+    if (!list) return;
+    const { entries, items } = list;
+    // After many writes, sorting once is quicker.
+    if (this.due.size > MOST_SPLICES || entries.length < LONG_LIST) return void this.sorted.delete(key);
+    const end = placeOf(entries, entry.order);
+    if (change === "delete") {
+      const at = entries.lastIndexOf(entry, end - 1);
+      if (at >= 0) for (const one of [entries, items]) one.splice(at, 1);
+    } else if (entries[end - 1] !== entry) {
+      entries.splice(end, 0, entry);
+      items.splice(end, 0, entry.item);
     }
   }
 }
@@ -175,7 +211,7 @@ export function index<Item>(
     all: (cluster) => cluster.ask((real) => current(real).at(""), current),
     at: (cluster, key) =>
       cluster[TRACKING].ask
-        ? cluster.ask((real) => current(real).at(key), undefined, { cell: cellOfKey(key), catchingUp })
+        ? cluster.ask((real) => current(real).at(key), undefined, { cell: cellOfKey(key), catchingUp, isOfCluster: true })
         : current(cluster).at(key),
     sharedKeys: (cluster) => cluster.ask((real) => current(real).sharedKeys()),
   };

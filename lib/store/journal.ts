@@ -19,6 +19,9 @@ export function cellOf(kind: string, namespace: string | undefined, name: string
   return (hash ^ (hash >>> 16)) & (CELLS - 1);
 }
 
+/** Where an index notes that the items under a key have changed. */
+export const cellOfKey = (key: string): number => cellOf("", "", key);
+
 /** When each object of one viewer's cluster last differed, counted in the versions that were looked at, in any order. */
 export class Journal {
   private readonly touchedAt = new Uint32Array(CELLS + 1);
@@ -27,6 +30,7 @@ export class Journal {
   private count = 0;
   private tables?: ReadonlyMap<string, Table>;
   private scope?: Scope;
+  private scene?: object;
 
   /** Returns the count at which it stands on this version. */
   follow(tables: ReadonlyMap<string, Table>, scope: Scope): number {
@@ -42,6 +46,13 @@ export class Journal {
       for (const { namespace, name } of writesBetween(table, last?.get(id)))
         this.touchedAt[cellOf(table.kind.kind, namespace, name)] = this.count;
     [this.tables, this.scope] = [tables, scope];
+    return this.count;
+  }
+
+  /** Another scene on the same cluster is another version too. */
+  enter(scene: object): number {
+    if (scene !== this.scene) this.count++;
+    this.scene = scene;
     return this.count;
   }
 

@@ -14,14 +14,16 @@ export interface Reading<Source> {
 /** An index notes its changes only when it catches up with the cluster. */
 export interface Indexed {
   cell: number;
-  catchingUp: { question(cluster: object): void };
+  catchingUp: { question(source: object): void };
+  /** Else of a scene. */
+  isOfCluster: boolean;
 }
 
 export const NO_ANSWER = Symbol("it threw");
 
 /** One version of a cluster or scene. It stands for that, without keeping it alive. */
 export interface Stamp {
-  journal: { isUntouched(cell: number, since: number): boolean; touch(cell: number): void };
+  journal: { isUntouched(cell: number, since: number): boolean; touch(cell: number): void; enter(scene: object): number };
   /** The journal's count when it last stood on this version. */
   count: number;
 }

@@ -3,18 +3,19 @@ import { NOTHING, sameItems } from "@/lib/base/collections";
 import { isInterruption, mayInterrupt, refuseIfInterrupted } from "./interrupt";
 import { isSame, NO_ANSWER, type Outcome, type Reading, type Slot, type Stamp } from "./outcome";
 import { type Ask, isObject, type Tracking, trackingOf } from "./tracking";
+import { resuming, type Steps } from "./steps";
 
 /** The `plain` of an item's result in `derivedEach`. */
 export const AN_ITEM: readonly unknown[] = [];
 const AN_OBJECT = Symbol("an object, which the slot stands for");
 
-export interface Observed<Source, Value> {
+interface Observed<Source, Value> {
   value: Value;
   readings: readonly Reading<Source>[];
 }
 
 /** Notes what is asked of a source, until it is closed on the value that came of it. */
-export function observing<Source>(source: Source): {
+function observing<Source>(source: Source): {
   ask: Ask<Source>;
   close: <Value>(value: Value) => Observed<Source, Value>;
 } {
@@ -79,7 +80,7 @@ export function slotFor<Source, Value>(slot: Slot<Source, Value>, key: object): 
 
 type Derive<Source, Value, Rest extends unknown[]> = (source: Source, ...rest: Rest) => Value;
 
-type WorkOut<Source, Value, Rest> = (
+export type WorkOut<Source, Value, Rest> = (
   source: Source,
   rest: Rest,
   tracking: Tracking<Source> | undefined,
@@ -131,3 +132,22 @@ export const observed =
     const { ask, close } = observing(source);
     return close(derive(tracking?.standIn(ask) ?? source, ...rest));
   };
+
+/** It goes on only if the next attempt has the very same source and arguments. */
+export function observedInSteps<Source extends object, Value, Rest extends unknown[]>(
+  derive: Derive<Source, Steps<Value>, Rest>,
+): WorkOut<Source, Value, Rest> {
+  const unfinished = new WeakMap<Source, { rest: Rest; goOn: () => Observed<Source, Value> }>();
+  function* stepsOf(source: Source, rest: Rest): Steps<Observed<Source, Value>> {
+    const { ask, close } = observing(source);
+    return close(yield* derive(trackingOf(source)?.standIn(ask) ?? source, ...rest));
+  }
+  return (source, rest) => {
+    let begun = unfinished.get(source);
+    if (!begun || !sameItems(begun.rest, rest))
+      unfinished.set(source, (begun = { rest, goOn: resuming(() => stepsOf(source, rest)) }));
+    const done = begun.goOn();
+    unfinished.delete(source);
+    return done;
+  };
+}

@@ -28,10 +28,21 @@ export function* mapInSteps<Item, Value>(
   return values;
 }
 
-interface Begun<Rest, Value> {
-  rest: Rest;
-  steps: Steps<Value>;
-  at?: IteratorResult<(() => void) | undefined, Value>;
+/** Does the steps, or goes on from where they were broken off. After a failure it begins anew. */
+export function resuming<Value>(begin: () => Steps<Value>): () => Value {
+  let begun: { steps: Steps<Value>; at: IteratorResult<(() => void) | undefined, Value> } | undefined;
+  return () => {
+    refuseIfInterrupted();
+    while (!begun?.at.done) {
+      if (begun && !begun.at.done) begun.at.value?.();
+      const steps = begun?.steps ?? begin();
+      // A generator that has thrown would seem to be done.
+      begun = undefined;
+      begun = { steps, at: uninterrupted(() => steps.next()) };
+      if (!begun.at.done) mayInterrupt();
+    }
+    return begun.at.value;
+  };
 }
 
 /**
@@ -41,19 +52,11 @@ interface Begun<Rest, Value> {
 export function stepwise<Subject extends object, Rest extends unknown[], Value>(
   begin: (subject: Subject, ...rest: Rest) => Steps<Value>,
 ): (subject: Subject, ...rest: Rest) => Value {
-  const kept = new WeakMap<Subject, Begun<Rest, Value>>();
+  const kept = new WeakMap<Subject, { rest: Rest; goOn: () => Value }>();
   return (subject, ...rest) => {
-    refuseIfInterrupted();
-    const known = kept.get(subject);
-    const begun = known && isEqual(known.rest, rest) ? known : { rest, steps: begin(subject, ...rest) };
-    while (!begun.at?.done) {
-      begun.at?.value?.();
-      // A generator that has thrown would seem to be done.
-      kept.delete(subject);
-      begun.at = uninterrupted(() => begun.steps.next());
-      kept.set(subject, begun);
-      if (!begun.at.done) mayInterrupt();
-    }
-    return begun.at.value;
+    let begun = kept.get(subject);
+    if (!begun || !isEqual(begun.rest, rest))
+      kept.set(subject, (begun = { rest, goOn: resuming(() => begin(subject, ...rest)) }));
+    return begun.goOn();
   };
 }

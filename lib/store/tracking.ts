@@ -54,7 +54,7 @@ function sceneTracking({ workspace, standIn, stampOf: ofItsCluster }: Tracking<u
     stampOf(real) {
       const { journal, count } = ofItsCluster(clusterOf(real));
       stamp ??= { journal, count };
-      stamp.count = count;
+      stamp.count = journal.enter(stamp);
       return stamp;
     },
     standIn(ask) {
@@ -84,3 +84,6 @@ export function trackingOf<Source extends object>(source: Source): Tracking<Sour
   const known: unknown = scenes.get(source);
   return isTrackable<Source>(known) ? known[TRACKING] : undefined;
 }
+
+/** What results that outlast one version are kept under. */
+export const workspaceOf = (source: object): object => trackingOf(source)?.workspace ?? source;

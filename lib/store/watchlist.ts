@@ -59,7 +59,7 @@ export class Watchlist {
       const { id, cell, answer } = reading;
       if (typeof cell === "number") return void watch.add(cell);
       if (cell) {
-        const made = { reading: cell.catchingUp, isOfCluster: true, answer: undefined, askedIn: 0 };
+        const made = { reading: cell.catchingUp, isOfCluster: cell.isOfCluster, answer: undefined, askedIn: 0 };
         watch.add(probeFor(cell.catchingUp, made));
         return void watch.add(cell.cell);
       }

@@ -1,6 +1,6 @@
 import { unsettledObjects } from "@/lib/flux/failure";
 import type { FluxObject } from "@/lib/flux/model";
-import { derivedEach } from "@/lib/store/derived";
+import { derivedEach } from "@/lib/store/each";
 import { inspectEach, type Rule } from "./rule";
 import type { Scene } from "./scene";
 import type { Signal } from "./signals";

@@ -1,4 +1,3 @@
-import { append } from "@/lib/base/collections";
 import { aimed } from "@/lib/base/command";
 import { BadInput } from "@/lib/base/errors";
 import { derived } from "@/lib/store/derived";
@@ -6,7 +5,7 @@ import { groupOfRef, kindNamed } from "@/lib/store/kinds";
 import type { Ref } from "@/lib/store/object";
 import { refId, refName, shortId } from "@/lib/store/ref";
 import { changesBefore } from "./changes";
-import { diagnoser } from "./engine/diagnose";
+import { byHarm, diagnoser, type Diagnosis } from "./engine/diagnose";
 import type { Finding, Victim } from "./finding";
 import { aspectOf } from "./finding-id";
 import { fluxAftermath } from "./recovery";
@@ -14,6 +13,7 @@ import type { Rule } from "./rule";
 import { RULES } from "./rules";
 import type { Scene } from "./scene";
 import { whileListing, withUnreadKinds } from "./unread-kinds";
+import { filed } from "@/lib/store/filed";
 
 const aimedAtCluster = (scene: Scene, finding: Finding): Finding => ({
   ...finding,
@@ -84,17 +84,21 @@ export interface Concern {
   text?: string;
 }
 
-const concernsOf = derived((scene: Scene) => {
-  const concerns = new Map<string, Concern[]>();
-  for (const { finding, victims } of diagnosesOf(scene)) {
-    append(concerns, refId(finding.subject), { finding, role: "subject" });
-    for (const { id, hold } of victims)
-      append(concerns, id, { finding, role: "victim", heldBy: hold.by, text: hold.text });
-  }
-  return concerns;
-});
+const diagnosesAbout = filed(diagnosesOf, ({ finding, victims }) => [
+  refId(finding.subject),
+  ...victims.map(({ id }) => id),
+]);
+
+const holdsOf = derived(({ victims }: Diagnosis) => new Map(victims.map(({ id, hold }) => [id, hold])));
 
 /** The findings that name an object as their subject or as a victim, most urgent first. */
 export function findingsAbout(scene: Scene, ref: Ref): readonly Concern[] {
-  return concernsOf(scene).get(refId(scene.cluster.qualify(ref))) ?? [];
+  const id = refId(scene.cluster.qualify(ref));
+  return diagnosesAbout(scene, id)
+    .toSorted(byHarm)
+    .map((diagnosis) => {
+      const { finding } = diagnosis;
+      const hold = holdsOf(diagnosis).get(id);
+      return hold ? { finding, role: "victim", heldBy: hold.by, text: hold.text } : { finding, role: "subject" };
+    });
 }

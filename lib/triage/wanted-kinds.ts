@@ -27,7 +27,8 @@ import {
 } from "@/lib/kube/related-kinds";
 import { ownerOf } from "@/lib/kube/workloads";
 import type { Cluster } from "@/lib/store/cluster";
-import { derived, derivedEach } from "@/lib/store/derived";
+import { derived } from "@/lib/store/derived";
+import { derivedEach } from "@/lib/store/each";
 import { index, indexWhere } from "@/lib/store/indexes";
 import { groupOf, groupOfRef, type Kind, kindNamed, kindOf, KINDS, knownKindOf } from "@/lib/store/kinds";
 import type { KubeObject, Ref } from "@/lib/store/object";

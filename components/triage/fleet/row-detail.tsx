@@ -65,6 +65,7 @@ export function RowDetail({
   // The list is another question, which a slow cluster may have answered when it missed this one.
   const whole = answered ?? (row && lastSeen);
   const heir = lastSeen && !row && !whole ? heirOf(lastSeen, listed)?.key : undefined;
+  const { set } = address;
   useSettleAddress(heir ? { key: heir, fix: null } : undefined);
 
   if (own && (isOwn || (query.data && !row && !(whole && isSpanning(whole)))))

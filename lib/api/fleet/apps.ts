@@ -14,7 +14,7 @@ import { targetClusterOf } from "@/lib/flux/target";
 import { imagesOf } from "@/lib/kube/images";
 import { LONG_RUNNING_KINDS } from "@/lib/kube/workloads";
 import type { Cluster } from "@/lib/store/cluster";
-import { derivedEach } from "@/lib/store/derived";
+import { derivedEach } from "@/lib/store/each";
 import { indexBy } from "@/lib/store/indexes";
 import { type Kind, KINDS } from "@/lib/store/kinds";
 import { refId } from "@/lib/store/ref";

@@ -1,10 +1,11 @@
 import { extended, NOTHING } from "@/lib/base/collections";
+import { isEqual } from "@/lib/base/fields";
 import type { Graph } from "@/lib/flux/graph/build";
 import { GRAPH_KINDS, graphOf } from "@/lib/flux/graph/graph";
 import { isLayerId } from "@/lib/flux/graph/node";
 import { type NodeStatus, troubleInStatus, troubleOf } from "@/lib/flux/graph/status";
 import { readFlux } from "@/lib/flux/model";
-import { derived } from "@/lib/store/derived";
+import { derived, reusing } from "@/lib/store/derived";
 import { index } from "@/lib/store/indexes";
 import { refId } from "@/lib/store/ref";
 import { type Finding, isAlarm } from "@/lib/triage/finding";
@@ -19,55 +20,74 @@ const unreadyNodes = index(GRAPH_KINDS, (object): readonly NodeStatus[] => {
   return [{ id, state, reason: ready?.status === "True" ? undefined : ready?.reason }];
 });
 
-const blockedIdsOf = derived(({ blocked }: Finding): string[] => blocked.map((victim) => refId(victim)));
+/** All that the graph shows of an alarm. */
+interface Alarm {
+  id: string;
+  title: string;
+  subject: string;
+  blocked: readonly string[];
+}
 
-function concernsOf(scene: Scene): Map<string, Concern> {
+const alarmOf = derived(({ id, title, subject, blocked }: Finding): Alarm => {
+  return { id, title, subject: refId(subject), blocked: blocked.map((victim) => refId(victim)) };
+});
+
+const reused = reusing(({ id }: Alarm) => id, isEqual);
+
+/** The least urgent first. It stays the same list while findings change only their words. */
+const alarmsOf = derived((scene: Scene) => reused(scene, triage(scene).filter(isAlarm).reverse().map(alarmOf)));
+
+const concernsOf = derived((scene: Scene): ReadonlyMap<string, Concern> => {
   const concerns = new Map<string, Concern>();
-  const alarms = triage(scene).filter(isAlarm).reverse();
+  const alarms = alarmsOf(scene);
   const { indexOf } = graphOf(scene.cluster);
-  for (const finding of alarms) {
-    const cause = [refId(finding.subject)].filter((id) => indexOf.has(id));
-    const own: Concern = {
-      role: "held",
-      finding: finding.title,
-      ...(cause.length > 0 && { blockedBy: cause }),
-    };
-    for (const id of blockedIdsOf(finding)) {
+  for (const { title, subject, blocked } of alarms) {
+    const cause = indexOf.has(subject) ? [subject] : [];
+    const own: Concern = { role: "held", finding: title, ...(cause.length > 0 && { blockedBy: cause }) };
+    for (const id of blocked) {
       const others = concerns.get(id)?.blockedBy;
       concerns.set(id, others ? { ...own, blockedBy: others.concat(cause) } : own);
     }
   }
   for (const { subject, title } of alarms)
-    concerns.set(refId(subject), { ...concerns.get(refId(subject)), role: "cause", finding: title });
+    concerns.set(subject, { ...concerns.get(subject), role: "cause", finding: title });
   return concerns;
+});
+
+/** Those that have a status even if they are ready. */
+const namedNodes = derived((scene: Scene): ReadonlyMap<string, Concern> => {
+  const { indexOf } = graphOf(scene.cluster);
+  const named = new Map<string, Concern>();
+  // A healthy source whose own spec may be old misleads nobody, and would only crowd the picture.
+  for (const [id, concern] of concernsOf(scene))
+    if ((concern.role === "cause" || isLayerId(id)) && indexOf.has(id)) named.set(id, concern);
+  return named;
+});
+
+function withConcern(status: NodeStatus, concern: Concern | undefined): NodeStatus {
+  return concern ? extended(status, concern) : status;
 }
 
 export const statusesOf = derived((scene: Scene): NodeStatus[] => {
   const concerns = concernsOf(scene);
-  const statuses = unreadyNodes.all(scene.cluster).map((status) => {
-    const concern = concerns.get(status.id);
-    if (!concern) return status;
-    concerns.delete(status.id);
-    return extended(status, concern);
-  });
-  const { indexOf } = graphOf(scene.cluster);
-  for (const [id, concern] of concerns) {
-    // A healthy source whose own spec may be old misleads nobody, and would only crowd the picture.
-    const isWorthSaying = concern.role === "cause" || isLayerId(id);
-    if (isWorthSaying && indexOf.has(id)) statuses.push({ id, state: "ready", ...concern });
-  }
+  const statuses = unreadyNodes.all(scene.cluster).map((one) => withConcern(one, concerns.get(one.id)));
+  const unready = new Set(statuses.map(({ id }) => id));
+  for (const [id, concern] of namedNodes(scene))
+    if (!unready.has(id)) statuses.push({ id, state: "ready", ...concern });
   return statuses;
 });
 
-const wronglyDeclared = derived(
-  ({ nodes }: Graph) => new Set(nodes.filter((node) => troubleOf(node, undefined) > 0).map(({ id }) => id)),
+const wronglyDeclared = derived(({ nodes }: Graph) =>
+  nodes.filter((node) => troubleOf(node, undefined) > 0).map(({ id }) => id),
 );
 
 /** The same figure as the screen's "Only broken". */
-export function countBroken(scene: Scene): number {
-  const declared = wronglyDeclared(graphOf(scene.cluster));
-  const others = statusesOf(scene).filter(
-    (status) => troubleInStatus(status) > 0 && !declared.has(status.id),
-  );
-  return declared.size + others.length;
-}
+export const countBroken = derived((scene: Scene): number => {
+  const [named, concerns] = [namedNodes(scene), concernsOf(scene)];
+  const others = new Set(wronglyDeclared(graphOf(scene.cluster)).filter((id) => !named.has(id)));
+  for (const status of unreadyNodes.all(scene.cluster)) {
+    const { id } = status;
+    if (!named.has(id) && troubleInStatus(withConcern(status, concerns.get(id))) > 0) others.add(id);
+  }
+  return named.size + others.size;
+});

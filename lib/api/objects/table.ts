@@ -9,7 +9,7 @@ import { FLUX_KINDS } from "@/lib/flux/kinds";
 import { type FluxObject, readFlux } from "@/lib/flux/model";
 import { FLUX_STATES, type FluxState } from "@/lib/flux/state";
 import type { Cluster } from "@/lib/store/cluster";
-import { derivedEach } from "@/lib/store/derived";
+import { derivedEach } from "@/lib/store/each";
 import type { KubeObject, Ref } from "@/lib/store/object";
 import { refId } from "@/lib/store/ref";
 import { isAlarm } from "@/lib/triage/finding";

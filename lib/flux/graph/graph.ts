@@ -1,7 +1,8 @@
 import { LAYER_KINDS, SOURCE_KINDS } from "@/lib/flux/kinds";
 import { type FluxObject, fluxObjects, readFlux } from "@/lib/flux/model";
 import type { Cluster } from "@/lib/store/cluster";
-import { derived, derivedEach, derivedInSteps } from "@/lib/store/derived";
+import { derived, derivedInSteps } from "@/lib/store/derived";
+import { derivedEach } from "@/lib/store/each";
 import { index } from "@/lib/store/indexes";
 import { KINDS } from "@/lib/store/kinds";
 import type { KubeObject } from "@/lib/store/object";

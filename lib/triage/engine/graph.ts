@@ -1,5 +1,4 @@
-import { append, joined, NOTHING } from "@/lib/base/collections";
-import type { Cluster } from "@/lib/store/cluster";
+import { append } from "@/lib/base/collections";
 import type { Ref } from "@/lib/store/object";
 import { refId } from "@/lib/store/ref";
 import { CAUSES } from "@/lib/triage/catalogue";
@@ -28,6 +27,9 @@ export const isBlocking = ({ role, passing }: Fault): boolean => role !== "notic
 const isRoutine = ({ onlyIfBlocking, passing }: Fault): boolean =>
   onlyIfBlocking === true && passing === true;
 
+/** It makes no node of its own. */
+export const isIdle = (signal: Signal): boolean => "subject" in signal && isRoutine(signal) && !signal.shared;
+
 /** Whether those that only miss changes need a reconcile once it is fixed. Even a passing fault lists them then. */
 export const needsCatchUp = (fault: Fault): boolean =>
   CAUSES[fault.code].withholdsChanges === true && !isRoutine(fault);
@@ -51,15 +53,10 @@ function addFault({ faults }: Node, fault: Fault): void {
 
 export class Graph {
   readonly nodes = new Map<string, Node>();
-  private readonly quietHolds = new Map<string, Hold[]>();
+  /** By their holder's id. */
+  readonly quietHolds = new Map<string, Hold[]>();
+  readonly onRequest: QuietHolds[] = [];
   private readonly routine: Fault[] = [];
-  private readonly onRequest: QuietHolds[] = [];
-
-  quietHoldsIn(cluster: Cluster): (holder: Ref) => Hold[] {
-    const finders = this.onRequest.map(({ heldBy }) => heldBy(cluster));
-    return (holder) =>
-      joined([this.quietHolds.get(refId(holder)) ?? NOTHING, ...finders.map((find) => find(holder))]);
-  }
 
   /** Call it once every signal is in. */
   admitRoutine(): void {
@@ -71,7 +68,7 @@ export class Graph {
 
   add(signal: Signal): void {
     if ("subject" in signal) {
-      if (isRoutine(signal) && !signal.shared) this.routine.push(signal);
+      if (isIdle(signal)) this.routine.push(signal);
       else addFault(this.nodeOf(signal.subject), signal);
     } else if ("heldBy" in signal) {
       this.onRequest.push(signal);

@@ -5,6 +5,7 @@ import { refName } from "@/lib/store/ref";
 import { covers, FULL_SCOPE } from "@/lib/store/scope";
 import { type Fault, passingIf, symptom } from "@/lib/triage/signals";
 import type { Graph, Link } from "./graph";
+import { derived } from "@/lib/store/derived";
 
 /** It repeats only what the victim itself says, so nothing hidden can get into it. */
 function heldOutOfSight(cluster: Cluster, { victim: node, by, hold: { text } }: Link): Fault {
@@ -36,10 +37,14 @@ function isHidden(cluster: Cluster, ref: Ref): boolean {
     : cluster.presenceOf(ref) === "hidden";
 }
 
+const seesAll = derived(
+  (cluster: Cluster): boolean =>
+    cluster.scope.key === FULL_SCOPE.key && cluster.kinds().every((kind) => cluster.isWatched(kind)),
+);
+
 /** Ends each chain that leaves the viewer's scope with a fault that says so. */
 export function markHidden(graph: Graph, cluster: Cluster): void {
-  if (cluster.scope.key === FULL_SCOPE.key && cluster.kinds().every((kind) => cluster.isWatched(kind)))
-    return;
+  if (seesAll(cluster)) return;
   for (const node of graph.nodes.values()) {
     const link = node.heldBy.find(({ by }) => isHidden(cluster, by.ref));
     if (!link || node.faults.some((fault) => fault.role === "symptom")) continue;

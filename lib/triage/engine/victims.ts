@@ -13,11 +13,25 @@ export interface Reached {
   from?: Reached;
   distance: number;
   quiet: boolean;
+  /** It has a blocking fault of its own that nothing else explains. */
+  isRoot: boolean;
   rootsPassed: number;
 }
 
 // What lies behind another root is listed there as well. Without a limit, a chain of roots would cost its square.
 const MOST_ROOTS_PASSED = 8;
+
+/** One part's graph, with its roots. */
+export interface Rooted {
+  graph: Graph;
+  roots: ReadonlyMap<Node, readonly Fault[]>;
+}
+
+/** What a walk needs of the other parts, which only quiet holds lead to. */
+export interface Beyond {
+  partsAbout: (id: string) => readonly Rooted[];
+  quietHoldsBy: (holder: Ref) => Hold[];
+}
 
 const NONE: readonly never[] = [];
 
@@ -27,9 +41,8 @@ export class VictimWalk {
   private readonly quietHolds = new Map<string, readonly Hold[]>();
 
   constructor(
-    private readonly graph: Graph,
-    private readonly roots: ReadonlyMap<Node, readonly Fault[]>,
-    private readonly findQuietHolds: (holder: Ref) => Hold[],
+    private readonly own: Rooted,
+    private readonly beyond: Beyond,
   ) {}
 
   /** Those that show it come first, nearest first; then those that only miss changes. */
@@ -37,12 +50,14 @@ export class VictimWalk {
     const reached: Reached[] = [];
     const seen = new Set([root.id]);
     const take = (id: string, hold: Hold, from: Reached | undefined): void => {
+      if (seen.has(id)) return;
+      const isRoot = this.isRoot(id);
       // What ends by itself does not release an object that has a cause of its own.
-      if (seen.has(id) || (fault.passing && this.isRoot(id))) return;
+      if (fault.passing && isRoot) return;
       seen.add(id);
-      const passed = (from?.rootsPassed ?? 0) + (this.isRoot(id) ? 1 : 0);
+      const rootsPassed = (from?.rootsPassed ?? 0) + Number(isRoot);
       const distance = (from?.distance ?? 0) + 1;
-      reached.push({ id, hold, from, distance, quiet: hold.quiet !== undefined, rootsPassed: passed });
+      reached.push({ id, hold, from, distance, quiet: hold.quiet !== undefined, isRoot, rootsPassed });
     };
 
     for (const { hold, victim } of this.linksBy(root)) {
@@ -51,7 +66,7 @@ export class VictimWalk {
     }
     // Both loops also visit what is added while they run.
     yield* mapInSteps(reached, (step) => {
-      const node = this.graph.nodes.get(step.id);
+      const node = this.own.graph.nodes.get(step.id);
       if (!node || step.rootsPassed >= MOST_ROOTS_PASSED) return;
       for (const { hold, victim } of this.linksBy(node))
         if (!hold.only || this.leadsToSymptom(hold, node)) take(victim.id, hold, step);
@@ -78,7 +93,7 @@ export class VictimWalk {
     yield* mapInSteps(victims, (victim) => {
       const { id, from, hold, quiet } = victim;
       if (quiet || (from && !witnesses.has(from))) return;
-      const links = this.graph.nodes.get(id)?.heldBy ?? NONE;
+      const links = this.own.graph.nodes.get(id)?.heldBy ?? NONE;
       if (links.length === 0 || links.some(({ by }) => by !== links[0]?.by)) return;
       const own = this.symptomsOf(id).filter(({ evidence }) =>
         evidence.some(({ text }) => text.trim() === hold.text.trim()),
@@ -90,7 +105,7 @@ export class VictimWalk {
 
   /** Whether anyone would miss a victim. One whose own faults matter only if they block is a mere link. */
   matters({ id }: Reached): boolean {
-    const faults = this.graph.nodes.get(id)?.faults ?? [];
+    const faults = this.partOf(id).graph.nodes.get(id)?.faults ?? NONE;
     return (
       faults.length === 0 ||
       faults.some(
@@ -101,8 +116,8 @@ export class VictimWalk {
   }
 
   private symptomsOf(id: string): readonly Fault[] {
-    const node = this.graph.nodes.get(id);
-    const standing = node && this.roots.get(node);
+    const node = this.own.graph.nodes.get(id);
+    const standing = node && this.own.roots.get(node);
     return node?.faults.filter((fault) => !standing?.includes(fault)) ?? NONE;
   }
 
@@ -111,8 +126,13 @@ export class VictimWalk {
   }
 
   private isRoot(id: string): boolean {
-    const node = this.graph.nodes.get(id);
-    return node !== undefined && this.roots.get(node)?.some(isBlocking) === true;
+    const { graph, roots } = this.partOf(id);
+    const node = graph.nodes.get(id);
+    return node !== undefined && roots.get(node)?.some(isBlocking) === true;
+  }
+
+  private partOf(id: string): Rooted {
+    return this.own.graph.nodes.has(id) ? this.own : (this.beyond.partsAbout(id)[0] ?? this.own);
   }
 
   private linksBy(node: Node): readonly Link[] {
@@ -124,7 +144,8 @@ export class VictimWalk {
   private quietHoldsBy(id: string, holder: Ref): readonly Hold[] {
     let holds = this.quietHolds.get(id);
     if (!holds) {
-      holds = this.findQuietHolds(holder).sort((left, right) =>
+      const given = this.partOf(id).graph.quietHolds.get(id) ?? NONE;
+      holds = [...given, ...this.beyond.quietHoldsBy(holder)].sort((left, right) =>
         compareText(refId(left.victim), refId(right.victim)),
       );
       this.quietHolds.set(id, holds);

@@ -22,7 +22,8 @@ import type { Rule } from "@/lib/triage/rule";
 import type { Scene } from "@/lib/triage/scene";
 import { awaits, type Details, passingIf, type Signal, symptom } from "@/lib/triage/signals";
 import { summarize } from "@/lib/triage/summarize";
-import { derived, derivedEach } from "@/lib/store/derived";
+import { derived } from "@/lib/store/derived";
+import { derivedEach } from "@/lib/store/each";
 
 // Many objects that cannot reach many hosts are one fault of the cluster, not one of each host.
 

@@ -1,11 +1,11 @@
-import { groupBy } from "@/lib/base/collections";
+import { groupBy, NOTHING } from "@/lib/base/collections";
 import { listAt, textAt } from "@/lib/base/fields";
 import { formatAge, isWithin, latest } from "@/lib/base/time";
 import { listInWords } from "@/lib/base/words";
 import { type Controller, controllerOf, selects } from "@/lib/flux/controllers";
 import { unsettledObjects } from "@/lib/flux/failure";
-import { isOperatorLayer } from "@/lib/flux/kinds";
-import { findFlux, type FluxObject } from "@/lib/flux/model";
+import { isOperatorLayer, LAYER_KINDS } from "@/lib/flux/kinds";
+import { findFlux, type FluxObject, readFlux } from "@/lib/flux/model";
 import { countsAsReady, isCheckingHealth, layersBehindSource, upstreamOf } from "@/lib/flux/progress";
 import { kubectl } from "@/lib/kube/kubectl";
 import { createdAt, writtenAt } from "@/lib/kube/times";
@@ -19,14 +19,17 @@ import type { Rule } from "@/lib/triage/rule";
 import type { Scene } from "@/lib/triage/scene";
 import { held, symptom } from "@/lib/triage/signals";
 import { unreadyWorkload } from "@/lib/triage/workloads/unready";
+import { index } from "@/lib/store/indexes";
 
 const DEFAULT_WORKERS = 4;
 
+const checkingLayers = index(LAYER_KINDS, (object) => {
+  const layer = readFlux(object);
+  return layer.state !== "ready" && !isOperatorLayer(layer.ref) && isCheckingHealth(layer) ? [layer] : NOTHING;
+}).all;
+
 const busyLayers = derived((cluster: Cluster) =>
-  groupBy(
-    unsettledObjects(cluster).filter((layer) => !isOperatorLayer(layer.ref) && isCheckingHealth(layer)),
-    ({ object }) => controllerOf(cluster, object),
-  ),
+  groupBy(checkingLayers(cluster), ({ object }) => controllerOf(cluster, object)),
 );
 
 /** What has a new revision, spec or dependency to act on, and has not had its turn. */

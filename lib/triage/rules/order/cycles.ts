@@ -1,4 +1,4 @@
-import { groupBy } from "@/lib/base/collections";
+import { append, groupBy, joined, NOTHING } from "@/lib/base/collections";
 import { componentsFrom } from "@/lib/base/graph";
 import { earliest } from "@/lib/base/time";
 import { compareText, listInWords } from "@/lib/base/words";
@@ -8,7 +8,8 @@ import { isLayer, isOperatorLayer } from "@/lib/flux/kinds";
 import { findFlux, type FluxObject } from "@/lib/flux/model";
 import { countsAsReady, hasReadyExpression, isCheckingHealth } from "@/lib/flux/progress";
 import type { Cluster } from "@/lib/store/cluster";
-import { derived, derivedEach } from "@/lib/store/derived";
+import { derived } from "@/lib/store/derived";
+import { derivedEach } from "@/lib/store/each";
 import { named, refName } from "@/lib/store/ref";
 import { deliverSpec } from "@/lib/triage/fixes";
 import { namedUnhealthy, unreadyChecked } from "@/lib/triage/links/health-checks";
@@ -23,7 +24,7 @@ interface Wait {
 
 const MOST_EVIDENCE = 20;
 
-const allWaits = derivedEach(unsettledObjects, (cluster: Cluster, from): Wait[] => {
+function waitsOf(cluster: Cluster, from: FluxObject): Wait[] {
   if (from.suspended || from.state === "deleting" || !isLayer(from.ref)) return [];
   const dependencies = from.dependsOn
     .filter((ref) => !hasReadyExpression(from, ref) || from.ready?.message.includes(`'${refName(ref)}'`))
@@ -38,6 +39,18 @@ const allWaits = derivedEach(unsettledObjects, (cluster: Cluster, from): Wait[] 
     ...dependencies.map((to) => ({ from, to, inHealthCheck: false })),
     ...checked.map((to) => ({ from, to, inHealthCheck: true })),
   ];
+}
+
+/** The ids of waiter and awaited, in turn. The list stays the same while statuses change only their words. */
+const waitingIds = derivedEach(unsettledObjects, (cluster: Cluster, from) =>
+  waitsOf(cluster, from).flatMap(({ to }) => [from.id, to.id]),
+);
+
+const idsInCircles = derived((cluster: Cluster): readonly string[] => {
+  const awaited = new Map<string, string[]>();
+  waitingIds(cluster).forEach((id, at, ids) => at % 2 === 1 && append(awaited, ids[at - 1] ?? "", id));
+  const components = componentsFrom(awaited.keys(), (id) => awaited.get(id) ?? NOTHING);
+  return joined(components.filter(([id = "", other]) => other ?? awaited.get(id)?.includes(id)));
 });
 
 const waitInWords = ({ to, inHealthCheck }: Wait): string =>
@@ -100,9 +113,11 @@ function faultOf(
 }
 
 /** No status ever shows a cycle: each member only says that it waits. */
-export const cycles = derived(({ cluster }: Scene): Signal[] => [
-  ...circlesAmong(cluster, allWaits(cluster)),
-]);
+export function cycles({ cluster }: Scene): Iterable<Signal> {
+  const ids = new Set(idsInCircles(cluster));
+  const members = ids.size > 0 ? unsettledObjects(cluster).filter(({ id }) => ids.has(id)) : NOTHING;
+  return circlesAmong(cluster, members.flatMap((member) => waitsOf(cluster, member)));
+}
 
 function* circlesAmong(cluster: Cluster, all: readonly Wait[]): Iterable<Signal> {
   const waits = groupBy(all, ({ from }) => from);

@@ -1,4 +1,4 @@
-import { groupBy } from "@/lib/base/collections";
+import { NOTHING } from "@/lib/base/collections";
 import { listAt, textAt } from "@/lib/base/fields";
 import { componentsFrom } from "@/lib/base/graph";
 import { unsettledObjects } from "@/lib/flux/failure";
@@ -11,7 +11,8 @@ import { index } from "@/lib/store/indexes";
 import type { Ref } from "@/lib/store/object";
 import { refId, sameRef } from "@/lib/store/ref";
 import { type Hold, missesChanges, missesOwnChanges, onRequest } from "@/lib/triage/signals";
-import { derivedEach } from "@/lib/store/derived";
+import { derivedEach } from "@/lib/store/each";
+import { filed } from "@/lib/store/filed";
 
 // None of these victims shows anything. These holds count only where they lead to a root.
 
@@ -83,27 +84,32 @@ const stillDelivering = derivedEach(unsettledObjects, (cluster: Cluster, layer) 
   isLayer(layer.ref) && hasApplied(cluster, layer) ? [layer] : [],
 );
 
+const deliveringAs = filed(stillDelivering, ({ id }) => [id]);
+const deliveringFrom = filed(stillDelivering, ({ chart, source }) => (source ? [refId(chart ?? source)] : []));
+
 /** The readers of a source, the children of a layer and the dependants of one, while it gives them nothing new. */
 export const missedChanges = onRequest((cluster) => {
   const isShut = gatesIn(cluster);
-  const delivering = stillDelivering(cluster);
-  const ids = new Set(delivering.map(({ id }) => id));
-  const bySource = groupBy(delivering, ({ chart, source }) => source && refId(chart ?? source));
+  // Built here, where the work can be broken off.
+  tiesByHolder.at(cluster, "");
+  deliveringAs(cluster, "");
+  const isDelivering = (holder: Ref): boolean => deliveringAs(cluster, refId(holder)).length > 0;
   const tiesTo = (holder: Ref): ReturnType<typeof tiesByHolder.at> => tiesByHolder.at(cluster, refId(holder));
   // A release writes its HelmChart first of all, however it fails afterwards.
   const isKeptCurrent = ({ victim, by }: Hold): boolean => {
     const release = victim.kind === "HelmChart" ? findFlux(cluster, by) : undefined;
     return release?.chart !== undefined && sameRef(release.chart, victim) && !release.suspended;
   };
-  return (holder) => [
-    ...tiesTo(holder)
-      .filter(({ tie }) =>
-        tie === "depends-on" ? isShut(holder) : tie === "reads" || !ids.has(refId(holder)),
-      )
-      .map(({ hold }) => hold)
-      .filter((hold) => !isKeptCurrent(hold)),
-    ...(bySource.get(refId(holder)) ?? []).flatMap(({ ref }) =>
-      tiesTo(ref).flatMap(({ tie, hold }) => (tie === "applied-by" ? { ...hold, by: holder } : [])),
-    ),
-  ];
+  return (holder) => {
+    const ties = tiesTo(holder);
+    return [
+      ...ties
+        .filter(({ tie }) => (tie === "depends-on" ? isShut(holder) : tie === "reads" || !isDelivering(holder)))
+        .map(({ hold }) => hold)
+        .filter((hold) => !isKeptCurrent(hold)),
+      ...(isLayer(holder) ? NOTHING : deliveringFrom(cluster, refId(holder))).flatMap(({ ref }) =>
+        tiesTo(ref).flatMap(({ tie, hold }) => (tie === "applied-by" ? { ...hold, by: holder } : [])),
+      ),
+    ];
+  };
 });

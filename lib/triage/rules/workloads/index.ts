@@ -14,7 +14,7 @@ import { type Hold, onlyIfBlocking, probablyHeld, type Signal } from "@/lib/tria
 import { bystander } from "@/lib/triage/workloads/account";
 import { claimFault } from "@/lib/triage/workloads/claims";
 import { unreadyByOwner, type UnreadyWorkload, unreadyWorkloads } from "@/lib/triage/workloads/unready";
-import { derivedEach } from "@/lib/store/derived";
+import { derivedEach } from "@/lib/store/each";
 
 /** Sluice is about reconciles: a workload that nothing waits for is news only if Flux deploys it. */
 function isNews({ cluster }: Scene, { ref, object, layer, overdue, fault }: UnreadyWorkload): boolean {

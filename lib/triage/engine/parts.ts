@@ -1,0 +1,90 @@
+import { NOTHING, sameItems } from "@/lib/base/collections";
+import { carriedOver, differenceOf } from "@/lib/base/difference";
+import { MultiMap } from "@/lib/base/multi-map";
+import { mayInterrupt, refuseIfInterrupted } from "@/lib/store/interrupt";
+import { refId } from "@/lib/store/ref";
+import type { Signal } from "@/lib/triage/signals";
+import { isIdle } from "./graph";
+
+/** Signals that hang together through holds and shared causes, in the order of the rules. No other has a say in their roots. */
+export type Part = readonly Signal[];
+
+interface Placed {
+  signal: Signal;
+  rule: number;
+  place: number;
+  part: Part | undefined;
+}
+
+/** Signals with a key in common are in one part. A quiet hold explains nothing, so it does not join its victim. */
+function keysOf(signal: Signal): string[] {
+  if ("heldBy" in signal) return [""];
+  if ("victim" in signal) return signal.quiet ? [refId(signal.by)] : [refId(signal.by), refId(signal.victim)];
+  const { subject, code, shared } = signal;
+  return shared
+    ? [refId(subject), `${code} ${shared.key}`, refId(shared.subject ?? subject)]
+    : [refId(subject)];
+}
+
+/** Keeps one viewer's signals in parts. A part that no change has reached stays the same list. */
+export class Partition {
+  private readonly rules: { signals: readonly Signal[]; placed: readonly Placed[] }[] = [];
+  private readonly byKey = new MultiMap<string, Placed>();
+  private readonly parts = new Set<Part>();
+  /** Where parts have yet to be found, since `follow` may be broken off. */
+  private readonly due = new Set<string>();
+
+  follow(signalsByRule: readonly (readonly Signal[])[]): Part[] {
+    refuseIfInterrupted();
+    signalsByRule.forEach((signals, rule) => this.take(signals, rule));
+    for (const key of this.due) {
+      this.gatherFrom(key);
+      mayInterrupt();
+    }
+    return [...this.parts];
+  }
+
+  private take(signals: readonly Signal[], rule: number): void {
+    const last = this.rules[rule] ?? { signals: NOTHING, placed: NOTHING };
+    if (sameItems(signals, last.signals)) return;
+    const difference = differenceOf(last.signals, signals);
+    for (const at of difference.gone) this.file(last.placed[at], "delete");
+    const placed = carriedOver(last.placed, difference, signals, (signal): Placed => {
+      const made = { signal, rule, place: 0, part: undefined };
+      this.file(made, "add");
+      return made;
+    });
+    placed.forEach((one, place) => (one.place = place));
+    this.rules[rule] = { signals, placed };
+    mayInterrupt();
+  }
+
+  private file(placed: Placed | undefined, change: "add" | "delete"): void {
+    if (!placed) return;
+    if (placed.part) this.parts.delete(placed.part);
+    for (const key of keysOf(placed.signal)) {
+      this.byKey[change](key, placed);
+      this.due.add(key);
+    }
+  }
+
+  private gatherFrom(first: string): void {
+    const [keys, found] = [new Set([first]), new Set<Placed>()];
+    // It also visits the keys that are added while it runs.
+    for (const key of keys) {
+      this.due.delete(key);
+      for (const placed of this.byKey.get(key)) {
+        if (found.has(placed)) continue;
+        found.add(placed);
+        for (const other of keysOf(placed.signal)) keys.add(other);
+      }
+    }
+    const members = [...found].sort((left, right) => left.rule - right.rule || left.place - right.place);
+    const part = members.map(({ signal }) => signal);
+    for (const member of members) {
+      if (member.part) this.parts.delete(member.part);
+      member.part = part;
+    }
+    if (!part.every(isIdle)) this.parts.add(part);
+  }
+}
