@@ -12,6 +12,14 @@ export class MultiMap<Key, Value> {
     return values ? [...values] : NOTHING;
   }
 
+  isEmpty(): boolean {
+    return this.single.size + this.shared.size === 0;
+  }
+
+  has(key: Key): boolean {
+    return this.single.has(key) || this.shared.has(key);
+  }
+
   sharedKeys(): Key[] {
     return [...this.shared.keys()];
   }

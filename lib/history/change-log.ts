@@ -19,10 +19,9 @@ export function changesFrom(before: Cluster, after: Cluster, at: number): Change
   return [...after.tables].flatMap(([id, table]) => {
     const earlier = before.tables.get(id);
     if (earlier?.status.state !== "synced") return [];
-    return writesBetween(table, earlier).flatMap(({ namespace, name, object }) => {
-      const previous = earlier.buckets.get(namespace)?.get(name);
-      return previous && object ? changesBetween(previous, object, formatTime(at)) : [];
-    });
+    return writesBetween(table, earlier).flatMap(({ object, previous }) =>
+      previous && object ? changesBetween(previous, object, formatTime(at)) : [],
+    );
   });
 }
 

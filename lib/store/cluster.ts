@@ -42,7 +42,7 @@ const journalOf = derived<object, Journal>(() => new Journal());
  */
 export class Cluster {
   readonly [TRACKING]: Tracking<Cluster>;
-  private stamp?: Stamp & { journal: Journal };
+  private stamp?: Stamp;
 
   constructor(
     private readonly held: ReadonlyMap<string, Table>,
@@ -59,9 +59,9 @@ export class Cluster {
   }
 
   private static readonly stampOf = (real: Cluster): Stamp => {
-    const stamp = (real.stamp ??= { journal: journalOf(real[TRACKING].workspace), count: 0 });
-    stamp.count = stamp.journal.follow(real.held, real.rights);
-    return stamp;
+    real.stamp ??= { journal: journalOf(real[TRACKING].workspace) };
+    real.stamp.journal.follow(real.held, real.rights);
+    return real.stamp;
   };
 
   /** Every read goes through here, so that `derived` can note it. */

@@ -75,20 +75,6 @@ export function derivedInSteps<Source extends object, Value>(
   };
 }
 
-/** Looks into a derived map. Whoever asks is worked out again when that entry changes, and not when another does. */
-export function entryIn<Source extends object, Key, Value>(
-  mapOf: (source: Source) => ReadonlyMap<Key, Value>,
-): (source: Source, key: Key) => Value | undefined {
-  const askFor =
-    (key: Key) =>
-    (source: Source): Value | undefined =>
-      mapOf(source).get(key);
-  return (source, key) => {
-    const ask = trackingOf(source)?.ask;
-    return ask ? ask(askFor(key)) : mapOf(source).get(key);
-  };
-}
-
 /**
  * For items that are made anew each time: gives back the last one of the same key in place of each that is alike, so
  * that what was derived from it is found again.

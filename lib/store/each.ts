@@ -1,11 +1,12 @@
 import { joined, NOTHING, sameItems } from "@/lib/base/collections";
 import { derived } from "./derived";
 import { refuseIfInterrupted } from "./interrupt";
-import type { Slot } from "./outcome";
+import type { Slot, Stamp } from "./outcome";
 import { AN_ITEM, observed, observedInSteps, refreshed, type WorkOut } from "./refresh";
 import type { Steps } from "./steps";
-import { clusterOf, isObject, isTrackable, type Tracking, trackingOf } from "./tracking";
-import { type Pass, type Watch, Watchlist } from "./watchlist";
+import { clusterOf, isObject, type Tracking, trackingOf } from "./tracking";
+import { type Version, type Watched, Watchlist } from "./watchlist";
+import { carriedOver, differenceOf } from "@/lib/base/difference";
 
 /**
  * `itemsOf(source).flatMap(derive)`, where each item is worked out again only when what it read has changed. Use it
@@ -26,90 +27,86 @@ export function derivedEachInSteps<Source extends object, Item extends object, V
   return eachOf(itemsOf, observedInSteps(derive));
 }
 
+interface Entry<Source, Item, Value> extends Slot<Source, readonly Value[]>, Watched {
+  item: Item;
+  values: readonly Value[];
+}
+
+// Many lists of results follow one list of items.
+const sharedDifference = derived((after: readonly object[], before: readonly object[]) => differenceOf(before, after));
+
+/** One list's results in one viewer's cluster. It can be broken off anywhere, and goes on for any version. */
+class Results<Source extends object, Item extends object, Value> {
+  /** The version that `values` are those of. */
+  checked?: Stamp;
+  values: readonly Value[] = NOTHING;
+  private items: readonly Item[] = NOTHING;
+  private entries: readonly Entry<Source, Item, Value>[] = NOTHING;
+  private readonly watchlist = new Watchlist<Entry<Source, Item, Value>>();
+  private mayDiffer = false;
+
+  constructor(private readonly workOut: WorkOut<Source, readonly Value[], [Item]>) {}
+
+  follow(items: readonly Item[], source: Source, tracking: Tracking<Source>): void {
+    const { watchlist, workOut } = this;
+    const version = versionOf(source, tracking);
+    this.checked = undefined;
+    if (items !== this.items) this.take(items, version);
+    watchlist.review(this.entries, version);
+    for (const entry of watchlist.due) {
+      const values = refreshed(entry, workOut, source, [entry.item], AN_ITEM, tracking);
+      watchlist.watch(entry, entry.outcome?.readings ?? NOTHING, version);
+      this.mayDiffer ||= !sameItems(values, entry.values);
+      entry.values = values.length > 0 ? values : NOTHING;
+    }
+    if (this.mayDiffer) {
+      const values = joined(this.entries.map((entry) => entry.values));
+      if (!sameItems(values, this.values)) this.values = values;
+    }
+    this.mayDiffer = false;
+    this.checked = version.stamp;
+  }
+
+  private take(items: readonly Item[], version: Version): void {
+    const { watchlist } = this;
+    const difference = this.items.length > 0 ? sharedDifference(items, this.items) : differenceOf(NOTHING, items);
+    const gone = new Map<Item, Entry<Source, Item, Value>>();
+    for (const entry of difference.gone.flatMap((at) => this.entries[at] ?? NOTHING)) {
+      watchlist.watch(entry, NOTHING, version);
+      this.mayDiffer ||= entry.values.length > 0;
+      gone.set(entry.item, entry);
+    }
+    this.entries = carriedOver(this.entries, difference, items, (item) => {
+      // It may only have moved.
+      const entry = { item, outcome: gone.get(item)?.outcome, values: NOTHING, watch: NOTHING };
+      watchlist.due.add(entry);
+      return entry;
+    });
+    this.items = items;
+  }
+}
+
+function versionOf<Source extends object>(given: Source, tracking: Tracking<Source>): Version {
+  const inner = clusterOf(given);
+  const cluster = isObject(inner) ? inner : given;
+  const stamp = tracking.stampOf(given);
+  return { given, cluster, stamp, clusterStamp: trackingOf(cluster)?.stampOf(cluster) ?? stamp };
+}
+
 function eachOf<Source extends object, Item extends object, Value>(
   itemsOf: (source: Source) => readonly Item[],
   workOut: WorkOut<Source, readonly Value[], [Item]>,
 ): (source: Source) => readonly Value[] {
-  /** One pass over the items, with each item's values and watch at its index. */
-  interface Run extends Pass {
-    items: readonly Item[];
-    parts: (readonly Value[])[];
-    watches: Watch[];
-    values: readonly Value[];
-  }
-  interface Kept {
-    slots: WeakMap<Item, Slot<Source, readonly Value[]>>;
-    watchlist: Watchlist;
-    passes: number;
-    last?: Run;
-    /** One that was broken off. */
-    begun?: Run;
-  }
-  const keptFor = derived<object, Kept>(() => ({
-    slots: new WeakMap(),
-    watchlist: new Watchlist(),
-    passes: 0,
-  }));
-
-  function complete(run: Run, kept: Kept, source: Source, tracking: Tracking<Source>): Run {
-    const { slots, watchlist, last } = kept;
-    const { items, parts, watches } = run;
-    const cluster = isTrackable(source) ? source : clusterOf(source);
-    const sources = { given: source, cluster: isObject(cluster) ? cluster : source };
-    const isStill = (watch: Watch | undefined): watch is Watch =>
-      watch !== undefined && last !== undefined && watchlist.isStill(watch, last, run, sources);
-    if (items === last?.items && parts.length === 0 && last.watches.every(isStill))
-      return { ...last, number: run.number, checked: run.checked, count: run.count };
-    const placeOf = placesIn(last?.items ?? NOTHING, parts.length);
-    for (let item = items[parts.length]; item; item = items[parts.length]) {
-      const at = placeOf(item, slots);
-      let part = at === undefined ? undefined : last?.parts[at];
-      let watch = at === undefined ? undefined : last?.watches[at];
-      if (!part || !isStill(watch)) {
-        const slot = slots.get(item) ?? { outcome: undefined };
-        slots.set(item, slot);
-        part = refreshed(slot, workOut, source, [item], AN_ITEM, tracking, run.checked);
-        watch = watchlist.watchOf(slot.outcome?.readings ?? NOTHING, run, sources);
-      }
-      parts.push(part);
-      watches.push(watch);
-    }
-    const values = joined(parts);
-    return { ...run, values: last && sameItems(last.values, values) ? last.values : values };
-  }
-
-  function allFor(source: Source): readonly Value[] {
+  const resultsIn = derived<object, Results<Source, Item, Value>>(() => new Results(workOut));
+  return function allFor(source): readonly Value[] {
     const tracking = trackingOf(source);
     if (!tracking) return itemsOf(source).flatMap((item) => workOut(source, [item], undefined).value);
     if (tracking.ask) return tracking.ask(allFor, allFor);
-    const kept = keptFor(tracking.workspace);
-    const checked = tracking.stampOf(source);
-    if (kept.last?.checked === checked) return kept.last.values;
-    refuseIfInterrupted();
-    const { count } = checked;
-    const items = itemsOf(source);
-    if (kept.begun?.checked !== checked)
-      kept.begun = { number: ++kept.passes, checked, count, items, parts: [], watches: [], values: NOTHING };
-    kept.last = complete(kept.begun, kept, source, tracking);
-    kept.begun = undefined;
-    return kept.last.values;
-  }
-  return allFor;
-}
-
-/** Finds the items of a list in an earlier one. Most come right after the same item, which spares looking them up. */
-function placesIn<Item extends object>(
-  earlier: readonly Item[],
-  next: number,
-): (item: Item, everSeen: Pick<WeakSet<Item>, "has">) => number | undefined {
-  let places: Map<Item, number> | undefined;
-  return (item, everSeen) => {
-    if (earlier[next] === item) return next++;
-    if (earlier[next + 1] === item) return (next += 2) - 1;
-    if (!everSeen.has(item)) return undefined;
-    const at = (places ??= new Map(earlier.map((one, index) => [one, index]))).get(item);
-    if (at !== undefined) next = at + 1;
-    return at;
+    const results = resultsIn(tracking.workspace);
+    if (results.checked !== tracking.stampOf(source)) {
+      refuseIfInterrupted();
+      results.follow(itemsOf(source), source, tracking);
+    }
+    return results.values;
   };
 }
-

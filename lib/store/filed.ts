@@ -3,14 +3,16 @@ import { differenceOf } from "@/lib/base/difference";
 import { MultiMap } from "@/lib/base/multi-map";
 import { derived } from "./derived";
 import { mayInterrupt, refuseIfInterrupted } from "./interrupt";
-import { cellOfKey } from "./journal";
-import type { Stamp } from "./outcome";
+import { cellOfKey, type Journal } from "./journal";
+import { isSame, type Stamp } from "./outcome";
 import { clusterOf, trackingOf, workspaceOf } from "./tracking";
 
 /** One list's items by key, in one viewer's cluster. It applies the difference to the list that it last saw. */
 class Files<Item> {
   readonly byKey = new MultiMap<string, Item>();
   seen?: Stamp;
+  /** Set once there may be readers to tell of a change. */
+  private journal?: Journal;
   private items: readonly Item[] = NOTHING;
   /** What is left to do, since `follow` may be broken off. */
   private readonly due = new Map<Item, "add" | "delete">();
@@ -34,13 +36,39 @@ class Files<Item> {
     for (const [item, change] of due) {
       for (const key of this.keysOf(item)) {
         this.byKey[change](key, item);
-        stamp?.journal.touch(cellOfKey(key));
+        this.journal?.touch(cellOfKey(key));
       }
       due.delete(item);
       mayInterrupt();
     }
     this.seen = stamp;
+    this.journal = stamp?.journal;
   }
+}
+
+/** Looks into something that is kept current by `follow`, which touches the cell of each key whose answer changes. */
+function lookingInto<Source extends object, Kept extends { seen?: Stamp }, Answer>(
+  begin: () => Kept,
+  follow: (kept: Kept, real: Source, stamp: Stamp | undefined) => void,
+  answerAt: (kept: Kept, key: string) => Answer,
+): (source: Source, key: string) => Answer {
+  const keptIn = derived<object, Kept>(begin);
+  const current = (real: Source): Kept => {
+    const kept = keptIn(workspaceOf(real));
+    const stamp = trackingOf(real)?.stampOf(real);
+    if (!stamp || kept.seen !== stamp) follow(kept, real, stamp);
+    return kept;
+  };
+  const catchingUp = { question: (real: Source): void => void current(real) };
+  const askFor =
+    (key: string) =>
+    (real: Source): Answer =>
+      answerAt(current(real), key);
+  return (source, key) => {
+    const ask = trackingOf(source)?.ask;
+    if (!ask) return answerAt(current(source), key);
+    return ask(askFor(key), undefined, { cell: cellOfKey(key), catchingUp, isOfCluster: !clusterOf(source) });
+  };
 }
 
 /**
@@ -51,21 +79,26 @@ export function filed<Source extends object, Item extends object>(
   itemsOf: (source: Source) => readonly Item[],
   keysOf: (item: Item) => Iterable<string>,
 ): (source: Source, key: string) => readonly Item[] {
-  const filesIn = derived<object, Files<Item>>(() => new Files(keysOf));
-  const current = (real: Source): Files<Item> => {
-    const files = filesIn(workspaceOf(real));
-    const stamp = trackingOf(real)?.stampOf(real);
-    if (!stamp || files.seen !== stamp) files.follow(itemsOf(real), stamp);
-    return files;
-  };
-  const catchingUp = { question: (real: Source): void => void current(real) };
-  const askFor =
-    (key: string) =>
-    (real: Source): readonly Item[] =>
-      current(real).byKey.get(key);
-  return (source, key) => {
-    const ask = trackingOf(source)?.ask;
-    if (!ask) return askFor(key)(source);
-    return ask(askFor(key), undefined, { cell: cellOfKey(key), catchingUp, isOfCluster: !clusterOf(source) });
-  };
+  return lookingInto(
+    () => new Files(keysOf),
+    (files, real: Source, stamp) => files.follow(itemsOf(real), stamp),
+    (files, key) => files.byKey.get(key),
+  );
+}
+
+/** Looks into a derived map. Whoever asks is worked out again when that entry changes, and not when another does. */
+export function entryIn<Source extends object, Value>(
+  mapOf: (source: Source) => ReadonlyMap<string, Value>,
+): (source: Source, key: string) => Value | undefined {
+  return lookingInto(
+    (): { seen?: Stamp; map?: ReadonlyMap<string, Value> } => ({}),
+    (kept, real: Source, stamp) => {
+      const map = mapOf(real);
+      const last = kept.map ?? map;
+      for (const key of map === last ? NOTHING : [...last.keys(), ...map.keys()])
+        if (!isSame(map.get(key), last.get(key))) stamp?.journal.touch(cellOfKey(key));
+      Object.assign(kept, { map, seen: stamp });
+    },
+    ({ map }, key) => map?.get(key),
+  );
 }

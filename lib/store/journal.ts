@@ -2,10 +2,12 @@ import type { Scope } from "./scope";
 import { type Table, writesBetween } from "./table";
 
 // Objects share cells, so a write may touch the cell of another. That costs one needless look, and never a wrong answer.
-const CELLS = 2 ** 15;
+const CELLS = 2 ** 30;
+const COUNTERS = 2 ** 14;
+const MOST_LOGGED = 2 ** 14;
 
 /** For a reading that no write of an object can change. */
-export const NO_OBJECT = CELLS;
+export const NO_OBJECT = -1;
 
 function mixed(seed: number, text: string): number {
   let hash = seed;
@@ -22,46 +24,44 @@ export function cellOf(kind: string, namespace: string | undefined, name: string
 /** Where an index notes that the items under a key have changed. */
 export const cellOfKey = (key: string): number => cellOf("", "", key);
 
-/** When each object of one viewer's cluster last differed, counted in the versions that were looked at, in any order. */
+/** What has differed in one viewer's cluster, between the versions that were looked at, in any order. */
 export class Journal {
-  private readonly touchedAt = new Uint32Array(CELLS + 1);
+  /** It grows with each cell that is touched. */
+  count = 0;
+  private readonly touchedAt = new Float64Array(COUNTERS);
   /** A change of rights, of kinds or of a kind's status touches every cell. */
   private allTouchedAt = 0;
-  private count = 0;
+  private log: number[] = [];
   private tables?: ReadonlyMap<string, Table>;
   private scope?: Scope;
-  private scene?: object;
 
-  /** Returns the count at which it stands on this version. */
-  follow(tables: ReadonlyMap<string, Table>, scope: Scope): number {
+  follow(tables: ReadonlyMap<string, Table>, scope: Scope): void {
     const last = this.tables;
-    if (tables === last && scope === this.scope) return this.count;
-    this.count++;
+    if (tables === last && scope === this.scope) return;
     const isAlike =
       scope === this.scope &&
       last?.size === tables.size &&
       [...tables].every(([id, { status }]) => last.get(id)?.status === status);
-    if (!isAlike) this.allTouchedAt = this.count;
+    if (!isAlike) [this.allTouchedAt, this.log] = [++this.count, []];
     for (const [id, table] of isAlike ? tables : [])
       for (const { namespace, name } of writesBetween(table, last?.get(id)))
-        this.touchedAt[cellOf(table.kind.kind, namespace, name)] = this.count;
+        this.touch(cellOf(table.kind.kind, namespace, name));
     [this.tables, this.scope] = [tables, scope];
-    return this.count;
   }
 
-  /** Another scene on the same cluster is another version too. */
-  enter(scene: object): number {
-    if (scene !== this.scene) this.count++;
-    this.scene = scene;
-    return this.count;
-  }
-
-  /** For a change that follows from the writes, and is found later. */
+  /** Also for a change that follows from the writes, and is found later. */
   touch(cell: number): void {
-    this.touchedAt[cell] = this.count;
+    this.touchedAt[cell % COUNTERS] = ++this.count;
+    if (this.log.push(cell) > MOST_LOGGED) this.log = this.log.slice(MOST_LOGGED / 2);
   }
 
   isUntouched(cell: number, since: number): boolean {
-    return this.allTouchedAt <= since && (this.touchedAt[cell] ?? Infinity) <= since;
+    return this.allTouchedAt <= since && (cell === NO_OBJECT || (this.touchedAt[cell % COUNTERS] ?? 0) <= since);
+  }
+
+  /** Undefined if any cell may have been touched. */
+  touchedSince(since: number): number[] | undefined {
+    const from = this.log.length - (this.count - since);
+    return from < 0 ? undefined : this.log.slice(from);
   }
 }

@@ -1,6 +1,7 @@
 // What `derived` keeps of one result.
 import { sameItems } from "@/lib/base/collections";
 import { isList } from "@/lib/base/fields";
+import type { Journal } from "./journal";
 
 export interface Reading<Source> {
   question(source: Source): unknown;
@@ -23,9 +24,7 @@ export const NO_ANSWER = Symbol("it threw");
 
 /** One version of a cluster or scene. It stands for that, without keeping it alive. */
 export interface Stamp {
-  journal: { isUntouched(cell: number, since: number): boolean; touch(cell: number): void; enter(scene: object): number };
-  /** The journal's count when it last stood on this version. */
-  count: number;
+  readonly journal: Journal;
 }
 
 export interface Outcome<Source, Value> {

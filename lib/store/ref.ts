@@ -25,10 +25,10 @@ export function shortId({ kind, namespace, name }: Ref): string {
 }
 
 /** An object's identity. A kind that neither Kubernetes nor Sluice defines has its group: `Kind.group/namespace/name`. */
-export const refId = derived((ref: Ref): string => {
+export function refId(ref: Ref): string {
   const group = knownKindOf(ref) ? "" : (groupOfRef(ref) ?? "");
   return group && !isBuiltInGroup(group) ? `${ref.kind}.${group}/${refName(ref)}` : shortId(ref);
-});
+}
 
 /** `namespace/name`, for sentences that already say the kind. */
 export function refName({ namespace, name }: Ref): string {

@@ -97,9 +97,9 @@ export function refreshed<Source extends object, Value, Rest extends unknown[]>(
   rest: Rest,
   plain: readonly unknown[],
   tracking = trackingOf(source),
-  checked = tracking?.stampOf(source),
 ): Value {
-  const count = checked?.count ?? 0;
+  const checked = tracking?.stampOf(source);
+  const count = checked?.journal.count ?? 0;
   const last = slot.outcome;
   if (
     last &&

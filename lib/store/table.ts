@@ -30,21 +30,28 @@ export const objectsInTable = derived(({ buckets }: Table): readonly KubeObject[
   ),
 );
 
-/** One object as it is after a write. Without `object`, it was deleted. */
+/** One object as it is after a write, and was before. Without `object`, it was deleted. */
 export interface Write {
   namespace: string;
   name: string;
   object?: KubeObject;
+  previous?: KubeObject;
 }
 
 function writesSince(after: Table, before: Table | undefined): Write[] {
   const writes: Write[] = [];
   const compare = (namespace: string, now = copyOf(), then = copyOf()): void => {
-    const put = (name: string, object?: KubeObject): void => void writes.push({ namespace, name, object });
-    if (now !== then) now.diffAgainst(then, put, (name) => put(name), put);
+    const put = (name: string, object?: KubeObject, previous?: KubeObject): void =>
+      void writes.push({ namespace, name, object, previous });
+    now.diffAgainst(then, put, (name, previous) => put(name, undefined, previous), put);
   };
-  for (const [namespace, bucket] of after.buckets) compare(namespace, bucket, before?.buckets.get(namespace));
-  for (const [namespace, bucket] of before?.buckets ?? [])
+  let unseen = before?.buckets.size ?? 0;
+  after.buckets.forEach((bucket, namespace) => {
+    const earlier = before?.buckets.get(namespace);
+    if (earlier) unseen--;
+    if (bucket !== earlier) compare(namespace, bucket, earlier);
+  });
+  for (const [namespace, bucket] of unseen > 0 ? (before?.buckets ?? []) : [])
     if (!after.buckets.has(namespace)) compare(namespace, undefined, bucket);
   return writes;
 }

@@ -52,10 +52,8 @@ function sceneTracking({ workspace, standIn, stampOf: ofItsCluster }: Tracking<u
   const tracking: Tracking<object> = {
     workspace,
     stampOf(real) {
-      const { journal, count } = ofItsCluster(clusterOf(real));
-      stamp ??= { journal, count };
-      stamp.count = journal.enter(stamp);
-      return stamp;
+      const { journal } = ofItsCluster(clusterOf(real));
+      return (stamp ??= { journal });
     },
     standIn(ask) {
       const cluster = standIn((question, id, cell) => ask(ofCluster(question), id, cell));

@@ -1,30 +1,30 @@
 // Tells which items of a long list may have a new result, without putting each item's questions again.
 import { NOTHING, sameItems } from "@/lib/base/collections";
-import { refuseIfInterrupted } from "./interrupt";
+import { MultiMap } from "@/lib/base/multi-map";
+import { refuseIfInterrupted, uninterrupted } from "./interrupt";
+import { NO_OBJECT } from "./journal";
 import { isSame, NO_ANSWER, type Reading, type Slot, type Stamp } from "./outcome";
 
-/** A question that is put once in a pass, however many items depend on it. */
+/** A question that is put once to each version, however many items depend on it. */
 interface Probe {
+  id: object;
   reading: Pick<Reading<object>, "question">;
   isOfCluster: boolean;
   answer: unknown;
-  askedIn: number;
-  changedIn: number;
+  askedOf: Stamp | undefined;
 }
 
-/** All that one item's result depends on: cells of the journal, and probes. */
-export type Watch = readonly (number | Probe)[];
-
-export interface Pass {
-  number: number;
-  checked: Stamp;
-  /** The journal's count when the pass began. */
-  count: number;
+export interface Watched {
+  /** All that its result depends on: cells of the journal, and probes. */
+  watch: readonly (number | Probe)[];
 }
 
-export interface Sources {
+/** One version of a cluster or scene. */
+export interface Version {
   given: object;
   cluster: object;
+  stamp: Stamp;
+  clusterStamp: Stamp;
 }
 
 /** Past this, a result that an item used is asked for, and what it read is not watched for each such item. */
@@ -32,61 +32,80 @@ const LONGEST_WATCH = 48;
 
 const isSlot = (id: object | undefined): id is Slot<object, unknown> => id !== undefined && "partOf" in id;
 
-export class Watchlist {
-  private readonly probes = new WeakMap<object, Probe>();
-  private latest: Watch = NOTHING;
+export class Watchlist<Item extends Watched> {
+  /** Those that must be looked at again. */
+  readonly due = new Set<Item>();
+  private readonly watchers = new MultiMap<number | Probe, Item>();
+  private readonly probes = new Map<object, Probe>();
+  private latest: Watched["watch"] = NOTHING;
+  private count = 0;
 
-  /** Whether nothing in a watch has changed between two passes. */
-  isStill(watch: Watch, since: Pass, now: Pass, sources: Sources): boolean {
-    for (const one of watch) {
-      if (typeof one === "number") {
-        if (!now.checked.journal.isUntouched(one, since.count)) return false;
-      } else if (asked(one, now, sources).changedIn > since.number) return false;
-    }
-    return true;
+  /** Adds to `due` those for which something differs in this version. */
+  review(all: readonly Item[], version: Version): void {
+    for (const probe of this.probes.values()) if (hasChanged(probe, version)) this.wake(probe);
+    // Only now, since an index notes its changes when a probe has it catch up.
+    const { journal } = version.stamp;
+    const touched = journal.touchedSince(this.count);
+    if (touched) for (const cell of touched) this.wake(cell);
+    else for (const item of all) this.due.add(item);
+    this.count = journal.count;
   }
 
-  /** The readings must hold in this pass. */
-  watchOf(readings: readonly Reading<object>[], now: Pass, sources: Sources): Watch {
+  /** The readings must hold in this version. */
+  watch(item: Item, readings: readonly Reading<object>[], version: Version): void {
+    const [last, next] = [item.watch, this.watchOf(readings, version)];
+    this.due.delete(item);
+    if (sameItems(last, next)) return;
+    for (const one of last) this.watchers.delete(one, item);
+    for (const one of next) this.watchers.add(one, item);
+    for (const one of last) if (typeof one !== "number" && !this.watchers.has(one)) this.probes.delete(one.id);
+    // Neighbours often depend on the same.
+    item.watch = sameItems(next, this.latest) ? this.latest : (this.latest = next);
+  }
+
+  private wake(cause: number | Probe): void {
+    for (const item of this.watchers.get(cause)) this.due.add(item);
+  }
+
+  private watchOf(readings: readonly Reading<object>[], { given, cluster, stamp, clusterStamp }: Version): Watched["watch"] {
     if (readings.length === 0) return NOTHING;
     const watch = new Set<number | Probe>();
-    const probeFor = (id: object | undefined, made: Omit<Probe, "changedIn">): Probe => {
-      const probe = (id && this.probes.get(id)) ?? { ...made, changedIn: 0 };
-      if (id) this.probes.set(id, probe);
-      return asked(probe, now, sources);
+    const addProbe = (id: object, reading: Probe["reading"], isOfCluster: boolean, answer?: unknown): void => {
+      const probe = this.probes.get(id) ?? { id, reading, isOfCluster, answer, askedOf: stamp };
+      this.probes.set(id, probe);
+      watch.add(probe);
     };
     const add = (reading: Reading<object>, isOfCluster: boolean): void => {
       const { id, cell, answer } = reading;
+      if (cell === NO_OBJECT) return;
       if (typeof cell === "number") return void watch.add(cell);
       if (cell) {
-        const made = { reading: cell.catchingUp, isOfCluster: cell.isOfCluster, answer: undefined, askedIn: 0 };
-        watch.add(probeFor(cell.catchingUp, made));
+        // A result may have been kept while the index went on to another version.
+        uninterrupted(() => cell.catchingUp.question(cell.isOfCluster ? cluster : given));
+        addProbe(cell.catchingUp, cell.catchingUp, cell.isOfCluster);
         return void watch.add(cell.cell);
       }
       const { outcome, partOf } = isSlot(id) && answer !== NO_ANSWER ? id : {};
-      const isCurrent =
-        outcome?.count === now.checked.count && (partOf === "cluster" || outcome.checked === now.checked);
-      if (outcome && partOf && isCurrent && watch.size + outcome.readings.length <= LONGEST_WATCH)
+      const isCurrent = partOf && outcome?.checked === (partOf === "cluster" ? clusterStamp : stamp);
+      if (outcome && isCurrent && watch.size + outcome.readings.length <= LONGEST_WATCH)
         for (const inner of outcome.readings) add(inner, partOf === "cluster");
-      else watch.add(probeFor(id, { reading, isOfCluster, answer, askedIn: now.number }));
+      else addProbe(id ?? reading, reading, isOfCluster, answer);
     };
-    for (const reading of readings) add(reading, sources.given === sources.cluster);
-    // Neighbours often depend on the same, and one list is then read from the processor's cache.
-    const made = [...watch];
-    return sameItems(made, this.latest) ? this.latest : (this.latest = made);
+    for (const reading of readings) add(reading, given === cluster);
+    return [...watch];
   }
 }
 
-function asked(probe: Probe, { number }: Pass, { given, cluster }: Sources): Probe {
-  if (probe.askedIn === number) return probe;
+function hasChanged(probe: Probe, { given, cluster, stamp }: Version): boolean {
+  if (probe.askedOf === stamp) return false;
+  const last = probe.answer;
   let answer: unknown = NO_ANSWER;
   try {
     answer = probe.reading.question(probe.isOfCluster ? cluster : given);
   } catch {
     refuseIfInterrupted();
   }
-  if (answer === NO_ANSWER || !isSame(answer, probe.answer)) probe.changedIn = number;
   probe.answer = answer;
-  probe.askedIn = number;
-  return probe;
+  probe.askedOf = stamp;
+  return answer === NO_ANSWER || !isSame(answer, last);
 }

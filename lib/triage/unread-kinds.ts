@@ -4,7 +4,8 @@ import { isFlux } from "@/lib/flux/kinds";
 import { isCustomKind } from "@/lib/kube/complaints";
 import { customKinds } from "@/lib/kube/related-kinds";
 import type { Cluster } from "@/lib/store/cluster";
-import { derived, entryIn } from "@/lib/store/derived";
+import { derived } from "@/lib/store/derived";
+import { entryIn } from "@/lib/store/filed";
 import {
   groupOfRef,
   isBuiltInGroup,

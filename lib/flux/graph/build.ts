@@ -1,12 +1,11 @@
 import { NOTHING, uniqueBy } from "@/lib/base/collections";
 import { compareText } from "@/lib/base/words";
-import type { FluxObject } from "@/lib/flux/model";
 import { waitsForAll } from "@/lib/flux/settings";
 import type { Cluster } from "@/lib/store/cluster";
 import type { Ref } from "@/lib/store/object";
 import { refId } from "@/lib/store/ref";
 import { mapInSteps, type Steps } from "@/lib/store/steps";
-import { appliesItself, healthChecksOf, settingsOf, sourcesOf } from "./declared";
+import { appliesItself, type Declaration, healthChecksOf, settingsOf, sourcesOf } from "./declared";
 import { type GraphNode, isLayerId, type Mark, type Unresolved } from "./node";
 import { type Link, type Schedule, schedule } from "./waves";
 
@@ -31,9 +30,9 @@ export interface Declared {
 }
 
 const distinct = (refs: readonly Ref[]): readonly Ref[] =>
-  refs.length > 0 ? uniqueBy(refs, refId) : NOTHING;
+  refs.length > 1 ? uniqueBy(refs, refId) : refs.length > 0 ? refs : NOTHING;
 
-export function declaredBy(cluster: Cluster, flux: FluxObject): Declared {
+export function declaredBy(cluster: Cluster, flux: Declaration): Declared {
   // A release makes its HelmChart in order to read it, so there the labels do not mean "applies".
   const isOwnChart = flux.ref.kind === "HelmChart" && flux.parent?.kind === "HelmRelease";
   const checks = healthChecksOf(flux.object);

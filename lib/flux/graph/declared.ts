@@ -12,6 +12,9 @@ import type { KubeObject, Ref } from "@/lib/store/object";
 import { sameRef } from "@/lib/store/ref";
 import type { GraphNode, Mark } from "./node";
 
+/** A Flux object without what its controller writes. */
+export type Declaration = Pick<FluxObject, "id" | "ref" | "object" | "parent" | "source" | "chart" | "dependsOn">;
+
 /** A source's address and what it follows there. Sources that agree on it should hold the same revision. */
 export function originOf(source: KubeObject): string | undefined {
   const bucket = textAt(source, "spec", "bucketName");
@@ -29,7 +32,7 @@ function refsAt(holder: KubeObject, field: string): Ref[] {
   });
 }
 
-export function sourcesOf(cluster: Cluster, { object, source }: FluxObject): Ref[] {
+export function sourcesOf(cluster: Cluster, { object, source }: Declaration): Ref[] {
   if (object.kind === "ResourceSet") return providersOf(cluster, object);
   if (object.kind === "ArtifactGenerator") return refsAt(object, "sources");
   return source ? [source] : [];
@@ -41,20 +44,20 @@ export function healthChecksOf(object: KubeObject): Ref[] {
 }
 
 /** Lockdown covers a layer's source, but neither `dependsOn` nor what sources read. */
-function isRefused(cluster: Cluster, { object, ref, source }: FluxObject): boolean {
+function isRefused(cluster: Cluster, { object, ref, source }: Declaration): boolean {
   if (!source || source.namespace === ref.namespace) return false;
   return isFlagOn(controllerOf(cluster, object), "no-cross-namespace-refs");
 }
 
 /** A FluxInstance is often among the files that the Flux which it installs applies. It still comes first. */
-export function appliesItself({ ref, parent }: FluxObject): boolean {
+export function appliesItself({ ref, parent }: Declaration): boolean {
   return parent !== undefined && (sameRef(parent, ref) || ref.kind === "FluxInstance");
 }
 
 type Settings = Omit<GraphNode, "id" | "wave" | "dependsOn" | "reads">;
 
 /** What a node says of itself, without looking at any other. */
-export function settingsOf(cluster: Cluster, flux: FluxObject): Settings {
+export function settingsOf(cluster: Cluster, flux: Declaration): Settings {
   const { object, parent } = flux;
   const interval = intervalOf(object);
   const isGuarded = pruneGuardOf(cluster, object)?.protects === "yes";

@@ -5,9 +5,9 @@ import { derived, derivedInSteps } from "@/lib/store/derived";
 import { derivedEach } from "@/lib/store/each";
 import { index } from "@/lib/store/indexes";
 import { KINDS } from "@/lib/store/kinds";
-import type { KubeObject } from "@/lib/store/object";
 import { resumably, type Steps } from "@/lib/store/steps";
 import { buildGraph, declaredBy, type Graph } from "./build";
+import type { Declaration } from "./declared";
 
 export const GRAPH_KINDS = [...LAYER_KINDS, ...SOURCE_KINDS];
 
@@ -16,22 +16,20 @@ export const graphObjects = derived((cluster: Cluster): readonly FluxObject[] =>
   fluxObjects(cluster, GRAPH_KINDS),
 );
 
-/** Each object without what its controller writes. */
-const declarations = index(GRAPH_KINDS, ({ apiVersion, kind, metadata, spec }): KubeObject[] => {
-  const { name, namespace, labels, annotations = {}, ownerReferences } = metadata;
-  const markers = Object.fromEntries(
-    Object.entries(annotations).filter(
-      ([key]) => key.startsWith(KINDS.Kustomization.group) || key.startsWith(KINDS.ResourceSet.group),
-    ),
-  );
-  return [
-    { apiVersion, kind, metadata: { name, namespace, labels, annotations: markers, ownerReferences }, spec },
-  ];
+const isMarker = ([key]: [string, string]): boolean =>
+  key.startsWith(KINDS.Kustomization.group) || key.startsWith(KINDS.ResourceSet.group);
+
+const declarations = index(GRAPH_KINDS, (whole): Declaration[] => {
+  const { id, ref, parent, source, chart, dependsOn } = readFlux(whole);
+  const { name, namespace, labels, ownerReferences } = whole.metadata;
+  const markers = Object.entries(whole.metadata.annotations ?? {}).filter(isMarker);
+  const annotations = markers.length > 0 ? Object.fromEntries(markers) : undefined;
+  const metadata = { name, namespace, labels, annotations, ownerReferences };
+  const object = { apiVersion: whole.apiVersion, kind: whole.kind, metadata, spec: whole.spec };
+  return [{ id, ref, object, parent, source, chart, dependsOn }];
 });
 
-const declared = derivedEach(declarations.all, (cluster: Cluster, object) => [
-  declaredBy(cluster, readFlux(object)),
-]);
+const declared = derivedEach(declarations.all, (cluster: Cluster, one) => [declaredBy(cluster, one)]);
 
 /** Nearly every change is one of status, and then this is the very same graph as before. */
 export const graphOf = derivedInSteps(function* (cluster: Cluster): Steps<Graph> {

@@ -11,7 +11,8 @@ import { byProblemType, MANY_RESTARTS, type PodProblem, podProblems } from "@/li
 import { type RefusedPods, refusedWorkloads } from "@/lib/kube/refused-pods";
 import { hasStatus, isShort, ownerOf, shortWorkloads, workloadOf } from "@/lib/kube/workloads";
 import type { Cluster } from "@/lib/store/cluster";
-import { derived, entryIn, reusing } from "@/lib/store/derived";
+import { derived, reusing } from "@/lib/store/derived";
+import { entryIn } from "@/lib/store/filed";
 import { derivedEach } from "@/lib/store/each";
 import type { KubeObject, Ref } from "@/lib/store/object";
 import { named, refId, refOf, shortId } from "@/lib/store/ref";
