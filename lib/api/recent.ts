@@ -12,6 +12,7 @@ import { type Kind, KINDS, knownKindOf } from "@/lib/store/kinds";
 import { refId } from "@/lib/store/ref";
 import { FULL_SCOPE, type Scope } from "@/lib/store/scope";
 import type { Recent, Scene } from "@/lib/triage/scene";
+import type { Cluster } from "@/lib/store/cluster";
 
 const REGISTRATION_KINDS = [
   KINDS.Tenant,
@@ -65,8 +66,9 @@ export function restrictLedgers(ledgers: Ledgers, scope: Scope): Ledgers {
 
 /** A queue holds keys from every namespace, so its figures are for those who may list its kind in all of them. */
 function* restrictReports(
+  cluster: Cluster,
   reports: OperatorHistory["reports"],
-  { cluster, settings }: Scene,
+  settings: Scene["settings"],
 ): Generator<[string, Report]> {
   const mayList = (kind: Kind | undefined): boolean => kind !== undefined && cluster.mayList(kind);
   for (const [key, operators] of groupBy(discover(cluster, settings).operators, reportKey)) {
@@ -91,6 +93,11 @@ function* restrictReports(
   }
 }
 
+const restrictedReports = derived(
+  (cluster: Cluster, reports: OperatorHistory["reports"], settings: Scene["settings"]) =>
+    new Map(restrictReports(cluster, reports, settings)),
+);
+
 /** Takes a scene whose cluster is already cut, and cuts its history to match. */
 export function restrictRecent<Given extends Scene>(scene: Given): Given {
   const { cluster } = scene;
@@ -100,7 +107,7 @@ export function restrictRecent<Given extends Scene>(scene: Given): Given {
     operators: operators && {
       since: operators.since,
       ledgers: restrictLedgers(operators.ledgers, cluster.scope),
-      reports: new Map(restrictReports(operators.reports, scene)),
+      reports: restrictedReports(cluster, operators.reports, scene.settings),
     },
     askedSince: cluster.mayList(KINDS.Tenant) ? askedSince : undefined,
     registrations:

@@ -27,6 +27,12 @@ const coverageOf = derived(({ kind, group }: Kind, status: KindStatus): KindCove
   return coverage;
 });
 
+const coverageIn = derived((cluster: Cluster): Coverage => {
+  const others = cluster.kinds().filter((kind) => !knownKindOf(kind));
+  others.sort((left, right) => compareText(left.id, right.id));
+  return [...KNOWN_KINDS, ...others].map((kind) => coverageOf(kind, cluster.statusOf(kind)));
+});
+
 const NO_TABLES = new Map<string, Table>();
 
 const getting =
@@ -227,8 +233,6 @@ export class Cluster {
   }
 
   coverage(): Coverage {
-    const others = this.kinds().filter((kind) => !knownKindOf(kind));
-    others.sort((left, right) => compareText(left.id, right.id));
-    return [...KNOWN_KINDS, ...others].map((kind) => coverageOf(kind, this.statusOf(kind)));
+    return coverageIn(this);
   }
 }

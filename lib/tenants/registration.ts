@@ -92,11 +92,14 @@ function askersUnseen(cluster: Cluster): string | undefined {
     : whyUnseen(cluster, KINDS.Tenant);
 }
 
+const askedSinceIn = derived(({ recent }: TenancyScene) => recent.askedSince);
+
 function whenAbsent(
-  { cluster, now, recent }: TenancyScene,
+  scene: TenancyScene,
   definition: Definition,
   tenants: Tenant[],
 ): Judgement {
+  const { cluster } = scene;
   const { presence, platform } = installationOf(cluster);
   const unseen = (kind: typeof KINDS.Tenant): Judgement => ({
     state: "unknown",
@@ -119,8 +122,8 @@ function whenAbsent(
   if (valid.length === 0) return { state: "invalid-rule" };
   const times = valid.flatMap(({ rules }) => rules[definition.field]?.writtenAt ?? []);
   if (times.length < valid.length) return { state: "missing" };
-  const dueSince = Math.min(...times, recent.askedSince?.get(definition.name) ?? Infinity);
-  return { state: now - dueSince < REGISTRATION_LAG ? "pending" : "missing", dueSince };
+  const dueSince = Math.min(...times, askedSinceIn(scene)?.get(definition.name) ?? Infinity);
+  return { state: scene.now - dueSince < REGISTRATION_LAG ? "pending" : "missing", dueSince };
 }
 
 function expected(scene: TenancyScene, definition: Definition, webhook: Webhook | undefined): Registration {

@@ -10,21 +10,21 @@ import { PATIENCE } from "./patience";
 import type { Scene } from "./scene";
 
 /** A sentence for a summary, if a new revision waits behind the check of an old one. */
-export function waitingRevisionInWords({ cluster, now }: Scene, layer: FluxObject): string | undefined {
-  const check = runningCheckOf(cluster, layer);
-  if (!check?.waiting || check.endsBy <= now) return undefined;
+export function waitingRevisionInWords(scene: Scene, layer: FluxObject): string | undefined {
+  const check = runningCheckOf(scene.cluster, layer);
+  if (!check?.waiting || check.endsBy <= scene.now) return undefined;
   return `${named(layer.ref)} is still checking the old revision ${shortRevision(check.revision)}, until ${formatTime(check.endsBy)} at most, and ${shortRevision(check.waiting)} waits for that.`;
 }
 
 /** How to end a running check, where it may outlast the five minutes for which `flux reconcile` waits. */
-export function endRunningCheck({ cluster, now }: Scene, layer: FluxObject): FixStep[] {
-  const check = runningCheckOf(cluster, layer);
-  if (!check || check.endsBy - now <= PATIENCE) return [];
+export function endRunningCheck(scene: Scene, layer: FluxObject): FixStep[] {
+  const check = runningCheckOf(scene.cluster, layer);
+  if (!check || check.endsBy - scene.now <= PATIENCE) return [];
   const why = check.waiting
     ? `${named(layer.ref)} takes up ${shortRevision(check.waiting)} only once its health check of the old revision ${shortRevision(check.revision)} has ended`
     : `If the fix is a commit, ${named(layer.ref)} takes it up only once its health check of ${shortRevision(check.revision)} has ended`;
   const text = `${why}, which may take until ${formatTime(check.endsBy)}. To end it now, restart kustomize-controller; its other running passes start again too. From Flux 2.7, its feature gate ${CANCEL_GATE} spares you this.`;
-  const controller = controllerOf(cluster, layer.object)?.ref;
+  const controller = controllerOf(scene.cluster, layer.object)?.ref;
   return [controller ? rollout("restart", controller, text) : { text }];
 }
 

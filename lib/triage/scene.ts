@@ -6,6 +6,7 @@ import type { Ref } from "@/lib/store/object";
 import type { RegistrationHistory } from "@/lib/tenants/history";
 import type { AskedSince } from "@/lib/tenants/registration";
 import type { Change } from "./finding";
+import { derived } from "@/lib/store/derived";
 
 /** What one replica remembers beyond the cluster's present state. A snapshot or a one-off report has none. */
 export interface Recent {
@@ -25,3 +26,6 @@ export interface Scene {
   readonly recorded?: (ref: Ref) => readonly Change[];
   readonly source?: { flags?: ClusterFlags };
 }
+
+/** For rules. `recent` as a whole moves with every Event that an operator hears, and would have them run again. */
+export const queueReportsOf = derived(({ recent }: Scene) => recent.operators?.reports);

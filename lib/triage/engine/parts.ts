@@ -5,6 +5,7 @@ import { mayInterrupt, refuseIfInterrupted } from "@/lib/store/interrupt";
 import { refId } from "@/lib/store/ref";
 import type { Signal } from "@/lib/triage/signals";
 import { isIdle } from "./graph";
+import { isEqual } from "@/lib/base/fields";
 
 /** Signals that hang together through holds and shared causes, in the order of the rules. No other has a say in their roots. */
 export type Part = readonly Signal[];
@@ -26,6 +27,8 @@ function keysOf(signal: Signal): string[] {
     : [refId(subject)];
 }
 
+const firstKeyOf = ([first]: Part): string | undefined => first && keysOf(first)[0];
+
 /** Keeps one viewer's signals in parts. A part that no change has reached stays the same list. */
 export class Partition {
   private readonly rules: { signals: readonly Signal[]; placed: readonly Placed[] }[] = [];
@@ -33,6 +36,8 @@ export class Partition {
   private readonly parts = new Set<Part>();
   /** Where parts have yet to be found, since `follow` may be broken off. */
   private readonly due = new Set<string>();
+  /** Those that a change has reached, by their first key. A rule often says again what it said, as the clock moves. */
+  private readonly dissolved = new Map<string | undefined, Part>();
 
   follow(signalsByRule: readonly (readonly Signal[])[]): Part[] {
     refuseIfInterrupted();
@@ -41,6 +46,7 @@ export class Partition {
       this.gatherFrom(key);
       mayInterrupt();
     }
+    this.dissolved.clear();
     return [...this.parts];
   }
 
@@ -61,7 +67,7 @@ export class Partition {
 
   private file(placed: Placed | undefined, change: "add" | "delete"): void {
     if (!placed) return;
-    if (placed.part) this.parts.delete(placed.part);
+    this.dissolve(placed);
     for (const key of keysOf(placed.signal)) {
       this.byKey[change](key, placed);
       this.due.add(key);
@@ -80,11 +86,18 @@ export class Partition {
       }
     }
     const members = [...found].sort((left, right) => left.rule - right.rule || left.place - right.place);
-    const part = members.map(({ signal }) => signal);
-    for (const member of members) {
-      if (member.part) this.parts.delete(member.part);
-      member.part = part;
-    }
-    if (!part.every(isIdle)) this.parts.add(part);
+    for (const member of members) this.dissolve(member);
+    const signals = members.map(({ signal }) => signal);
+    if (signals.every(isIdle)) return;
+    const last = this.dissolved.get(firstKeyOf(signals));
+    const part = last && isEqual(last, signals) ? last : signals;
+    for (const member of members) member.part = part;
+    this.parts.add(part);
+  }
+
+  private dissolve(placed: Placed): void {
+    const { part } = placed;
+    if (part && this.parts.delete(part)) this.dissolved.set(firstKeyOf(part), part);
+    placed.part = undefined;
   }
 }

@@ -13,7 +13,7 @@ import { runtimeFor } from "@/lib/operators/runtimes";
 import type { Ref } from "@/lib/store/object";
 import { refId, refName } from "@/lib/store/ref";
 import { readLogs } from "@/lib/triage/fixes";
-import type { Scene } from "@/lib/triage/scene";
+import { queueReportsOf, type Scene } from "@/lib/triage/scene";
 import { type Fault, notice } from "@/lib/triage/signals";
 
 interface Owner {
@@ -53,9 +53,10 @@ function* inspect(queue: QueueSeries, { ref, report, threshold, moreWorkers }: O
   });
 }
 
-export function* stuckOperatorQueues({ cluster, settings, recent }: Scene): Generator<Fault> {
+export function* stuckOperatorQueues(scene: Scene): Generator<Fault> {
+  const { cluster, settings } = scene;
   for (const operator of discover(cluster, settings).operators) {
-    const report = recent.operators?.reports.get(reportKey(operator));
+    const report = queueReportsOf(scene)?.get(reportKey(operator));
     const queue = queueOf(report, operator);
     if (!report || !queue) continue;
     yield* inspect(queue, {
@@ -67,9 +68,10 @@ export function* stuckOperatorQueues({ cluster, settings, recent }: Scene): Gene
   }
 }
 
-export function* stuckControllerQueues({ cluster, recent }: Scene): Generator<Fault> {
+export function* stuckControllerQueues(scene: Scene): Generator<Fault> {
+  const { cluster } = scene;
   for (const { ref } of fluxControllers(cluster)) {
-    const report = recent.operators?.reports.get(refId(ref));
+    const report = queueReportsOf(scene)?.get(refId(ref));
     if (!report) continue;
     const moreWorkers =
       "If they are merely many, raise the controller's --concurrent, lengthen intervals, or shard it.";

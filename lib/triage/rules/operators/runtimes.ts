@@ -17,7 +17,7 @@ import { KINDS } from "@/lib/store/kinds";
 import { refName, refOf } from "@/lib/store/ref";
 import type { Evidence } from "@/lib/triage/finding";
 import { readLogs, rollout, scaleUp } from "@/lib/triage/fixes";
-import type { Scene } from "@/lib/triage/scene";
+import { queueReportsOf, type Scene } from "@/lib/triage/scene";
 import { cause, type Fault, held, notice, type Signal, symptom } from "@/lib/triage/signals";
 
 /** Longer than an election takes, and than clocks are likely to differ. */
@@ -30,7 +30,7 @@ function operatorsByRuntime({ cluster, settings }: Scene): Map<Runtime, Operator
 const create = (...words: string[]): string => kubectlIn(undefined, "create", ...words);
 
 export function* blindRuntimes(scene: Scene): Generator<Fault> {
-  const { cluster, recent } = scene;
+  const { cluster } = scene;
   const byRuntime = operatorsByRuntime(scene);
   for (const runtime of runtimesOf(cluster)) {
     const operators = byRuntime.get(runtime) ?? [];
@@ -38,7 +38,7 @@ export function* blindRuntimes(scene: Scene): Generator<Fault> {
       declarations.filter(({ type }) => type === "event").map(({ name }) => name),
     );
     const { ref, serviceAccount } = runtime;
-    const reviewed = operators[0] && recent.operators?.reports.get(reportKey(operators[0]))?.mayWatchEvents;
+    const reviewed = operators[0] && queueReportsOf(scene)?.get(reportKey(operators[0]))?.mayWatchEvents;
     if (names.length === 0 || (reviewed ?? rolesAllowWatchingEvents(cluster, serviceAccount)) !== false)
       continue;
     const account = `${serviceAccount.namespace}:${serviceAccount.name}`;
