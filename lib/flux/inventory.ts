@@ -1,5 +1,5 @@
 import { NOTHING } from "@/lib/base/collections";
-import { listAt, textAt } from "@/lib/base/fields";
+import { isFields, listAt, textAt } from "@/lib/base/fields";
 import { derived } from "@/lib/store/derived";
 import { index } from "@/lib/store/indexes";
 import { apiVersionOf, groupOfRef } from "@/lib/store/kinds";
@@ -49,8 +49,13 @@ const idsIn = derived(
   (entries: readonly unknown[]) => new Set(entries.map((entry) => textAt(entry, "id") ?? "")),
 );
 
-export const inventoryHas = (layer: KubeObject, ref: Ref): boolean =>
-  idsIn(entriesOf(layer)).has(inventoryIdOf(ref));
+// Up to here, a look at each entry costs less than keeping a set of them.
+const FEW_ENTRIES = 100;
+
+export function inventoryHas(layer: KubeObject, ref: Ref): boolean {
+  const [entries, id] = [entriesOf(layer), inventoryIdOf(ref)];
+  return entries.length > FEW_ENTRIES ? idsIn(entries).has(id) : entries.some((entry) => isFields(entry) && entry.id === id);
+}
 
 /** Layers, by the id of each entry of their inventories. */
 export const layersByEntry = index(

@@ -28,6 +28,25 @@ async function numberFrom(db: Db, query: string): Promise<number> {
   return Number(rows[0]?.amount ?? 0);
 }
 
+const CHECKPOINT_GAP = 2 * SECOND;
+
+/** A checkpoint waits for the disk, at times for seconds, so it runs on another thread. Returns what stops that. */
+async function checkpointAside(path: string): Promise<() => Promise<void>> {
+  const { default: AsyncSqlite } = await import("libsql/promise");
+  const aside = new AsyncSqlite(path, {});
+  let running: Promise<unknown> | undefined;
+  // One that fails is tried again, and a disk that stays full fails the next write.
+  const ended = (): undefined => (running = undefined);
+  const timer = setInterval(() => {
+    running ??= Promise.resolve(aside.exec("pragma wal_checkpoint(passive)")).then(ended, ended);
+  }, CHECKPOINT_GAP).unref();
+  return async () => {
+    clearInterval(timer);
+    await running;
+    aside.close();
+  };
+}
+
 async function sqlite(path: string, mayCreate: boolean): Promise<Driver> {
   if (path !== IN_MEMORY && !existsSync(path)) {
     if (!mayCreate)
@@ -44,13 +63,16 @@ async function sqlite(path: string, mayCreate: boolean): Promise<Driver> {
   const run = (statements: string): Promise<void> => Promise.resolve(void database.exec(statements));
   // The wait holds up the whole process, so it is short, and the write is tried again later.
   database.exec("pragma busy_timeout = 250");
+  let stopCheckpoints: (() => Promise<void>) | undefined;
   return {
     db,
     isShared: false,
     // A kill loses nothing that was committed. A power cut may lose the last moments, and breaks nothing.
-    prepare: () =>
-      run(`pragma auto_vacuum = incremental; pragma journal_mode = wal; pragma synchronous = normal;
-      pragma journal_size_limit = ${8 * 2 ** 20}`),
+    async prepare() {
+      await run(`pragma auto_vacuum = incremental; pragma journal_mode = wal; pragma synchronous = normal;
+      pragma journal_size_limit = ${8 * 2 ** 20}; pragma wal_autocheckpoint = 0`);
+      if (path !== IN_MEMORY) stopCheckpoints = await checkpointAside(path);
+    },
     size: () =>
       numberFrom(
         db,
@@ -58,6 +80,7 @@ async function sqlite(path: string, mayCreate: boolean): Promise<Driver> {
       ),
     shrink: () => run("pragma incremental_vacuum(5000)"),
     async close() {
+      await stopCheckpoints?.();
       // So that the one file is all there is to copy.
       if (mayCreate) await run("pragma wal_checkpoint(truncate)");
       await db.destroy();
@@ -121,6 +144,7 @@ export async function openDatabase(location: string, purpose: "record" | "read")
     ? postgres(location)
     : sqlite(location, purpose === "record"));
   const { db } = driver;
+  let isPrepared = false;
   try {
     const isCurrent = (await formatsIn(driver)).length === Object.keys(MIGRATIONS).length;
     if (purpose === "read") {
@@ -130,6 +154,7 @@ export async function openDatabase(location: string, purpose: "record" | "read")
       );
     }
     await driver.prepare();
+    isPrepared = true;
     const { error } = await new Migrator({
       db,
       provider: { getMigrations: () => Promise.resolve(MIGRATIONS) },
@@ -139,7 +164,7 @@ export async function openDatabase(location: string, purpose: "record" | "read")
     if (error) throw new Error("it cannot be brought to this version's format", { cause: error });
     return driver;
   } catch (error) {
-    await db.destroy().catch(() => undefined);
+    await (isPrepared ? driver.close() : db.destroy()).catch(() => undefined);
     throw error;
   }
 }

@@ -11,6 +11,7 @@ const LONGEST_PAUSE = 200;
 /** The views that are followed in one access scope. */
 export class Audience {
   readonly channels = new Map<string, SharedChannel>();
+  isUpdating = false;
   private readonly throttle = new Throttle(PAUSE_RATIO, LONGEST_PAUSE);
   private owedFrom = Infinity;
 
@@ -38,7 +39,7 @@ export class Audience {
 
   /** When an update that it owes may run, on the `performance.now()` clock. */
   dueAt(): number {
-    return Math.max(this.throttle.until, this.owedFrom);
+    return this.isUpdating ? Infinity : Math.max(this.throttle.until, this.owedFrom);
   }
 
   async update(): Promise<void> {
@@ -48,7 +49,8 @@ export class Audience {
     const due = behind.filter(({ throttle }) => throttle.until <= started);
     const pausing = behind.filter(({ throttle }) => throttle.until > started);
     this.owedFrom = Math.min(...pausing.map(({ throttle }) => throttle.until));
-    await Promise.all(due.map((channel) => channel.update(context)));
+    this.isUpdating = true;
+    await Promise.all(due.map((channel) => channel.update(context))).finally(() => (this.isUpdating = false));
     if (due.length > 0) this.throttle.pauseAfter(started);
   }
 }

@@ -13,6 +13,7 @@ const ROUTINE_BATCH = 20;
 const ROUND_PAUSE_RATIO = 9;
 // The clock and the connection's state change without a write, so a round comes this often in any case.
 const LONGEST_GAP = SECOND;
+const LONGEST_TURN = 150;
 
 export interface Following {
   channel: Channel;
@@ -75,12 +76,29 @@ export class Hub {
     this.next = undefined;
     this.passing = true;
     for (const audience of [...this.audiences.values()]) {
-      if (!isRound && audience.dueAt() > performance.now()) continue;
-      await audience.update();
+      if (audience.isUpdating || (!isRound && audience.dueAt() > performance.now())) continue;
+      await this.waitBriefly(audience.update());
       await yieldToInput();
     }
     if (isRound) this.roundThrottle.pauseAfter(started);
     this.passing = false;
+    this.scheduleNext();
+  }
+
+  /** A long update, such as a large scope's first, goes on beside the others. */
+  private waitBriefly(update: Promise<void>): Promise<void> {
+    return new Promise((resolve) => {
+      const timer = setTimeout(resolve, LONGEST_TURN);
+      void update.finally(() => {
+        clearTimeout(timer);
+        resolve();
+        this.scheduleNext();
+      });
+    });
+  }
+
+  private scheduleNext(): void {
+    if (this.passing) return;
     this.schedule(Math.min(this.roundAt(), ...[...this.audiences.values()].map((one) => one.dueAt())));
   }
 }

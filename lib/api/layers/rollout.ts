@@ -160,7 +160,7 @@ export const rolloutView = defineView(
   stepwise(function* (context: ViewContext, asked: z.output<typeof params>): Steps<RolloutReply> {
     const { namespace, within, offset, limit, ...wanted } = asked;
     const { cluster, now } = context;
-    const sightings = yield* resumably(() => sightingsOf(cluster, wanted));
+    const sightings = yield* sightingsOf(cluster, wanted);
     const all = yield* outlooksOf(context, yield* membersOf(cluster, sightings), now + within * SECOND);
     yield;
     const chosen = (namespace ? narrowed(all, namespace) : all).sort(

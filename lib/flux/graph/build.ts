@@ -104,7 +104,7 @@ const isText = (id: string | undefined): id is string => id !== undefined;
 export function* buildGraph(cluster: Cluster, declared: readonly Declared[]): Steps<Graph> {
   const { nodes, indexOf, links } = yield* linkedNodes(cluster, declared);
   yield;
-  const order = schedule(nodes.length, links);
+  const order = yield* schedule(nodes.length, links);
   yield;
   // A node shares its marks with its declaration, which later graphs use too.
   const mark = (node: GraphNode | undefined, added: Mark): void => {

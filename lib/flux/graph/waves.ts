@@ -1,6 +1,7 @@
 import { groupBy } from "@/lib/base/collections";
 import { type Adjacency, componentsFrom } from "@/lib/base/graph";
 import type { LinkType } from "./node";
+import type { Steps } from "@/lib/store/steps";
 
 /** Between nodes by index; `from` comes first. `health`: `to` is not Ready until `from` is. */
 export interface Link {
@@ -137,22 +138,27 @@ function chainsIn({ decidedBy, waves }: Timing): Schedule["chainTo"] {
 }
 
 /** The wave in which each of `size` nodes can start on an empty cluster. */
-export function schedule(size: number, links: readonly Link[]): Schedule {
+export function* schedule(size: number, links: readonly Link[]): Steps<Schedule> {
   const steps = links.map(stepOf);
   const own = Array.from({ length: size }, (_, node): Step => {
     return { from: startOf(node), to: readyOf(node), type: "own" };
   });
   const declared = steps.filter(takesAWave);
   const certain = own.concat(declared);
+  yield;
   const { waves } = longestPaths(size, certain);
+  yield;
   const runs = ({ from, to }: Step): boolean => waves[from] !== NEVER && waves[to] !== NEVER;
   const running = (type: Link["type"]): Step[] => steps.filter((step) => step.type === type && runs(step));
 
   const health = findLoops(size, certain, running("health"));
+  yield;
   const ordered = certain.concat(health.free);
   // A layer that applies its own source was bootstrapped: the source was there first, so that loop is no fault.
   const all = ordered.concat(findLoops(size, ordered, running("source")).free);
+  yield;
   const timing = longestPaths(size, all);
+  yield;
 
   return {
     waves: own.map(({ from }) => (timing.waves[from] === NEVER ? null : (timing.waves[from] ?? null))),

@@ -17,6 +17,7 @@ import { hasInventory } from "./guards";
 import { accountOf, whyNothingIsDeleted } from "./layers";
 import type { Survey } from "./survey";
 import { titleOf } from "./verdict";
+import { mapInSteps, type Steps } from "@/lib/store/steps";
 
 /** What a Flux object cannot reconcile without. */
 export function needsOf(survey: Survey, { object, ref, source, dependsOn }: FluxObject): Ref[] {
@@ -35,18 +36,16 @@ export function needsOf(survey: Survey, { object, ref, source, dependsOn }: Flux
 }
 
 /** Flux objects that survive, but lose something that they need in order to reconcile. */
-export function strandedBy(survey: Survey, cascade: Cascade): { ref: Ref; reason: string }[] {
+export function* strandedBy(survey: Survey, cascade: Cascade): Steps<{ ref: Ref; reason: string }[]> {
   // Every Flux object is asked about, and a name rules out nearly all at less cost.
   const names = new Set(cascade.all().map(({ ref }) => ref.name));
   const isGone = (ref: Ref): boolean => names.has(ref.name) && cascade.outcomeOf(ref)?.fate === "deleted";
-  return fluxObjects(survey.cluster)
-    .flatMap((flux) => {
-      const lost = isGone(flux.ref) ? [] : uniqueBy(needsOf(survey, flux).filter(isGone), refId);
-      return lost.length > 0
-        ? [{ ref: flux.ref, reason: `It loses ${listInWords(lost.map(titleOf))}.` }]
-        : [];
-    })
-    .sort((left, right) => compareRefs(left.ref, right.ref));
+  const stranded: { ref: Ref; reason: string }[] = [];
+  yield* mapInSteps(fluxObjects(survey.cluster), (flux) => {
+    const lost = isGone(flux.ref) ? [] : uniqueBy(needsOf(survey, flux).filter(isGone), refId);
+    if (lost.length > 0) stranded.push({ ref: flux.ref, reason: `It loses ${listInWords(lost.map(titleOf))}.` });
+  });
+  return stranded.sort((left, right) => compareRefs(left.ref, right.ref));
 }
 
 /** What is assumed about the layers whose finalizers would run. */

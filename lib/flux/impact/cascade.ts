@@ -2,7 +2,7 @@ import { isLayer, isOperatorLayer } from "@/lib/flux/kinds";
 import { KINDS } from "@/lib/store/kinds";
 import type { KubeObject, Ref } from "@/lib/store/object";
 import { refName } from "@/lib/store/ref";
-import { resumably, type Steps } from "@/lib/store/steps";
+import { mapInSteps, resumably, type Steps } from "@/lib/store/steps";
 import { leftByUninstall, renderedFrom, uninstallsFlux } from "./flux-operator";
 import {
   claimVerdicts,
@@ -59,8 +59,8 @@ export class Cascade {
     for (const queue of [this.sure, this.unsure]) {
       for (const outcome of queue) {
         if (this.outcomeOf(outcome.ref) !== outcome) continue;
-        const verdicts = yield* resumably(() => [...this.consequencesOf(outcome), ...this.ownedBy(outcome)]);
-        this.follow(outcome, verdicts);
+        const verdicts = [...(yield* this.consequencesOf(outcome)), ...(yield* resumably(() => this.ownedBy(outcome)))];
+        yield* this.follow(outcome, verdicts);
       }
     }
     return this;
@@ -96,10 +96,10 @@ export class Cascade {
     if (outcome.fate !== "kept") (outcome.fate === "deleted" ? this.sure : this.unsure).push(outcome);
   }
 
-  private follow(cause: Outcome, verdicts: readonly DeletionVerdict[]): void {
+  private *follow(cause: Outcome, verdicts: readonly DeletionVerdict[]): Steps<void> {
     const finalizer = isLayer(cause.ref) ? cause : cause.finalizer;
     const uninstaller = uninstallsFlux(this.survey, cause) ? cause.ref : cause.uninstaller;
-    for (const given of verdicts) {
+    yield* mapInSteps(verdicts, (given) => {
       const verdict = this.revise?.(given, cause) ?? given;
       const isDoubtful = cause.fate === "unknown" && verdict.fate === "deleted";
       const reason = `Only if ${titleOf(cause.ref)} is deleted, which cannot be known. ${verdict.reason}`;
@@ -111,22 +111,22 @@ export class Cascade {
         uninstaller,
         depth: cause.depth + 1,
       });
-    }
+    });
   }
 
-  private consequencesOf({ ref, object, uninstaller }: Outcome): DeletionVerdict[] {
+  private *consequencesOf({ ref, object, uninstaller }: Outcome): Steps<DeletionVerdict[]> {
     const { survey } = this;
-    if (uninstaller && object && isLayer(ref) && !isOperatorLayer(ref))
-      return leftByUninstall(contentsOf(survey, object), ref, uninstaller);
+    if (!object || !isLayer(ref)) return yield* resumably(() => this.goingWith(ref, object));
+    const contents = yield* contentsOf(survey, object);
+    if (uninstaller && !isOperatorLayer(ref)) return leftByUninstall(contents, ref, uninstaller);
+    return [...this.finalize(ref, contents), ...(ref.kind === "HelmRelease" ? chartOf(survey, object) : [])];
+  }
+
+  private goingWith(ref: Ref, object: KubeObject | undefined): DeletionVerdict[] {
+    const { survey } = this;
     switch (survey.kindOf(ref).id) {
       case KINDS.ResourceSetInputProvider.id:
         return renderedFrom(survey, ref);
-      case KINDS.FluxInstance.id:
-      case KINDS.ResourceSet.id:
-      case KINDS.Kustomization.id:
-        return object ? this.finalize(ref, object) : [];
-      case KINDS.HelmRelease.id:
-        return object ? [...this.finalize(ref, object), ...chartOf(survey, object)] : [];
       case KINDS.Namespace.id:
         return inNamespace(survey, ref.name);
       case KINDS.CustomResourceDefinition.id:
@@ -142,8 +142,7 @@ export class Cascade {
     }
   }
 
-  private finalize(ref: Ref, layer: KubeObject): DeletionVerdict[] {
-    const contents = contentsOf(this.survey, layer);
+  private finalize(ref: Ref, contents: DeletionVerdict[]): DeletionVerdict[] {
     if (!this.racing.has(this.keyOf(ref))) return contents;
     const reason = `A race: ${titleOf(ref)} deletes it only if its own ServiceAccount, which also goes, lasts long enough.`;
     return contents.map((verdict) =>

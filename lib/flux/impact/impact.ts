@@ -131,7 +131,7 @@ export const impactOf = stepwise(function* (survey: Survey, asked: Ref, removal:
     target: first.ref,
     removal,
     ...(yield* entriesOf(survey, listed)),
-    stranded: yield* resumably(() => strandedBy(survey, cascade)),
+    stranded: yield* strandedBy(survey, cascade),
     warnings: yield* resumably(() => hitchesIn(survey, cascade)),
     partial: survey.onDemand !== undefined && survey.unsearched.size > 0,
     incomplete: yield* resumably(() => whyDataUnseen(survey, cascade)),

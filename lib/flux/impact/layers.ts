@@ -12,6 +12,7 @@ import { refId, refName, refOf, refTo, sameRef } from "@/lib/store/ref";
 import { hasInventory, helmGuardOf, orphaningSettingOf, PRUNE_GUARD, pruneGuardOf, prunerOf } from "./guards";
 import type { Survey } from "./survey";
 import { type DeletionVerdict, type Fate, type Mechanism, type Removal, titleOf, verdictOn } from "./verdict";
+import { mapInSteps, resumably, type Steps } from "@/lib/store/steps";
 
 const mechanismOf = (layer: KubeObject): Mechanism => (layer.kind === "HelmRelease" ? "uninstall" : "prune");
 
@@ -153,14 +154,14 @@ export function chartOf(survey: Survey, release: KubeObject): DeletionVerdict[] 
 }
 
 /** What a layer's finalizer does to the objects that it applied. */
-export function contentsOf(survey: Survey, layer: KubeObject): DeletionVerdict[] {
+export function* contentsOf(survey: Survey, layer: KubeObject): Steps<DeletionVerdict[]> {
   if (isRemote(layer)) return [];
   const spared = whyNothingIsDeleted(survey, layer);
   if (spared && hasInventory(layer)) {
     return inventoryOf(layer).map((ref) => ({ ref, fate: "kept", by: mechanismOf(layer), reason: spared }));
   }
   const verdicts = hasInventory(layer)
-    ? inventoryOf(layer).flatMap((ref) => judgeEntry(survey, layer, ref, "delete"))
-    : judgeByLabels(survey, layer);
+    ? (yield* mapInSteps(inventoryOf(layer), (ref) => judgeEntry(survey, layer, ref, "delete"))).flat()
+    : yield* resumably(() => judgeByLabels(survey, layer));
   return spared ? verdicts.map((verdict) => ({ ...verdict, fate: "kept", reason: spared })) : verdicts;
 }

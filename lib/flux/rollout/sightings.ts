@@ -10,6 +10,7 @@ import type { FluxObject } from "@/lib/flux/model";
 import { parseRevision, shortRevision } from "@/lib/flux/revision";
 import { addressOf, effectiveRef } from "@/lib/flux/sources";
 import type { Cluster } from "@/lib/store/cluster";
+import { mapInSteps, resumably, type Steps } from "@/lib/store/steps";
 
 /** A revision, with what Git and other clusters know of it. Commits are given as `revisionKey` writes them. */
 export interface Wanted {
@@ -52,7 +53,7 @@ function refuseAmbiguous(sightings: readonly Sighting[], text: string): void {
   const isWanted = matcherFor(text);
   const distinct = (some: readonly Sighting[]): string[] =>
     uniqueBy(
-      some.flatMap(({ hits }) => hits.filter(isWanted)),
+      [...new Set(some.flatMap(({ hits }) => hits))].filter(isWanted),
       revisionKey,
     );
   const isBranch = sightings.some(({ branch }) =>
@@ -72,10 +73,10 @@ function refuseAmbiguous(sightings: readonly Sighting[], text: string): void {
 }
 
 /** The branches that have the revision, or are going to. */
-export function sightingsOf(cluster: Cluster, wanted: Wanted): Sighting[] {
+export function* sightingsOf(cluster: Cluster, wanted: Wanted): Steps<Sighting[]> {
   const matches = matcherFor(wanted.revision);
   const counts = (one: string): boolean => matches(one) || wanted.containing.includes(revisionKey(one));
-  const all = branchesOf(cluster).map((branch) => sightingOn(branch, counts));
+  const all = yield* mapInSteps(yield* resumably(() => branchesOf(cluster)), (branch) => sightingOn(branch, counts));
   refuseAmbiguous(all, wanted.revision);
   return all.filter(
     ({ branch, hits }) =>
@@ -97,6 +98,6 @@ export function commitsInUse(cluster: Cluster): string[] {
         : [running?.origin, running?.revision, layer.attemptedRevision],
     ),
   ]);
-  const commits = revisions.flatMap((one) => (one && parseRevision(one).digest ? revisionKey(one) : []));
+  const commits = [...new Set(revisions)].flatMap((one) => (one && parseRevision(one).digest ? revisionKey(one) : []));
   return sortedDistinct(commits);
 }

@@ -38,7 +38,7 @@ function* rooted({ cluster }: Scene, part: Part): Steps<Rooted[]> {
   yield;
   const roots = findRoots(graph);
   yield;
-  mergeShared(graph, roots, cluster);
+  yield* mergeShared(graph, roots, cluster);
   return [{ graph, roots }];
 }
 

@@ -1,4 +1,4 @@
-import { groupBy } from "@/lib/base/collections";
+import { extended, groupBy } from "@/lib/base/collections";
 import { earliest } from "@/lib/base/time";
 import { compareText, count } from "@/lib/base/words";
 import type { Cluster } from "@/lib/store/cluster";
@@ -6,6 +6,7 @@ import { sameRef } from "@/lib/store/ref";
 import { type Fault, held } from "@/lib/triage/signals";
 import type { Graph, Node } from "./graph";
 import { byAge } from "./roots";
+import { mapInSteps, type Steps } from "@/lib/store/steps";
 
 interface Member {
   node: Node;
@@ -13,30 +14,31 @@ interface Member {
 }
 
 /** Makes one root of those that share a cause, such as ten layers that miss one CRD. The others become its victims. */
-export function mergeShared(graph: Graph, roots: Map<Node, Fault[]>, cluster: Cluster): void {
+export function* mergeShared(graph: Graph, roots: Map<Node, Fault[]>, cluster: Cluster): Steps<void> {
   const members = [...roots].flatMap(([node, faults]) => faults.map((fault): Member => ({ node, fault })));
   const mattering = members.filter(({ node, fault }) => !fault.onlyIfBlocking || node.holds.length > 0);
   const groups = groupBy(mattering, ({ fault }) => fault.shared && `${fault.code} ${fault.shared.key}`);
   const uidOf = ({ node }: Member): string => cluster.find(node.ref)?.metadata.uid ?? node.id;
 
-  for (const group of groups.values()) {
-    group.sort(
+  for (const alike of groups.values()) {
+    if (alike.length === 1) continue;
+    const group = yield* mapInSteps(alike, (member) => extended(member, { uid: uidOf(member) }));
+    const [oldest] = group.sort(
       (left, right) =>
         Number(left.fault.passing ?? false) - Number(right.fault.passing ?? false) ||
         byAge(left.fault, right.fault) ||
-        compareText(uidOf(left), uidOf(right)),
+        compareText(left.uid, right.uid),
     );
-    const [oldest] = group;
-    if (!oldest || group.length === 1) continue;
+    if (!oldest) continue;
     const subject = oldest.fault.shared?.subject ?? oldest.fault.subject;
-    for (const { node, fault } of group) {
+    yield* mapInSteps(group, ({ node, fault }) => {
       const others = (faults: Fault[] = []): Fault[] => faults.filter((other) => other !== fault);
       // A victim keeps its fault, which tells whether it matters and what it needs, but adds no words.
       const kept = sameRef(node.ref, subject) ? [] : [{ ...fault, consequence: undefined }];
       node.faults = [...others(node.faults), ...kept];
       roots.set(node, others(roots.get(node)));
       graph.add(held(node.ref, subject, fault.evidence[0]?.text ?? fault.summary));
-    }
+    });
     const lead = graph.nodeOf(subject);
     const onlyIfBlocking = group.every(({ fault }) => fault.onlyIfBlocking);
     const more = new Set(group.map(({ node }) => node)).size - 1;

@@ -1,11 +1,11 @@
-import { NOTHING, sameItems } from "@/lib/base/collections";
+import { NOTHING } from "@/lib/base/collections";
 import { carriedOver, differenceOf } from "@/lib/base/difference";
 import { MultiMap } from "@/lib/base/multi-map";
-import { mayInterrupt, refuseIfInterrupted } from "@/lib/store/interrupt";
 import { refId } from "@/lib/store/ref";
 import type { Signal } from "@/lib/triage/signals";
 import { isIdle } from "./graph";
 import { isEqual } from "@/lib/base/fields";
+import { mapInSteps, resuming, type Steps } from "@/lib/store/steps";
 
 /** Signals that hang together through holds and shared causes, in the order of the rules. No other has a say in their roots. */
 export type Part = readonly Signal[];
@@ -34,35 +34,38 @@ export class Partition {
   private readonly rules: { signals: readonly Signal[]; placed: readonly Placed[] }[] = [];
   private readonly byKey = new MultiMap<string, Placed>();
   private readonly parts = new Set<Part>();
-  /** Where parts have yet to be found, since `follow` may be broken off. */
+  /** Where parts have yet to be found. */
   private readonly due = new Set<string>();
   /** Those that a change has reached, by their first key. A rule often says again what it said, as the clock moves. */
   private readonly dissolved = new Map<string | undefined, Part>();
+  private unfinished?: () => void;
 
   follow(signalsByRule: readonly (readonly Signal[])[]): Part[] {
-    refuseIfInterrupted();
-    signalsByRule.forEach((signals, rule) => this.take(signals, rule));
-    for (const key of this.due) {
-      this.gatherFrom(key);
-      mayInterrupt();
-    }
-    this.dissolved.clear();
+    // What was broken off is finished first, whichever version it was for.
+    this.unfinished?.();
+    this.unfinished = resuming(() => this.stepsTo(signalsByRule));
+    this.unfinished();
+    this.unfinished = undefined;
     return [...this.parts];
   }
 
-  private take(signals: readonly Signal[], rule: number): void {
+  private *stepsTo(signalsByRule: readonly (readonly Signal[])[]): Steps<void> {
+    for (const [rule, signals] of signalsByRule.entries())
+      if (signals !== this.rules[rule]?.signals) yield* this.take(signals, rule);
+    for (const key of this.due) yield* this.gatherFrom(key);
+    this.dissolved.clear();
+  }
+
+  private *take(signals: readonly Signal[], rule: number): Steps<void> {
     const last = this.rules[rule] ?? { signals: NOTHING, placed: NOTHING };
-    if (sameItems(signals, last.signals)) return;
     const difference = differenceOf(last.signals, signals);
-    for (const at of difference.gone) this.file(last.placed[at], "delete");
     const placed = carriedOver(last.placed, difference, signals, (signal): Placed => {
-      const made = { signal, rule, place: 0, part: undefined };
-      this.file(made, "add");
-      return made;
+      return { signal, rule, place: 0, part: undefined };
     });
     placed.forEach((one, place) => (one.place = place));
     this.rules[rule] = { signals, placed };
-    mayInterrupt();
+    yield* mapInSteps(difference.gone, (at) => this.file(last.placed[at], "delete"));
+    yield* mapInSteps(difference.come, (at) => this.file(placed[at], "add"));
   }
 
   private file(placed: Placed | undefined, change: "add" | "delete"): void {
@@ -74,17 +77,18 @@ export class Partition {
     }
   }
 
-  private gatherFrom(first: string): void {
+  private *gatherFrom(first: string): Steps<void> {
     const [keys, found] = [new Set([first]), new Set<Placed>()];
     // It also visits the keys that are added while it runs.
-    for (const key of keys) {
+    yield* mapInSteps(keys, (key) => {
       this.due.delete(key);
       for (const placed of this.byKey.get(key)) {
         if (found.has(placed)) continue;
         found.add(placed);
         for (const other of keysOf(placed.signal)) keys.add(other);
       }
-    }
+    });
+    yield;
     const members = [...found].sort((left, right) => left.rule - right.rule || left.place - right.place);
     for (const member of members) this.dissolve(member);
     const signals = members.map(({ signal }) => signal);

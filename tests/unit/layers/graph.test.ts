@@ -17,13 +17,16 @@ import {
 } from "@/tests/support/manifests";
 import { sceneOf } from "@/tests/support/scene";
 import { after, applying, controller, crd, hr, inventory, ks, object } from "./builders";
+import { resuming } from "@/lib/store/steps";
 
 const nodesOf = (objects: unknown[]) =>
   Object.fromEntries(graphOf(sceneOf(objects).cluster).nodes.map((node) => [node.id, node]));
 const orderOf = (objects: unknown[]) => OPERATIONS["layers/order"].answer(sceneOf(objects), {});
 
 describe("any graph", () => {
-  const SIZE = 9;
+  const scheduled = (size: number, links: Link[]) => resuming(() => schedule(size, links))();
+
+const SIZE = 9;
   const index = fc.nat(SIZE - 1);
   const type = fc.constantFrom<Link["type"]>("applies", "dependsOn", "source", "health");
   const graphs = fc.array(fc.record({ from: index, to: index, type }), { maxLength: 14 });
@@ -44,7 +47,7 @@ describe("any graph", () => {
   test("has no wave exactly in and behind its cycles, and names exactly their members", () => {
     fc.assert(
       fc.property(graphs, (links) => {
-        const { waves, cycles } = schedule(SIZE, links);
+        const { waves, cycles } = scheduled(SIZE, links);
         const leadsTo = reaches(declared(links));
         const members = all.filter((node) => leadsTo(node, node));
         expect(cycles.flat().sort()).toEqual(members);
@@ -60,7 +63,7 @@ describe("any graph", () => {
   test("rises along applies and dependsOn", () => {
     fc.assert(
       fc.property(graphs, (links) => {
-        const { waves } = schedule(SIZE, links);
+        const { waves } = scheduled(SIZE, links);
         for (const { from, to } of declared(links))
           if (waves[to] !== null) expect(waves[from]).toBeLessThan(waves[to]!);
       }),
@@ -72,12 +75,12 @@ describe("any graph", () => {
     fc.assert(
       fc.property(graphs, (given) => {
         const links = declared(given);
-        const { waves } = schedule(SIZE, links);
+        const { waves } = scheduled(SIZE, links);
         for (const node of all.filter((one) => waves[one] !== null)) {
           const before = links.filter(({ to }) => to === node).map(({ from }) => waves[from]!);
           expect(waves[node]).toBe(Math.max(-1, ...before) + 1);
         }
-        expect(schedule(SIZE, given.toReversed()).waves).toEqual(schedule(SIZE, given).waves);
+        expect(scheduled(SIZE, given.toReversed()).waves).toEqual(scheduled(SIZE, given).waves);
       }),
     );
   });
@@ -88,8 +91,8 @@ describe("any graph", () => {
       to: from + 1,
       type: "dependsOn",
     }));
-    expect(schedule(20_000, links).chainTo(19_999)).toHaveLength(20_000);
-    expect(schedule(20_000, [...links, { from: 19_999, to: 0, type: "applies" }]).cycles[0]).toHaveLength(
+    expect(scheduled(20_000, links).chainTo(19_999)).toHaveLength(20_000);
+    expect(scheduled(20_000, [...links, { from: 19_999, to: 0, type: "applies" }]).cycles[0]).toHaveLength(
       20_000,
     );
   });

@@ -9,6 +9,7 @@ import { PATIENCE, tolerableLag } from "@/lib/triage/patience";
 import { inspectEach } from "@/lib/triage/rule";
 import type { Scene } from "@/lib/triage/scene";
 import { fallback, type Fault, onlyIfBlocking, passingIf, type Signal, symptom } from "@/lib/triage/signals";
+import { derivedEach } from "@/lib/store/each";
 
 export function sourcesBehind({ cluster, now }: Scene): Signal[] {
   const green = laggingSources(cluster).filter(([source]) => source.state === "ready");
@@ -72,6 +73,7 @@ function layerBehind({ cluster, now }: Scene, layer: FluxObject): Signal[] {
 }
 
 /** A new revision wakes its readers at once, so one that stays behind is not being reconciled. */
-export function layersBehind(scene: Scene): Signal[] {
-  return inspectEach(layersBehindSource(scene.cluster), (layer) => layerBehind(scene, layer));
-}
+export const layersBehind = derivedEach(
+  ({ cluster }: Scene) => layersBehindSource(cluster),
+  (scene, layer) => inspectEach([layer], () => layerBehind(scene, layer)),
+);
