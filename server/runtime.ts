@@ -64,6 +64,7 @@ export class Runtime {
     max: 500,
     ttl: MINUTE,
     ttlAutopurge: true,
+    updateAgeOnGet: true,
   });
   private lastNewsAt = -Infinity;
   private remembered: Recent = {};

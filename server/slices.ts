@@ -1,4 +1,4 @@
-import { setImmediate as yieldToInput } from "node:timers/promises";
+import { setImmediate as yieldToInput, setTimeout as sleep } from "node:timers/promises";
 import pLimit, { type LimitFunction } from "p-limit";
 import { answerAt } from "@/lib/api/answer";
 import type { ViewContext } from "@/lib/api/view";
@@ -26,22 +26,33 @@ export function inOneSlice<Value>(work: () => Value, slice = SLICE): { value: Va
 // One viewer's cluster keeps the results of one version, so two attempts at two versions would undo each other.
 const queueOf = derived<object, LimitFunction>(() => pLimit(1));
 
+// Only one long piece of work goes on in a turn of the event loop, however many scopes have one.
+const nextTurn = pLimit(1);
+let unfinished = 0;
+
 /** Pure work on a scene, with pauses in which the server does other things. `finish` follows it without one. */
 export function inSlices<Value>(
   scene: Scene,
   work: () => Value,
   finish?: (value: Value) => void,
 ): Promise<Value> {
-  return queueOf(scene.cluster[TRACKING].workspace)(async () => {
+  const working = queueOf(scene.cluster[TRACKING].workspace)(async () => {
     for (let slice = SLICE; ; slice += GROWTH) {
       const done = inOneSlice(work, slice);
       if (done) {
         finish?.(done.value);
         return done.value;
       }
-      await yieldToInput();
+      await nextTurn(yieldToInput);
     }
   });
+  unfinished++;
+  return working.finally(() => unfinished--);
+}
+
+/** For work that can wait, and would else take most of the time between slices. `until` is on the `performance.now()` clock. */
+export async function giveWay(until: number): Promise<void> {
+  while (unfinished > 0 && performance.now() < until) await sleep(SLICE);
 }
 
 export const answerInSlices = (context: ViewContext, address: string): Promise<object> =>

@@ -35,9 +35,9 @@ export function SnapshotOpener({ picker }: { picker: Ref<HTMLInputElement> }): R
   const { mutate, reset, error, isPending } = useMutation({
     mutationFn: useLive().openFiles,
     onSuccess: () => {
- noteLeaving("/");
- router.push("/");
-},
+      noteLeaving("/");
+      router.push("/");
+    },
   });
   const dragging = useDroppedFiles(mutate);
   return (

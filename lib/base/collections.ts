@@ -30,7 +30,9 @@ export function uniqueBy<Item>(items: Iterable<Item>, keyOf: (item: Item) => str
 }
 
 export function sameItems(left: readonly unknown[], right: readonly unknown[]): boolean {
-  return left === right || (left.length === right.length && left.every((item, index) => item === right[index]));
+  return (
+    left === right || (left.length === right.length && left.every((item, index) => item === right[index]))
+  );
 }
 
 export function sameFields<Fields extends object>(left: Fields, right: Fields): boolean {

@@ -54,7 +54,9 @@ const FEW_ENTRIES = 100;
 
 export function inventoryHas(layer: KubeObject, ref: Ref): boolean {
   const [entries, id] = [entriesOf(layer), inventoryIdOf(ref)];
-  return entries.length > FEW_ENTRIES ? idsIn(entries).has(id) : entries.some((entry) => isFields(entry) && entry.id === id);
+  return entries.length > FEW_ENTRIES
+    ? idsIn(entries).has(id)
+    : entries.some((entry) => isFields(entry) && entry.id === id);
 }
 
 /** Layers, by the id of each entry of their inventories. */

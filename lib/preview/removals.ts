@@ -19,7 +19,7 @@ import { waitsForCommit } from "./order";
 import { type Build, type Desired, nextOf, type Proposal } from "./proposal";
 import type { Refusal } from "./refusals";
 import { awaitsVariable } from "./variables";
-import type { Steps } from "@/lib/store/steps";
+import { atOnce, type Steps } from "@/lib/store/steps";
 
 /** An object that stays in Git, and is deleted in order to be created again. */
 export interface Recreation {
@@ -144,11 +144,8 @@ function recreationsIn(survey: Survey, proposal: Proposal, refusals: readonly Re
     build.objects.flatMap((desired) => {
       const why = retargetingOf(build, desired);
       if (!why || !desired.live) return [];
-      const verdicts = contentsOf(survey, {
-        ...desired.live,
-        spec: { ...fieldsAt(desired.live, "spec"), suspend: false },
-      });
-      return { subject: desired.ref, why, verdicts };
+      const resumed = { ...desired.live, spec: { ...fieldsAt(desired.live, "spec"), suspend: false } };
+      return { subject: desired.ref, why, verdicts: atOnce(contentsOf(survey, resumed)) };
     }),
   );
   const forced = refusals

@@ -95,7 +95,8 @@ export class Contents<Item> {
     const { tables } = cluster;
     if (!stamp.journal.isUntouched(NO_OBJECT, this.kindsSeenAt))
       for (const { kind } of tables.values())
-        if (!this.tables.has(kind.id) && this.definition.covers(kind)) this.tables.set(kind.id, emptyTable(kind));
+        if (!this.tables.has(kind.id) && this.definition.covers(kind))
+          this.tables.set(kind.id, emptyTable(kind));
     this.kindsSeenAt = stamp.journal.count;
     for (const last of this.tables.values()) {
       const table = tables.get(last.kind.id) ?? (last.buckets.size > 0 ? emptyTable(last.kind) : last);
@@ -118,7 +119,10 @@ export class Contents<Item> {
     const { kind } = table;
     const isOwn = this.definition.covers(kind);
     this.tables.set(kind.id, table);
-    for (const { namespace, name, object, previous } of writesBetween(table, last.buckets.size > 0 ? last : undefined)) {
+    for (const { namespace, name, object, previous } of writesBetween(
+      table,
+      last.buckets.size > 0 ? last : undefined,
+    )) {
       const row = isOwn && previous ? rows.get(previous) : undefined;
       if (previous) due.delete(previous);
       if (row) {
@@ -128,14 +132,16 @@ export class Contents<Item> {
       }
       if (isOwn && object) due.set(object, kind);
       if (this.lookedUpBy.isEmpty()) continue;
-      for (const reader of this.lookedUpBy.get(cellOf(kind.kind, namespace, name))) due.set(reader.object, reader.kind);
+      for (const reader of this.lookedUpBy.get(cellOf(kind.kind, namespace, name)))
+        due.set(reader.object, reader.kind);
     }
   }
 
   private read(cluster: Cluster, kind: Kind, object: KubeObject): void {
     const lookedUp: number[] = [];
     const get: Lookup["get"] = (other, namespace, name) => {
-      if (!this.tables.has(other.id)) this.tables.set(other.id, cluster.tables.get(other.id) ?? emptyTable(other));
+      if (!this.tables.has(other.id))
+        this.tables.set(other.id, cluster.tables.get(other.id) ?? emptyTable(other));
       lookedUp.push(cellOf(other.kind, namespace, name));
       return cluster.get(other, namespace, name);
     };
@@ -174,7 +180,9 @@ export class Contents<Item> {
   }
 
   private itemsAt(key: string, { items }: Row<Item>): readonly Item[] {
-    return items.length === 1 ? items : items.filter((item) => [...this.definition.keysOf(item)].includes(key));
+    return items.length === 1
+      ? items
+      : items.filter((item) => [...this.definition.keysOf(item)].includes(key));
   }
 
   private sort(key: string): Sorted<Item> {

@@ -33,7 +33,9 @@ interface Entry<Source, Item, Value> extends Slot<Source, readonly Value[]>, Wat
 }
 
 // Many lists of results follow one list of items.
-const sharedDifference = derived((after: readonly object[], before: readonly object[]) => differenceOf(before, after));
+const sharedDifference = derived((after: readonly object[], before: readonly object[]) =>
+  differenceOf(before, after),
+);
 
 /** One list's results in one viewer's cluster. It can be broken off anywhere, and goes on for any version. */
 class Results<Source extends object, Item extends object, Value> {
@@ -69,7 +71,8 @@ class Results<Source extends object, Item extends object, Value> {
 
   private take(items: readonly Item[], version: Version): void {
     const { watchlist } = this;
-    const difference = this.items.length > 0 ? sharedDifference(items, this.items) : differenceOf(NOTHING, items);
+    const difference =
+      this.items.length > 0 ? sharedDifference(items, this.items) : differenceOf(NOTHING, items);
     const gone = new Map<Item, Entry<Source, Item, Value>>();
     for (const entry of difference.gone.flatMap((at) => this.entries[at] ?? NOTHING)) {
       watchlist.watch(entry, NOTHING, version);

@@ -39,7 +39,11 @@ export function index<Item>(
     all: (cluster) => cluster.ask((real) => current(real).at(""), current),
     at: (cluster, key) =>
       cluster[TRACKING].ask
-        ? cluster.ask((real) => current(real).at(key), undefined, { cell: cellOfKey(key), catchingUp, isOfCluster: true })
+        ? cluster.ask((real) => current(real).at(key), undefined, {
+            cell: cellOfKey(key),
+            catchingUp,
+            isOfCluster: true,
+          })
         : current(cluster).at(key),
     sharedKeys: (cluster) => cluster.ask((real) => current(real).sharedKeys()),
   };

@@ -56,7 +56,9 @@ export class Journal {
   }
 
   isUntouched(cell: number, since: number): boolean {
-    return this.allTouchedAt <= since && (cell === NO_OBJECT || (this.touchedAt[cell % COUNTERS] ?? 0) <= since);
+    return (
+      this.allTouchedAt <= since && (cell === NO_OBJECT || (this.touchedAt[cell % COUNTERS] ?? 0) <= since)
+    );
   }
 
   /** Undefined if any cell may have been touched. */

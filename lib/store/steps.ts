@@ -45,6 +45,8 @@ export function resuming<Value>(begin: () => Steps<Value>): () => Value {
   };
 }
 
+export const atOnce = <Value>(steps: Steps<Value>): Value => uninterrupted(resuming(() => steps));
+
 /**
  * An ordinary function that does the steps. Called with the same immutable `subject` and an equal rest, it goes on from
  * where it was broken off, or gives the same result. The subject must be real: no reading is noted for `derived`.

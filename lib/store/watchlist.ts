@@ -58,7 +58,8 @@ export class Watchlist<Item extends Watched> {
     if (sameItems(last, next)) return;
     for (const one of last) this.watchers.delete(one, item);
     for (const one of next) this.watchers.add(one, item);
-    for (const one of last) if (typeof one !== "number" && !this.watchers.has(one)) this.probes.delete(one.id);
+    for (const one of last)
+      if (typeof one !== "number" && !this.watchers.has(one)) this.probes.delete(one.id);
     // Neighbours often depend on the same.
     item.watch = sameItems(next, this.latest) ? this.latest : (this.latest = next);
   }
@@ -67,10 +68,18 @@ export class Watchlist<Item extends Watched> {
     for (const item of this.watchers.get(cause)) this.due.add(item);
   }
 
-  private watchOf(readings: readonly Reading<object>[], { given, cluster, stamp, clusterStamp }: Version): Watched["watch"] {
+  private watchOf(
+    readings: readonly Reading<object>[],
+    { given, cluster, stamp, clusterStamp }: Version,
+  ): Watched["watch"] {
     if (readings.length === 0) return NOTHING;
     const watch = new Set<number | Probe>();
-    const addProbe = (id: object, reading: Probe["reading"], isOfCluster: boolean, answer?: unknown): void => {
+    const addProbe = (
+      id: object,
+      reading: Probe["reading"],
+      isOfCluster: boolean,
+      answer?: unknown,
+    ): void => {
       const probe = this.probes.get(id) ?? { id, reading, isOfCluster, answer, askedOf: stamp };
       this.probes.set(id, probe);
       watch.add(probe);

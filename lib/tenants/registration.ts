@@ -94,11 +94,7 @@ function askersUnseen(cluster: Cluster): string | undefined {
 
 const askedSinceIn = derived(({ recent }: TenancyScene) => recent.askedSince);
 
-function whenAbsent(
-  scene: TenancyScene,
-  definition: Definition,
-  tenants: Tenant[],
-): Judgement {
+function whenAbsent(scene: TenancyScene, definition: Definition, tenants: Tenant[]): Judgement {
   const { cluster } = scene;
   const { presence, platform } = installationOf(cluster);
   const unseen = (kind: typeof KINDS.Tenant): Judgement => ({

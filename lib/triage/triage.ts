@@ -99,6 +99,8 @@ export function findingsAbout(scene: Scene, ref: Ref): readonly Concern[] {
     .map((diagnosis) => {
       const { finding } = diagnosis;
       const hold = holdsOf(diagnosis).get(id);
-      return hold ? { finding, role: "victim", heldBy: hold.by, text: hold.text } : { finding, role: "subject" };
+      return hold
+        ? { finding, role: "victim", heldBy: hold.by, text: hold.text }
+        : { finding, role: "subject" };
     });
 }

@@ -12,6 +12,7 @@ import { lastKnown, type OutagePolicy } from "./last-known";
 import { bindingVersionsOf } from "./rbac/bindings";
 import type { Viewer } from "./rbac/reviews";
 import { keyOf } from "./rbac/scopes";
+import { TRACKING } from "@/lib/store/tracking";
 
 const UNCONFIRMED =
   "The API server cannot confirm your rights, so this is what you could see when it last did.";
@@ -36,7 +37,7 @@ const frozenAt = derived((_: Runtime, context: ViewContext): FrozenScope => {
     patch: () => NOWHERE,
     frozen: {
       ...context,
-      cluster: new Cluster(tables, cluster.scope),
+      cluster: new Cluster(tables, cluster.scope, cluster[TRACKING].workspace),
       source: { ...source, problem, isFrozen: true },
     },
   };

@@ -141,7 +141,9 @@ test("a downloaded snapshot opens in the browser, with no request to the server"
   await expect(header(page)).toContainText("Live");
 });
 
-test("a link is followed although the first finding is chosen while its page is on the way", async ({ page }) => {
+test("a link is followed although the first finding is chosen while its page is on the way", async ({
+  page,
+}) => {
   const hold = async (url: RegExp) => {
     const held = new AbortController();
     const released = once(held.signal, "abort");

@@ -19,7 +19,7 @@ import type { Ref } from "@/lib/store/object";
 import { named } from "@/lib/store/ref";
 import { type Outlook, OUTLOOKS, outlooksOf } from "@/lib/triage/rollout/outlook";
 import { triage } from "@/lib/triage/triage";
-import { mapInSteps, resumably, type Steps, stepwise } from "@/lib/store/steps";
+import { mapInSteps, type Steps, stepwise } from "@/lib/store/steps";
 
 export interface RolloutObject {
   ref: Ref;

@@ -35,7 +35,9 @@ const alarmOf = derived(({ id, title, subject, blocked }: Finding): Alarm => {
 const reused = reusing(({ id }: Alarm) => id, isEqual);
 
 /** The least urgent first. It stays the same list while findings change only their words. */
-const alarmsOf = derived((scene: Scene) => reused(scene, triage(scene).filter(isAlarm).reverse().map(alarmOf)));
+const alarmsOf = derived((scene: Scene) =>
+  reused(scene, triage(scene).filter(isAlarm).reverse().map(alarmOf)),
+);
 
 const concernsOf = derived((scene: Scene): ReadonlyMap<string, Concern> => {
   const concerns = new Map<string, Concern>();

@@ -13,7 +13,10 @@ import { sameRef } from "@/lib/store/ref";
 import type { GraphNode, Mark } from "./node";
 
 /** A Flux object without what its controller writes. */
-export type Declaration = Pick<FluxObject, "id" | "ref" | "object" | "parent" | "source" | "chart" | "dependsOn">;
+export type Declaration = Pick<
+  FluxObject,
+  "id" | "ref" | "object" | "parent" | "source" | "chart" | "dependsOn"
+>;
 
 /** A source's address and what it follows there. Sources that agree on it should hold the same revision. */
 export function originOf(source: KubeObject): string | undefined {

@@ -43,7 +43,8 @@ export function* strandedBy(survey: Survey, cascade: Cascade): Steps<{ ref: Ref;
   const stranded: { ref: Ref; reason: string }[] = [];
   yield* mapInSteps(fluxObjects(survey.cluster), (flux) => {
     const lost = isGone(flux.ref) ? [] : uniqueBy(needsOf(survey, flux).filter(isGone), refId);
-    if (lost.length > 0) stranded.push({ ref: flux.ref, reason: `It loses ${listInWords(lost.map(titleOf))}.` });
+    if (lost.length > 0)
+      stranded.push({ ref: flux.ref, reason: `It loses ${listInWords(lost.map(titleOf))}.` });
   });
   return stranded.sort((left, right) => compareRefs(left.ref, right.ref));
 }

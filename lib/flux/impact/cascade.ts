@@ -59,7 +59,10 @@ export class Cascade {
     for (const queue of [this.sure, this.unsure]) {
       for (const outcome of queue) {
         if (this.outcomeOf(outcome.ref) !== outcome) continue;
-        const verdicts = [...(yield* this.consequencesOf(outcome)), ...(yield* resumably(() => this.ownedBy(outcome)))];
+        const verdicts = [
+          ...(yield* this.consequencesOf(outcome)),
+          ...(yield* resumably(() => this.ownedBy(outcome))),
+        ];
         yield* this.follow(outcome, verdicts);
       }
     }

@@ -52,10 +52,7 @@ function isExpectedAt(source: FluxObject, { revision, lacking, addresses, branch
 function refuseAmbiguous(sightings: readonly Sighting[], text: string): void {
   const isWanted = matcherFor(text);
   const distinct = (some: readonly Sighting[]): string[] =>
-    uniqueBy(
-      [...new Set(some.flatMap(({ hits }) => hits))].filter(isWanted),
-      revisionKey,
-    );
+    uniqueBy([...new Set(some.flatMap(({ hits }) => hits))].filter(isWanted), revisionKey);
   const isBranch = sightings.some(({ branch }) =>
     branch.sources.some((source) => effectiveRef(source) === `branch ${text}`),
   );
@@ -76,7 +73,9 @@ function refuseAmbiguous(sightings: readonly Sighting[], text: string): void {
 export function* sightingsOf(cluster: Cluster, wanted: Wanted): Steps<Sighting[]> {
   const matches = matcherFor(wanted.revision);
   const counts = (one: string): boolean => matches(one) || wanted.containing.includes(revisionKey(one));
-  const all = yield* mapInSteps(yield* resumably(() => branchesOf(cluster)), (branch) => sightingOn(branch, counts));
+  const all = yield* mapInSteps(yield* resumably(() => branchesOf(cluster)), (branch) =>
+    sightingOn(branch, counts),
+  );
   refuseAmbiguous(all, wanted.revision);
   return all.filter(
     ({ branch, hits }) =>
@@ -98,6 +97,8 @@ export function commitsInUse(cluster: Cluster): string[] {
         : [running?.origin, running?.revision, layer.attemptedRevision],
     ),
   ]);
-  const commits = [...new Set(revisions)].flatMap((one) => (one && parseRevision(one).digest ? revisionKey(one) : []));
+  const commits = [...new Set(revisions)].flatMap((one) =>
+    one && parseRevision(one).digest ? revisionKey(one) : [],
+  );
   return sortedDistinct(commits);
 }

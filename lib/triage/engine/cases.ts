@@ -18,7 +18,10 @@ import { type Part, Partition } from "./parts";
 import { findRoots } from "./roots";
 import { type Reached, type Rooted, VictimWalk } from "./victims";
 
-const signalsBy = <Where extends Scene>(rule: Rule<Where>, index: number): ((scene: Where) => readonly Signal[]) =>
+const signalsBy = <Where extends Scene>(
+  rule: Rule<Where>,
+  index: number,
+): ((scene: Where) => readonly Signal[]) =>
   derived((scene: Where) => {
     const signals: Signal[] = [];
     try {
@@ -66,7 +69,9 @@ function* caseOf(walk: VictimWalk, node: Node, fault: Fault): Steps<Case | undef
 }
 
 /** Runs the rules, finds the roots and walks from each to its victims. A case that is alike stays the same object. */
-export function casesBy<Where extends Scene>(rules: readonly Rule<Where>[]): (scene: Where) => readonly Case[] {
+export function casesBy<Where extends Scene>(
+  rules: readonly Rule<Where>[],
+): (scene: Where) => readonly Case[] {
   const gatherers = rules.map(signalsBy);
   const partitionIn = derived<object, Partition>(() => new Partition());
   const partsOf = derived((scene: Where) =>

@@ -71,7 +71,8 @@ async function namespacesToAsk(
   haveRules: boolean,
 ): Promise<string[]> {
   const { api, viewer, cluster } = survey;
-  const knowsBindings = cluster.statusOf(KINDS.RoleBinding).state === "synced";
+  // Bindings that are out of date can hide a new right for a while, and never grant one.
+  const knowsBindings = ["synced", "stale"].includes(cluster.statusOf(KINDS.RoleBinding).state);
   const bound = new Set(bindingsOf(cluster, viewer).flatMap(({ metadata }) => metadata.namespace ?? []));
   // Under RBAC alone, only a RoleBinding grants a right in one namespace.
   if (haveRules) return knowsBindings ? [...bound] : namespacesOf(cluster);

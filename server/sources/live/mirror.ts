@@ -8,9 +8,15 @@ import { hasStatus } from "@/server/kube/failures";
 import { log } from "@/server/log";
 import type { Sink } from "./sink";
 import type { WatchStatus } from "./watch-status";
+import { SECOND } from "@/lib/base/time";
+import { isFlux } from "@/lib/flux/kinds";
+import { giveWay } from "@/server/slices";
 
 // A list that outlives the server's history this often is asked for in one piece, which cannot expire.
 const EXPIRIES_BEFORE_ONE_PAGE = 2;
+
+// A first answer on Flux's kinds need not share the processor with the much longer lists of Pods and Events.
+const GIVES_WAY_FOR = 3 * SECOND;
 
 function placeOf(item: Fields): { namespace?: string; name: string } {
   return { namespace: textAt(item, "metadata", "namespace"), name: textAt(item, "metadata", "name") ?? "" };
@@ -33,6 +39,8 @@ export class Mirror {
     let objects: KubeObject[] = [];
     let read = 0;
     let resourceVersion = "";
+    const isLater = !isFlux(collection.resource) && !this.standing.holdsObjects();
+    const patientUntil = isLater ? performance.now() + GIVES_WAY_FOR : 0;
     try {
       const limit = this.expiries < EXPIRIES_BEFORE_ONE_PAGE ? undefined : 0;
       for await (const page of collection.pages(signal, limit)) {
@@ -44,6 +52,7 @@ export class Mirror {
         read += page.items.length;
         resourceVersion = page.resourceVersion;
         this.standing.progress(read, page.remaining);
+        await giveWay(patientUntil);
       }
     } catch (error) {
       if (hasStatus(error, EXPIRED)) this.expiries++;

@@ -70,11 +70,15 @@ export async function pages(lab: Lab): Promise<Row[]> {
     { name: `Layers, ${number(all)} objects`, path: "/layers", headers: EVERYTHING, selector: CARD },
   ];
   return withBrowser(async (browser) => {
-    // The pages take turns, so that a cold start or a slow minute does not fall on the baseline alone.
-    const rounds = await repeat(ROUNDS, async () => {
-      const round = [];
-      for (const visit of [EMPTY, ...screens]) round.push(await firstView(browser, sluice.url, visit));
-      return round;
+    const visits = [EMPTY, ...screens];
+    // The pages take turns in a changing order, so that neither a slow minute nor the page before falls on one alone.
+    const rounds = await repeat(ROUNDS, async (round) => {
+      const runs = [];
+      for (const step of visits.keys()) {
+        const at = (round + (round % 2 === 0 ? step : visits.length - step)) % visits.length;
+        runs[at] = await firstView(browser, sluice.url, visits[at]!);
+      }
+      return runs;
     });
     const timing = (index: number) => timingOf(rounds.map((round) => round[index]!));
     return screens.map(({ name, most }, index) => rowOf(name, timing(index + 1), timing(0), most));

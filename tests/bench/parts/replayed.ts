@@ -6,7 +6,7 @@ import { startChurn } from "@/tests/bench/churn";
 import { crowdOn, listenTo, LOST_AFTER, memoryRow, residentMegabytes, spread } from "@/tests/bench/crowd";
 import { buildFailure, FLUX_PER_TEAM, PROBE, sharedObjects, teamObjects } from "@/tests/bench/estate";
 import { duration, number, percentile, type Row, say } from "@/tests/bench/figures";
-import { bindings, RUNNING_AFTER } from "@/tests/bench/lab";
+import { bindings, EVERYTHING, RUNNING_AFTER } from "@/tests/bench/lab";
 import type { Listener } from "@/tests/bench/listener";
 import { startStandIn } from "@/tests/bench/stand-in";
 import { type Sluice, startSluice } from "@/tests/support/sluice";
@@ -36,7 +36,12 @@ export async function replayed(size: number, seconds: number): Promise<Row[]> {
     const running = (sluice = await startSluice(["--kubeconfig", standIn.kubeconfig, "--auth", "proxy"]));
     const ready = performance.now() - started;
     const stream = `${sluice.url}/api/v1/stream?${new URLSearchParams(VIEWS.map((view) => ["view", view]))}`;
+    // Its first triage and its first record of the estate come before the viewers.
+    await sluice.api("summary", EVERYTHING);
+    await sleep(RUNNING_AFTER);
+    const joining = performance.now();
     const crowd = await crowdOn(stream, viewers, scopes);
+    const joined = performance.now() - joining;
     const watched = `${standIn.url}/apis/${PROBE.apiVersion}/namespaces/shared/kustomizations?watch=true`;
     const bare = await listenTo(watched, {});
     listeners.push(bare, ...crowd);
@@ -60,7 +65,7 @@ export async function replayed(size: number, seconds: number): Promise<Row[]> {
       {
         measure: `Write to stream, ${number(size)} objects, ${number(viewers)} viewers in ${scopes} scopes, replayed`,
         target: "p95 within 250 ms of a bare watch",
-        measured: `${spread(streams)} (${number(watches.length)} writes; ${lost} arrivals missed; ready after ${duration(ready)})`,
+        measured: `${spread(streams)} (${number(watches.length)} writes; ${lost} arrivals missed; ready after ${duration(ready)}; the viewers took ${duration(joined)} to join)`,
         baseline: `bare watch ${spread(watches)}`,
         met: percentile(streams, 0.95) - percentile(watches, 0.95) <= 250,
       },

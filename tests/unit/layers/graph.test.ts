@@ -17,16 +17,16 @@ import {
 } from "@/tests/support/manifests";
 import { sceneOf } from "@/tests/support/scene";
 import { after, applying, controller, crd, hr, inventory, ks, object } from "./builders";
-import { resuming } from "@/lib/store/steps";
+import { atOnce } from "@/lib/store/steps";
 
 const nodesOf = (objects: unknown[]) =>
   Object.fromEntries(graphOf(sceneOf(objects).cluster).nodes.map((node) => [node.id, node]));
 const orderOf = (objects: unknown[]) => OPERATIONS["layers/order"].answer(sceneOf(objects), {});
 
 describe("any graph", () => {
-  const scheduled = (size: number, links: Link[]) => resuming(() => schedule(size, links))();
+  const scheduled = (size: number, links: Link[]) => atOnce(schedule(size, links));
 
-const SIZE = 9;
+  const SIZE = 9;
   const index = fc.nat(SIZE - 1);
   const type = fc.constantFrom<Link["type"]>("applies", "dependsOn", "source", "health");
   const graphs = fc.array(fc.record({ from: index, to: index, type }), { maxLength: 14 });

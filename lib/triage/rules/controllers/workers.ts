@@ -25,7 +25,9 @@ const DEFAULT_WORKERS = 4;
 
 const checkingLayers = index(LAYER_KINDS, (object) => {
   const layer = readFlux(object);
-  return layer.state !== "ready" && !isOperatorLayer(layer.ref) && isCheckingHealth(layer) ? [layer] : NOTHING;
+  return layer.state !== "ready" && !isOperatorLayer(layer.ref) && isCheckingHealth(layer)
+    ? [layer]
+    : NOTHING;
 }).all;
 
 const busyLayers = derived((cluster: Cluster) =>

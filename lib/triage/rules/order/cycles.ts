@@ -116,7 +116,10 @@ function faultOf(
 export function cycles({ cluster }: Scene): Iterable<Signal> {
   const ids = new Set(idsInCircles(cluster));
   const members = ids.size > 0 ? unsettledObjects(cluster).filter(({ id }) => ids.has(id)) : NOTHING;
-  return circlesAmong(cluster, members.flatMap((member) => waitsOf(cluster, member)));
+  return circlesAmong(
+    cluster,
+    members.flatMap((member) => waitsOf(cluster, member)),
+  );
 }
 
 function* circlesAmong(cluster: Cluster, all: readonly Wait[]): Iterable<Signal> {

@@ -85,7 +85,9 @@ const stillDelivering = derivedEach(unsettledObjects, (cluster: Cluster, layer) 
 );
 
 const deliveringAs = filed(stillDelivering, ({ id }) => [id]);
-const deliveringFrom = filed(stillDelivering, ({ chart, source }) => (source ? [refId(chart ?? source)] : []));
+const deliveringFrom = filed(stillDelivering, ({ chart, source }) =>
+  source ? [refId(chart ?? source)] : [],
+);
 
 /** The readers of a source, the children of a layer and the dependants of one, while it gives them nothing new. */
 export const missedChanges = onRequest((cluster) => {
@@ -104,7 +106,9 @@ export const missedChanges = onRequest((cluster) => {
     const ties = tiesTo(holder);
     return [
       ...ties
-        .filter(({ tie }) => (tie === "depends-on" ? isShut(holder) : tie === "reads" || !isDelivering(holder)))
+        .filter(({ tie }) =>
+          tie === "depends-on" ? isShut(holder) : tie === "reads" || !isDelivering(holder),
+        )
         .map(({ hold }) => hold)
         .filter((hold) => !isKeptCurrent(hold)),
       ...(isLayer(holder) ? NOTHING : deliveringFrom(cluster, refId(holder))).flatMap(({ ref }) =>
