@@ -1,3 +1,4 @@
+import { groupBy } from "@/lib/base/collections";
 import { fieldsAt, listAt, textAt, textMapAt } from "@/lib/base/fields";
 import { readDocuments } from "@/lib/input/documents";
 import { type TextFile, Unreadable } from "@/lib/input/file";
@@ -6,7 +7,7 @@ import { isSecret } from "@/lib/store/ingest";
 import { groupOf } from "@/lib/store/kinds";
 import type { KubeObject } from "@/lib/store/object";
 import { COPY_OF_OBJECT } from "@/lib/store/trim/metadata";
-import { readManifest, type Submitted } from "@/lib/tenants/admit/request";
+import { readManifest, readSubmitted, type Submitted } from "@/lib/tenants/admit/request";
 
 /** What `flux build` prints in place of an encrypted value, as it is and in base64. */
 const MASKS = ["**SOPS**", "KipTT1BTKio="];
@@ -56,15 +57,25 @@ export function readRendered(file: TextFile): Submitted[] {
   }
 }
 
-/** The same manifests on the same lines, for sending elsewhere: a Secret's values never leave the caller. */
-export function withoutSecrets(file: TextFile): TextFile {
+function onTheirLines(name: string, manifests: readonly Submitted[]): TextFile {
   let reached = 1;
-  const parts = readRendered(file).map(({ object, line }) => {
+  const parts = manifests.map(({ object, line }) => {
     const gap = "\n".repeat(Math.max(0, line - reached));
     reached += gap.length;
-    return gap + JSON.stringify(object);
+    return gap + JSON.stringify(withoutSecretData(object));
   });
-  return { name: file.name, text: parts.join("") };
+  return { name, text: parts.join("") };
+}
+
+/** The same manifests on the same lines, for sending elsewhere: a Secret's values never leave the caller. */
+export const withoutSecrets = (file: TextFile): TextFile => onTheirLines(file.name, readRendered(file));
+
+/** The same for `admit`, which takes every field of a manifest. */
+export function submittedWithoutSecrets(files: readonly TextFile[]): TextFile[] {
+  return Array.from(
+    groupBy(readSubmitted(files), ({ file }) => file),
+    ([name, own]) => onTheirLines(name, own),
+  );
 }
 
 /** Whether a file holds objects as a cluster returns them. Rendered manifests have no UID, version or conditions. */

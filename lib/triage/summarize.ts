@@ -31,7 +31,7 @@ const LONGEST_READ = 4000;
 const SHORTEST_CAUSE = 30;
 
 /** Cuts from the middle, since a sentence names its subject first and its cause last. */
-export function clipMiddle(text: string, length: number): string {
+export function cutInMiddle(text: string, length: number): string {
   if (text.length <= length) return text;
   const head = Math.floor(length * 0.4);
   return `${text.slice(0, head).trimEnd()}…${text.slice(head + 1 - length).trimStart()}`;
@@ -39,7 +39,7 @@ export function clipMiddle(text: string, length: number): string {
 
 function withoutNoise(message: string): string {
   const [said = ""] = message.split(APPENDIX, 1);
-  const oneLine = clipMiddle(said, LONGEST_READ).replace(/\s+/g, " ").trim().replace(/\.$/, "");
+  const oneLine = cutInMiddle(said, LONGEST_READ).replace(/\s+/g, " ").trim().replace(/\.$/, "");
   return NOISE.reduce((rest, [noise, replacement]) => rest.replace(noise, replacement), oneLine);
 }
 
@@ -50,7 +50,7 @@ export function summarize(message: string, length = 150): string {
   const starts = [0, ...Array.from(text.matchAll(/: /g), ({ index }) => index + 2)].filter(
     (at) => at === 0 || text.length - at >= Math.min(SHORTEST_CAUSE, length / 2),
   );
-  return clipMiddle(text.slice(starts.find((at) => text.length - at <= length) ?? starts.at(-1)), length);
+  return cutInMiddle(text.slice(starts.find((at) => text.length - at <= length) ?? starts.at(-1)), length);
 }
 
 const FIELD_ERROR =
@@ -60,7 +60,7 @@ const FIELD_ERROR =
 export function summarizeFieldErrors(list: string, length: number): string {
   const text = withoutNoise(list);
   if (text.length <= length || list.search(FIELD_ERROR) !== 0) return summarize(list, length);
-  const [said = "", ...others] = clipMiddle(list, LONGEST_READ).split(FIELD_ERROR);
+  const [said = "", ...others] = cutInMiddle(list, LONGEST_READ).split(FIELD_ERROR);
   const more = others.length > 0 ? ` (and ${others.length} more)` : "";
   return `${clip(withoutNoise(said), length - more.length)}${more}`;
 }

@@ -2,7 +2,13 @@
 import { z } from "zod";
 import { commitView } from "@/lib/api/layers/commit";
 import { countBroken } from "@/lib/api/layers/statuses";
-import { type FindingRow, findingsView, rowOf, type SeverityCounts } from "@/lib/api/triage/findings";
+import {
+  type FindingRow,
+  findingsView,
+  namespacesOf,
+  rowOf,
+  type SeverityCounts,
+} from "@/lib/api/triage/findings";
 import { defineView } from "@/lib/api/view";
 import { tryParseJson } from "@/lib/base/fields";
 import { clipMiddle } from "@/lib/base/words";
@@ -18,6 +24,7 @@ import type { Scene } from "@/lib/triage/scene";
 import { type Common, commonCauseOf } from "./common-cause";
 import { type Standing, standingOf } from "./standing";
 import { KINDS } from "@/lib/store/kinds";
+import { triage } from "@/lib/triage/triage";
 
 export interface DigestFinding extends FindingRow {
   common?: Common;
@@ -28,6 +35,8 @@ export interface DigestFinding extends FindingRow {
 export interface DigestReply {
   standing: Standing;
   findings: DigestFinding[];
+  /** With `namespace`: the findings outside it that have a `waiter`, whose cause may lie in that namespace of another cluster. */
+  waitingElsewhere?: DigestFinding[];
   counts: SeverityCounts;
   adviceTotal: number;
   isClosest: boolean;
@@ -80,14 +89,21 @@ export const digestView = defineView(
     const isAbsent = (name: string): boolean =>
       context.cluster.presenceOf({ kind: KINDS.Namespace.kind, name }) === "absent";
     const { namespace } = filters;
+    const digestOf = (finding: Finding): DigestFinding => ({
+      ...rowOf(finding, cap ?? Infinity),
+      common: commonCauseOf(context, finding),
+      waiter: waiterOf(context, finding),
+    });
     return {
       standing: standingOf(context, namespace && !isAbsent(namespace) ? namespace : undefined),
       hasNamespace: !noNamespace,
-      findings: findings.map((finding) => ({
-        ...rowOf(finding, cap ?? Infinity),
-        common: commonCauseOf(context, finding),
-        waiter: waiterOf(context, finding),
-      })),
+      findings: findings.map(digestOf),
+      waitingElsewhere: namespace
+        ? triage(context)
+            .filter((finding) => waiterOf(context, finding) && !namespacesOf(finding).includes(namespace))
+            .slice(0, filters.limit)
+            .map(digestOf)
+        : undefined,
       counts,
       adviceTotal,
       isClosest,

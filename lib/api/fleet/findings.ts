@@ -1,13 +1,13 @@
 import { z } from "zod";
 import { pageOf } from "@/lib/api/params";
-import { countBySeverity, findingsView, type SeverityCounts } from "@/lib/api/triage/findings";
+import { countBySeverity, findingsView, namespacesOf, type SeverityCounts } from "@/lib/api/triage/findings";
 import { sortedDistinct } from "@/lib/base/words";
 import { SEVERITIES } from "@/lib/triage/finding";
 import { type ClusterRow, clusterRowOf } from "./clusters";
 import { askEach, coverageAcross, defineFleetView } from "./gather";
-import { isNamed } from "./keys";
+import { isNamed, keyOfFinding } from "./keys";
 import { type FleetFinding, rowsOf } from "./rows";
-import { followToSpokes } from "./spokes";
+import { followToSpokes, type Located, type Root } from "./spokes";
 
 export interface FleetFindingsReply {
   /** Their counts are of the findings that pass `namespace`, `q` and `advice`. */
@@ -30,6 +30,21 @@ export interface FleetFindingsReply {
 /** So that a first page joins the same findings as the next. */
 const FEWEST_ASKED = 500;
 
+/** A layer outside the namespace counts only where its cause on a spoke is inside. */
+function passing(
+  roots: readonly Root[],
+  located: readonly Located[],
+  { namespace = "", q, advice }: { namespace?: string; q: string; advice: string },
+): Root[] {
+  const keyOf = ({ cluster, finding }: Located): string => keyOfFinding(cluster, finding.id);
+  const found = new Set(located.map(keyOf));
+  const isInside = ({ finding, symptoms }: Root): boolean =>
+    !q && advice !== "only" && symptoms.length > 0 && namespacesOf(finding).includes(namespace);
+  return roots.filter(
+    (root) => [root, ...root.symptoms].some((one) => found.has(keyOf(one))) || isInside(root),
+  );
+}
+
 export const fleetFindingsView = defineFleetView(
   findingsView.params.omit({ checked: true }).extend({
     key: z
@@ -49,7 +64,11 @@ export const fleetFindingsView = defineFleetView(
       findings.map((finding) => ({ cluster: name, finding })),
     );
     const names = clusters.map(({ name }) => name);
-    const rows = rowsOf(await followToSpokes(clusters, located, filters.cap), names, filters.cap);
+    const beside = replies.flatMap(({ name, waitingElsewhere = [] }) =>
+      waitingElsewhere.map((finding) => ({ cluster: name, finding })),
+    );
+    const roots = await followToSpokes(clusters, [...located, ...beside], filters.cap);
+    const rows = rowsOf(beside.length > 0 ? passing(roots, located, filters) : roots, names, filters.cap);
 
     const counts = countBySeverity(rows);
     // What a cluster had beyond the findings that it sent still counts.

@@ -13,7 +13,7 @@ import {
   type Severity,
 } from "@/lib/triage/finding";
 import type { Fault } from "@/lib/triage/signals";
-import { clipMiddle } from "@/lib/triage/summarize";
+import { cutInMiddle } from "@/lib/triage/summarize";
 import type { Reached } from "./victims";
 
 const LONGEST_SUMMARY = 300;
@@ -81,7 +81,7 @@ function confidenceOf({ fault, victims }: Case): Confidence {
 function shorten(summary: string, length: number): string {
   const text = summary.replaceAll("….", "…");
   const end = text.lastIndexOf(". ", length - 1);
-  return text.length > length && end > length / 2 ? text.slice(0, end + 1) : clipMiddle(text, length);
+  return text.length > length && end > length / 2 ? text.slice(0, end + 1) : cutInMiddle(text, length);
 }
 
 function summaryOf(aftermath: Aftermath, { fault, symptoms, victims }: Case): string {

@@ -17,7 +17,7 @@ import { createMissing } from "@/lib/triage/create-missing";
 import type { FixStep } from "@/lib/triage/finding";
 import { describe, raiseQuota } from "@/lib/triage/fixes";
 import { type cause, type Details, fallback } from "@/lib/triage/signals";
-import { clipMiddle, summarize, summarizeCrash } from "@/lib/triage/summarize";
+import { cutInMiddle, summarize, summarizeCrash } from "@/lib/triage/summarize";
 import { imageCause } from "./images";
 
 export interface WorkloadCause extends Omit<Details, "subject"> {
@@ -182,7 +182,7 @@ function causeFrom(
     const why = said.replace(/\.? (?:no new claims to deallocate, )?preemption:.*/s, "");
     return {
       code: "unschedulable",
-      summary: `No node can take the Pods of ${name}, so they are unschedulable: ${clipMiddle(why.replace(/\.$/, ""), 170)}.`,
+      summary: `No node can take the Pods of ${name}, so they are unschedulable: ${cutInMiddle(why.replace(/\.$/, ""), 170)}.`,
       fix: [describe(ref, placementAdvice(said))],
       shared:
         /Insufficient|Too many pods|untolerated taint/.test(why) && !/affinity/.test(why)

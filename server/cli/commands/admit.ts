@@ -13,6 +13,8 @@ import { paint, type Style } from "@/server/cli/terminal";
 import { listOption, optionsOf, repeated, switchOption } from "@/server/flags";
 import { readFiles } from "@/server/sources/files";
 import { withHelp } from "@/server/cli/help";
+import { submittedWithoutSecrets } from "@/lib/preview/input";
+import { serverOf } from "@/server/cli/server";
 
 const options = z.object({
   ...questionParams,
@@ -87,7 +89,8 @@ export const admitCommand: Command = reportCommand("admit", "predict whether man
       throw new BadInput("Name the manifests to check: a file, a folder, or - for standard input.");
     if (paths.includes("-") && snapshot.includes("-"))
       throw new BadInput("Standard input can hold the manifests or the snapshot, not both.");
-    const manifests = await readFiles(paths);
+    const read = await readFiles(paths);
+    const manifests = serverOf(admitCommand) ? submittedWithoutSecrets(read) : read;
     const { verdict, unread } = await report(
       admitCommand,
       "admit",

@@ -255,6 +255,14 @@ describe("hub and spoke", () => {
     expect(JSON.stringify(row)).not.toContain("AnotherCluster");
   });
 
+  test("a filter on the spoke's namespace keeps what waits on the hub, and one on another does not", async () => {
+    const clusters = { hub: hub(byApi, waitsForWeb), edge: spoke };
+    const inNamespace = async (namespace: string) =>
+      (await alarms(clusters, { namespace })).map(({ code, severity }) => `${severity} ${code}`);
+    expect(await inNamespace("shop")).toEqual(["critical out-of-memory"]);
+    expect(await inNamespace("other")).toEqual([]);
+  });
+
   test("a workload that nothing on the spoke waits for is a cause there too", async () => {
     const unlabelled = [deployment("shop/web", down()), spoke[1]!];
     expect(alarmsIn(unlabelled)).toEqual([]);

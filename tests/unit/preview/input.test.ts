@@ -2,7 +2,8 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { previewAsMarkdown } from "@/lib/api/preview/markdown";
 import { OPERATIONS } from "@/lib/api/registry";
-import { withoutSecrets } from "@/lib/preview/input";
+import { submittedWithoutSecrets, withoutSecrets } from "@/lib/preview/input";
+import { readSubmitted } from "@/lib/tenants/admit/request";
 import { sceneOf } from "@/tests/support/scene";
 import * as tenancy from "@/tests/support/tenancy";
 import {
@@ -81,6 +82,21 @@ describe("the input", () => {
     expect(() => withoutSecrets({ name: "a.yaml", text: `${secret}*hunter2` })).toThrow(
       /^a.yaml, line 5: a value begins with \* or !, and is not quoted.$/,
     );
+  });
+
+  test("loses a Secret's values for admit too, and keeps all else", () => {
+    const secret = "apiVersion: v1\nkind: Secret\nmetadata: { name: key }\nstringData: { password: hunter2 }";
+    const pod =
+      "apiVersion: v1\nkind: Pod\nmetadata: { name: web, finalizers: [a] }\nspec: { hostPID: true }";
+    const sent = submittedWithoutSecrets([
+      { name: "a.yaml", text: `${secret}\n---\n${pod}` },
+      { name: "empty.yaml", text: "" },
+    ]);
+    expect(JSON.stringify(sent)).not.toContain("hunter2");
+    expect(readSubmitted(sent)).toMatchObject([
+      { file: "a.yaml", line: 1, object: { kind: "Secret", metadata: { name: "key" } } },
+      { line: 6, object: { metadata: { finalizers: ["a"] }, spec: { hostPID: true } } },
+    ]);
   });
 
   test("cannot be judged without a status, or without the claims of a Namespace that goes", () => {

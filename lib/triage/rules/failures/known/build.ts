@@ -2,7 +2,7 @@ import { textAt } from "@/lib/base/fields";
 import { deliverContent, deliverSpec } from "@/lib/triage/fixes";
 import type { Incident } from "@/lib/triage/rules/failures/explainer";
 import { withCommon } from "@/lib/triage/rules/failures/known-error";
-import { clipMiddle, summarize } from "@/lib/triage/summarize";
+import { cutInMiddle, summarize } from "@/lib/triage/summarize";
 
 /** Without the controller's temporary directory, a path is the one in the repository. */
 const inRepository = (path: string): string => path.replace(/^\/tmp\/[\w-]+\/?/, "") || "./";
@@ -18,7 +18,7 @@ const KUSTOMIZE_ID = String.raw`(?<kind>\w{1,63})\.[^/\s]{1,300}/(?<name>[^\s'";
 
 const REMOTE_BASE =
   /(?:from '|loader\.New "|git fetch [^'\n]{0,40}?)((?:https?:\/\/|ssh:\/\/|git@|github\.com\/)[^\s'"]{1,500})/;
-const remoteBaseIn = (message: string): string => clipMiddle(REMOTE_BASE.exec(message)?.[1] ?? "a URL", 110);
+const remoteBaseIn = (message: string): string => cutInMiddle(REMOTE_BASE.exec(message)?.[1] ?? "a URL", 110);
 
 const MOVE_TO_SOURCE = "Copy it into the repository, or give it a source and a Kustomization of its own";
 
@@ -103,7 +103,7 @@ export const BUILD_ERRORS = withCommon({ code: "build-failed", then: deliverCont
       /(?<said>(?:\w{1,7} operation does not apply|error in \w{1,7} for path|Unable to remove nonexistent key|testing value \S{1,300} failed).*)/s,
     sample: `BuildFailed: kustomize build failed: add operation does not apply: doc is missing path: "/spec/template/spec/containers/0/args/-": missing value`,
     says: ({ group }) =>
-      `does not build: a JSON patch does not fit its target: ${clipMiddle(group("said"), 170)}`,
+      `does not build: a JSON patch does not fit its target: ${cutInMiddle(group("said"), 170)}`,
     fix: "Correct the patch's path in the kustomization.yaml or in spec.patches, or narrow its target: every object that it selects must have the path. An add needs the parent to exist, and a / in a key is written ~1.",
   },
   {
@@ -127,7 +127,7 @@ export const BUILD_ERRORS = withCommon({ code: "build-failed", then: deliverCont
       /(?<said>(?:nothing selected by|fieldPath `[^`]{1,300}` is missing for replacement|unable to find (?:or create )?field "[^"]{1,300}" in replacement|multiple matches for selector).*)/s,
     sample: `BuildFailed: kustomize build failed: unable to find field "spec.rules.0.host" in replacement target`,
     says: ({ group }) =>
-      `does not build: an entry of replacements does not fit: ${clipMiddle(group("said"), 170)}`,
+      `does not build: an entry of replacements does not fit: ${cutInMiddle(group("said"), 170)}`,
     fix: "Correct that entry in the kustomization.yaml. Its source must select exactly one object of this build, and each target must have the field, unless options.create is true.",
   },
   {
@@ -173,7 +173,7 @@ export const BUILD_ERRORS = withCommon({ code: "build-failed", then: deliverCont
       /(?<said>yaml: (?:line \d{1,7}: |unmarshal errors:|unknown anchor|invalid |control characters|did not find|mapping values|found ).*)/s,
     sample: `BuildFailed: kustomize build failed: accumulating resources: accumulation err='accumulating resources from 'cart.yaml': MalformedYAMLError: yaml: line 14: did not find expected key in File: cart.yaml': must build at directory: '/tmp/kustomization-7654321/apps/cart.yaml': file is not directory`,
     says: ({ group, message }) =>
-      `does not build: ${fileIn(message)} is malformed YAML: ${clipMiddle(
+      `does not build: ${fileIn(message)} is malformed YAML: ${cutInMiddle(
         group("said")
           .split(/ in File: |': must build| <nil>/, 1)
           .join("")

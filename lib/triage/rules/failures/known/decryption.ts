@@ -3,7 +3,7 @@ import { named } from "@/lib/store/ref";
 import { deliverContent, deliverSpec, retry } from "@/lib/triage/fixes";
 import type { Incident } from "@/lib/triage/rules/failures/explainer";
 import { withCommon } from "@/lib/triage/rules/failures/known-error";
-import { clipMiddle, summarize } from "@/lib/triage/summarize";
+import { cutInMiddle, summarize } from "@/lib/triage/summarize";
 import { unbuiltObject } from "./build";
 
 /** SOPS wraps each key's error into lines that start with a bar. */
@@ -45,7 +45,7 @@ export const DECRYPTION_ERRORS = withCommon({ code: "decryption-failed", then: d
     pattern: AGE_OR_PGP,
     sample: `BuildFailed: decryption failed for 'db': failed to decrypt and format 'shop/db' Secret data: cannot get sops data key: Failed to get the data key required to decrypt the SOPS file.\n\nGroup 0: FAILED\n  age1qyqszqgpqyqszqgpqyqszqgpqyqszqgpqyqszqgpqyqszqgpqyqs3290gq: FAILED\n    - | failed to create reader for decrypting sops data key with\n      | age: no identity matched any of the recipients\n\nRecovery failed because no master key was able to decrypt the file.`,
     says: (match) =>
-      `cannot decrypt ${fileOf(match)}: no ${/\bage1|with age|no identity/.test(match.message) ? "age identity" : "PGP key"} ${keySecretOf(match) ? `in ${keySecretOf(match)}` : "of the controller"} matches a recipient that SOPS encrypted it for${match.group("key") && ` (${clipMiddle(match.group("key"), 40)})`}`,
+      `cannot decrypt ${fileOf(match)}: no ${/\bage1|with age|no identity/.test(match.message) ? "age identity" : "PGP key"} ${keySecretOf(match) ? `in ${keySecretOf(match)}` : "of the controller"} matches a recipient that SOPS encrypted it for${match.group("key") && ` (${cutInMiddle(match.group("key"), 40)})`}`,
     fix: (match) => [
       `If that recipient is right, put its private key into ${keySecretOf(match) ?? "a Secret, and name that in spec.decryption.secretRef"}. Flux reads only entries whose names end in .agekey or .asc.`,
       "Otherwise add the cluster's public key to .sops.yaml, run sops updatekeys on the file with a key that can open it, and commit.",

@@ -8,7 +8,7 @@ import { interruptionEvidence } from "@/lib/triage/links/interruptions";
 import type { Incident } from "@/lib/triage/rules/failures/explainer";
 import { type KnownError, withCommon } from "@/lib/triage/rules/failures/known-error";
 import { fallback } from "@/lib/triage/signals";
-import { clipMiddle, summarize } from "@/lib/triage/summarize";
+import { cutInMiddle, summarize } from "@/lib/triage/summarize";
 
 /** Faults of the record that Helm keeps of a release. Their messages read like faults of the chart. */
 export const HELM_STORAGE_ERRORS: KnownError[] = [
@@ -118,7 +118,7 @@ export const CHART_ERRORS: KnownError[] = [
       pattern: /don't meet the specifications of the schema\(s\) in the following chart\(s\):(?<said>.*)/s,
       sample: `UpgradeFailed: Helm upgrade failed for release shop/web with chart web@2.0.0: values don't meet the specifications of the schema(s) in the following chart(s):\nweb:\n- at '/ingress': additional properties 'hostname' not allowed`,
       says: ({ group }) =>
-        `has values that the chart's schema rejects: ${clipMiddle(oneLine(group("said")), 180)}`,
+        `has values that the chart's schema rejects: ${cutInMiddle(oneLine(group("said")), 180)}`,
       fix: ({ message }) =>
         /failing loading|HTTP request (?:failed|to)/.test(message)
           ? "The schema refers to a URL that helm-controller cannot fetch. Let it reach that, or set disableSchemaValidation under spec.install and spec.upgrade."
@@ -145,7 +145,7 @@ export const CHART_ERRORS: KnownError[] = [
     {
       pattern: /error while running post render on \w{1,20}: (?<said>.*)/s,
       sample: `UpgradeFailed: Helm upgrade failed for release shop/web with chart web@2.0.0: error while running post render on files: replace operation does not apply: doc is missing path: /spec/template/spec/containers/1/image: missing value`,
-      says: ({ group }) => `fails in the post render step: ${clipMiddle(oneLine(group("said")), 180)}`,
+      says: ({ group }) => `fails in the post render step: ${cutInMiddle(oneLine(group("said")), 180)}`,
       fix: ({ message }) =>
         /already (?:defined|registered)|yaml: |missing (?:Resource metadata|kind|metadata)/.test(message)
           ? "The chart renders a duplicate or malformed YAML, which Flux's post-renderer refuses even where the helm command does not. Remove the value that causes it, or use a chart version that is corrected."
