@@ -229,6 +229,11 @@ test("an old link opens its finding in the first cluster, and a link to no clust
   await expect(details(page)).toContainText("no staging patch");
   await expect.poll(() => inAddress(page).cluster).toBe("staging");
 
+  await page.getByRole("navigation", { name: "Screens" }).getByRole("link", { name: "Layers" }).click();
+  await expect(page.getByRole("heading", { name: "Layers", level: 1 })).toBeVisible();
+  await page.goBack();
+  await expect(details(page)).toContainText("no staging patch");
+
   browserErrors.allow(/404/);
   await page.goto(`${sluices.members.url}/layers?cluster=qa`);
   await expect(main(page)).toContainText('There is no cluster named "qa"');
