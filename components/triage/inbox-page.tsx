@@ -83,7 +83,8 @@ export function InboxPage<Reply extends InboxReply>({
   const hasTwoPanes = useTwoPanes();
   // A new address draws the page again.
   const isPainted = useIsPainted(shown !== undefined);
-  const isCurrent = isPainted && !address.isTyping && !query.isPlaceholderData && !query.isFetching;
+  // `isFetching` comes first, since a query tells of changes only to the fields that have been read.
+  const isCurrent = !query.isFetching && !query.isPlaceholderData && isPainted && !address.isTyping;
   useSettleAddress(!chosen && shown && isCurrent && hasTwoPanes ? { [address.chosenAs]: shown } : undefined);
 
   const filter = (change: Parameters<typeof setParams>[0] & object): void =>

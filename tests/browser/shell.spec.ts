@@ -165,6 +165,26 @@ test("a link is followed although the first finding is chosen while its page is 
   await expect(page).toHaveURL(/finding=/);
 });
 
+test("Back names the first finding, although the list is fetched again before it is painted", async ({
+  page,
+}) => {
+  // Nothing changes, so only the end of the fetch can draw the page again.
+  const json = await on.sluice.api("findings");
+  await page.route(/v1\/findings\?/, (route) => route.fulfill({ json }));
+  await page.route(/v1\/stream/, () => undefined);
+  // With no frame, the first visit names nothing.
+  await page.addInitScript("window.requestAnimationFrame = () => 0");
+  await page.goto(on.sluice.url);
+  await page.getByRole("list", { name: "Root causes" }).waitFor();
+  const screens = page.getByRole("navigation", { name: "Screens" });
+  await screens.getByRole("link", { name: "Tenants" }).dispatchEvent("click");
+  await expect(page.getByRole("main")).toContainText("vnamespace.kb.io");
+
+  await page.evaluate("window.requestAnimationFrame = (draw) => setTimeout(draw, 500)");
+  await page.goBack();
+  await expect(page).toHaveURL(/finding=/);
+});
+
 test("a dropped archive opens without its broken file, and says what its input cannot show", async ({
   page,
 }) => {
