@@ -88,7 +88,8 @@ export class Watchlist<Item extends Watched> {
       const { id, cell, answer } = reading;
       if (cell === NO_OBJECT) return;
       if (typeof cell === "number") return void watch.add(cell);
-      if (cell) {
+      // What failed would fail again as it caught up, so it is left to a probe of its own.
+      if (cell && answer !== NO_ANSWER) {
         // A result may have been kept while the index went on to another version.
         uninterrupted(() => cell.catchingUp.question(cell.isOfCluster ? cluster : given));
         addProbe(cell.catchingUp, cell.catchingUp, cell.isOfCluster);
