@@ -1,3 +1,4 @@
+import { deepStrictEqual } from "node:assert";
 import fc from "fast-check";
 import { expect, test, vi } from "vitest";
 import { groupBy } from "@/lib/base/collections";
@@ -290,17 +291,20 @@ test("a list's values are those of a scan, in any order of versions and however 
       const scenes = batches.map((batch) => {
         for (const [isPod, at, spec, act] of batch)
           store[act]({ ...(isPod ? pod("a", `p${at}`) : service(`s${at % 4}`)), spec });
-        return [0, 1].map((now) => ({ cluster: store.cluster(), now }));
+        // A fresh cluster brings a journal and indexes of its own, so it is not made anew for each of the many visits.
+        const fresh = new Cluster(store.cluster().tables);
+        return [0, 1].map((now) => ({
+          scene: { cluster: store.cluster(), now },
+          scanned: fresh.list(KINDS.Pod).flatMap((one) => read({ cluster: fresh, now }, one)),
+        }));
       });
       for (const [version, now, breaks] of visits) {
-        const scene = scenes[version % scenes.length]![now]!;
+        const { scene, scanned } = scenes[version % scenes.length]![now]!;
         const done = attempt(
           () => all(scene),
           () => breaks === 0,
         );
-        if (!done) continue;
-        const fresh = { ...scene, cluster: new Cluster(scene.cluster.tables) };
-        expect(done.value).toEqual(fresh.cluster.list(KINDS.Pod).flatMap((one) => read(fresh, one)));
+        if (done) deepStrictEqual(done.value, scanned);
       }
     },
   );

@@ -2,10 +2,12 @@
 import { afterEach, beforeEach, expect, onTestFinished, test, vi } from "vitest";
 import { DEFAULT_SETTINGS } from "@/lib/operators/settings";
 import { ingest } from "@/lib/store/ingest";
+import { mayInterrupt } from "@/lib/store/interrupt";
 import { FULL_SCOPE, type Scope } from "@/lib/store/scope";
 import { Store } from "@/lib/store/store";
 import { isRoutine } from "@/lib/triage/routine";
 import { Runtime } from "@/server/runtime";
+import { inSlices } from "@/server/slices";
 import { Hub } from "@/server/stream/hub";
 import { Throttle } from "@/server/throttle";
 import { buildFailed, event, kustomization, readyStatus } from "@/tests/support/manifests";
@@ -68,6 +70,11 @@ test("work pauses for what it usually costs, and not for one slow run", () => {
   expect([10, 10, 300, 10, 300, 300].map(pauseAfter)).toEqual([0, 20, 20, 20, 20, 500]);
 });
 
+function only(namespace: string): Scope {
+  const grant = new Set([namespace]);
+  return { key: namespace, list: () => grant, patch: () => grant };
+}
+
 function running() {
   const store = new Store();
   const info = { mode: "live", name: "test" } as const;
@@ -101,10 +108,6 @@ test("on a busy server a failure overtakes routine changes, which follow within 
   const { store, runtime } = running();
   const hub = new Hub(runtime);
   const heard: string[] = [];
-  const only = (namespace: string): Scope => {
-    const grant = new Set([namespace]);
-    return { key: namespace, list: () => grant, patch: () => grant };
-  };
   for (const namespace of ["shop", "wiki"]) {
     store.put(layer(READY, 1, namespace));
     hub.follow(only(namespace), "layers", () => {
@@ -125,4 +128,46 @@ test("on a busy server a failure overtakes routine changes, which follow within 
   store.put(layer(buildFailed(), 1, "wiki"));
   expect(await heardWithin(300)).toEqual(["wiki"]);
   expect(await heardWithin(700)).toEqual(["shop"]);
+});
+
+test("a scope whose update is long holds up no other, and still gets what changed meanwhile", async () => {
+  const { store, runtime } = running();
+  const hub = new Hub(runtime);
+  const heard = { shop: "", wiki: "" };
+  for (const namespace of ["shop", "wiki"] as const) {
+    store.put(layer(READY, 1, namespace));
+    hub.follow(only(namespace), "findings", (change) => (heard[namespace] += Buffer.from(change).toString()));
+  }
+  const fail = async (namespace: string, message: string) => {
+    store.put(layer(buildFailed(message), 1, namespace));
+    await pass(400);
+  };
+  const pass = async (span: number) => {
+    for (let waited = 0; waited < span; waited += 10) await vi.advanceTimersByTimeAsync(10);
+  };
+  // A scope does one piece of work at a time, so its update lasts as long as this one.
+  let isHeld = true;
+  onTestFinished(() => void (isHeld = false));
+  const long = inSlices(runtime.contextFor(only("shop")), () => {
+    if (!isHeld) return;
+    mayInterrupt();
+    const later = vi.spyOn(performance, "now").mockReturnValue(Infinity);
+    try {
+      mayInterrupt();
+    } finally {
+      later.mockRestore();
+    }
+  });
+  await fail("shop", "first.yaml");
+  await fail("wiki", "other.yaml");
+  await fail("shop", "second.yaml");
+  expect(heard).toEqual({ shop: "", wiki: expect.stringContaining("other.yaml") });
+
+  isHeld = false;
+  await long;
+  await pass(400);
+  expect(heard.shop).toContain("second.yaml");
+  await fail("shop", "third.yaml");
+  expect(heard.shop).toContain("third.yaml");
+  expect(heard.wiki).not.toMatch(/first|second|third/);
 });
