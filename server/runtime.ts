@@ -133,6 +133,12 @@ export class Runtime {
     return isRecent ? last.context : this.contextFor(viewer);
   }
 
+  /** The one that the scope's viewers were last shown, if that is only seconds old. */
+  lastContextFor(viewer: Scope): ViewContext {
+    const last = this.contexts.get((this.source.scope ?? viewer).key);
+    return last && performance.now() - last.madeAt < 3 * SECOND ? last.context : this.contextFor(viewer);
+  }
+
   private current(): ViewContext {
     const { source, settings, whole: previous } = this;
     const kept = <Part extends object>(next: Part, last: Part | undefined): Part =>

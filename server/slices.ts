@@ -7,7 +7,7 @@ import { TRACKING } from "@/lib/store/tracking";
 import { attempt } from "@/lib/store/interrupt";
 import type { Scene } from "@/lib/triage/scene";
 
-const SLICE = 20;
+export const SLICE = 20;
 // Slices grow slowly, so that work ends even if another keeps undoing it.
 const GROWTH = 0.1;
 

@@ -51,6 +51,16 @@ export class Store {
     return this.published;
   }
 
+  /** Some kinds alone, without the cost of publishing the busy ones. */
+  only(kinds: readonly Kind[]): Cluster {
+    const drafts = kinds.flatMap(({ id }) => this.drafts.get(id) ?? []);
+    return new Cluster(new Map(drafts.map((draft) => [draft.kind.id, publish(draft)])));
+  }
+
+  kindIds(): string[] {
+    return [...this.drafts.keys()];
+  }
+
   /** One object as it is now, without the cost of publishing a view. */
   peek(kind: Kind, namespace: string | undefined, name: string): KubeObject | undefined {
     return this.drafts

@@ -9,7 +9,7 @@ import type { Table } from "@/lib/store/table";
 import type { FrozenScope, Runtime } from "@/server/runtime";
 import type { Access } from "./access";
 import { lastKnown, type OutagePolicy } from "./last-known";
-import { bindingVersionsOf } from "./rbac/bindings";
+import { BINDING_KINDS, bindingVersionsOf } from "./rbac/bindings";
 import type { Viewer } from "./rbac/reviews";
 import { keyOf } from "./rbac/scopes";
 import { TRACKING } from "@/lib/store/tracking";
@@ -46,14 +46,14 @@ const frozenAt = derived((_: Runtime, context: ViewContext): FrozenScope => {
 export function throughOutages(access: Access, runtime: Runtime, policy: OutagePolicy): Access {
   const orLastKnown = lastKnown<Scope>(policy);
   const bindingsNaming = (viewer: Viewer): string[] =>
-    bindingVersionsOf(runtime.source.store.cluster(), viewer);
+    bindingVersionsOf(runtime.source.store.only(BINDING_KINDS), viewer);
   return {
     identify: (headers) => access.identify(headers),
     scopeOf(viewer) {
       if (viewer.via === "own-account") return access.scopeOf(viewer);
       const bindings = bindingsNaming(viewer);
       return orLastKnown(keyOf(viewer), access.scopeOf(viewer), (scope) => {
-        const context = runtime.recentContextFor(scope);
+        const context = runtime.lastContextFor(scope);
         // A binding that has since changed or gone may have been the one that let them see this.
         return () => {
           const present = new Set(bindingsNaming(viewer));

@@ -5,6 +5,7 @@ import type { Runtime } from "@/server/runtime";
 import { Throttle } from "@/server/throttle";
 import { Audience } from "./audience";
 import type { Channel, Follower } from "./channel";
+import { SLICE } from "@/server/slices";
 
 // Long enough to gather a burst of writes into one pass, too short to see.
 const BATCH = 5;
@@ -75,10 +76,13 @@ export class Hub {
     if (isRound) this.nextRound = started + LONGEST_GAP;
     this.next = undefined;
     this.passing = true;
+    let pausedAt = started;
     for (const audience of [...this.audiences.values()]) {
       if (audience.isUpdating || (!isRound && audience.dueAt() > performance.now())) continue;
       await this.waitBriefly(audience.update());
+      if (performance.now() - pausedAt < SLICE) continue;
       await yieldToInput();
+      pausedAt = performance.now();
     }
     if (isRound) this.roundThrottle.pauseAfter(started);
     this.passing = false;

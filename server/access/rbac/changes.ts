@@ -38,7 +38,7 @@ export class RbacChanges {
   /** Whether what the API server said of these namespaces at that time is sure to hold still. */
   areAbsentSince(askedAt: number, namespaces: readonly string[]): boolean {
     const isWatched =
-      BINDING_KINDS.every((kind) => this.bindings.cluster().statusOf(kind).state === "synced") &&
+      BINDING_KINDS.every((kind) => this.bindings.only([kind]).statusOf(kind).state === "synced") &&
       ROLES.every((kind) => this.roles.cluster().statusOf(kind).state === "synced");
     return (
       isWatched &&

@@ -11,7 +11,7 @@ import { fingerprintOf, TOKEN_REFUSED } from "@/server/access/token";
 import { type Api, ApiError } from "@/server/kube/api";
 import { OWN_ACCOUNT } from "@/server/kube/identity";
 import type { Source } from "@/server/sources/source";
-import { bindingVersionsOf } from "./bindings";
+import { BINDING_KINDS, bindingVersionsOf } from "./bindings";
 import { LONGEST_UNCHANGED, RbacChanges, ROLES } from "./changes";
 import type { Viewer } from "./reviews";
 import type { Resource } from "./rights";
@@ -41,7 +41,7 @@ function circumstancesOf(cluster: Cluster, viewer: Viewer, kinds: readonly strin
 
 /** Without them every namespace would be asked about. The larger kinds are not waited for: their progress is shown. */
 async function bindingsListed({ store }: Source): Promise<void> {
-  const isListing = (): boolean => store.cluster().statusOf(KINDS.RoleBinding).state === "syncing";
+  const isListing = (): boolean => store.only(BINDING_KINDS).statusOf(KINDS.RoleBinding).state === "syncing";
   for (let waited = 0; isListing() && waited < WAIT_FOR_BINDINGS; waited += BINDINGS_POLL)
     await delay(BINDINGS_POLL, undefined, { ref: false });
 }
@@ -107,18 +107,17 @@ export function rbacScopes(source: Source, api: Api, pastKinds: KindIds = () => 
   return async (viewer) => {
     if (viewer.via === "own-account") throw new Unauthenticated("You are not signed in.");
     await bindingsListed(source);
-    const cluster = source.store.cluster();
     const key = keyOf(viewer);
-    const kinds = [...new Set([...cluster.tables.keys(), ...pastKinds()])]
+    const kinds = [...new Set([...source.store.kindIds(), ...pastKinds()])]
       .filter((id) => !KNOWN_IDS.has(id))
       .sort();
-    const decisionKey = `${key} ${circumstancesOf(cluster, viewer, kinds)}`;
+    const decisionKey = `${key} ${circumstancesOf(source.store.only(BINDING_KINDS), viewer, kinds)}`;
     const deciding = scopes(decisionKey, async () => {
       const resources = await resourcesOf(kinds);
       return surveyRights({
         api,
         viewer,
-        cluster,
+        store: source.store,
         resources,
         rememberSearch: (search) => searches(key, search),
         unlessUnchanged: (namespaces, ask) =>

@@ -1,17 +1,17 @@
 import pLimit from "p-limit";
-import type { Cluster } from "@/lib/store/cluster";
 import { KINDS } from "@/lib/store/kinds";
 import type { Scope } from "@/lib/store/scope";
+import type { Store } from "@/lib/store/store";
 import { type Api, ApiError } from "@/server/kube/api";
 import { OWN_ACCOUNT } from "@/server/kube/identity";
-import { bindingsOf, namespacesOf } from "./bindings";
+import { BINDING_KINDS, bindingsOf, namespacesOf } from "./bindings";
 import { reviewRight, reviewRules, type Viewer } from "./reviews";
 import { EVERY_RESOURCE, type Resource, type Right, rightsOver, ruleAllows, scopeFrom } from "./rights";
 
 export interface Survey {
   api: Api;
   viewer: Viewer;
-  cluster: Cluster;
+  store: Store;
   resources: readonly Resource[];
   /** Keeps, for longer than any decision, which namespaces are worth asking about. */
   rememberSearch: (search: () => Promise<string[]>) => Promise<string[]>;
@@ -70,12 +70,13 @@ async function namespacesToAsk(
   missing: readonly Right[],
   haveRules: boolean,
 ): Promise<string[]> {
-  const { api, viewer, cluster } = survey;
+  const { api, viewer, store } = survey;
+  const bindings = store.only(BINDING_KINDS);
   // Bindings that are out of date can hide a new right for a while, and never grant one.
-  const knowsBindings = ["synced", "stale"].includes(cluster.statusOf(KINDS.RoleBinding).state);
-  const bound = new Set(bindingsOf(cluster, viewer).flatMap(({ metadata }) => metadata.namespace ?? []));
+  const knowsBindings = ["synced", "stale"].includes(bindings.statusOf(KINDS.RoleBinding).state);
+  const bound = new Set(bindingsOf(bindings, viewer).flatMap(({ metadata }) => metadata.namespace ?? []));
   // Under RBAC alone, only a RoleBinding grants a right in one namespace.
-  if (haveRules) return knowsBindings ? [...bound] : namespacesOf(cluster);
+  if (haveRules) return knowsBindings ? [...bound] : namespacesOf(store.cluster());
 
   const signs = SIGNS_OF_ACCESS.filter(({ resource }) =>
     missing.some((right) => right.verb === "list" && right.resource === resource),
@@ -83,7 +84,7 @@ async function namespacesToAsk(
   const found = await survey.rememberSearch(async () => {
     if (knowsBindings && (await reviewRules(api, OWN_ACCOUNT))) return [];
     return filterAsync(
-      namespacesOf(cluster),
+      namespacesOf(store.cluster()),
       async (name) => (await askEach(survey, signs, name)).length > 0,
     );
   });
