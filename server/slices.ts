@@ -26,6 +26,22 @@ export function inOneSlice<Value>(work: () => Value, slice = SLICE): { value: Va
 // One viewer's cluster keeps the results of one version, so two attempts at two versions would undo each other.
 const queueOf = derived<object, LimitFunction>(() => pLimit(1));
 
+const IDLE_TURN = 1;
+
+/**
+ * Lets the event loop run until it is idle, for at most a slice. A watch hands over one chunk in a turn and a review
+ * takes several turns, so after a single turn a busy server would fall ever further behind its cluster.
+ */
+export async function pauseForInput(): Promise<void> {
+  const end = performance.now() + SLICE;
+  for (
+    let began = -Infinity;
+    performance.now() - began > IDLE_TURN && performance.now() < end;
+    await yieldToInput()
+  )
+    began = performance.now();
+}
+
 // Only one long piece of work goes on in a turn of the event loop, however many scopes have one.
 const nextTurn = pLimit(1);
 let unfinished = 0;
@@ -43,7 +59,7 @@ export function inSlices<Value>(
         finish?.(done.value);
         return done.value;
       }
-      await nextTurn(yieldToInput);
+      await nextTurn(pauseForInput);
     }
   });
   unfinished++;

@@ -29,6 +29,8 @@ async function numberFrom(db: Db, query: string): Promise<number> {
 }
 
 const CHECKPOINT_GAP = 2 * SECOND;
+// In pages of 4 KB. On a disk so slow that the other thread never catches up, the writer does wait.
+const LONGEST_LOG = 32_768;
 
 /** A checkpoint waits for the disk, at times for seconds, so it runs on another thread. Returns what stops that. */
 async function checkpointAside(path: string): Promise<() => Promise<void>> {
@@ -70,7 +72,7 @@ async function sqlite(path: string, mayCreate: boolean): Promise<Driver> {
     // A kill loses nothing that was committed. A power cut may lose the last moments, and breaks nothing.
     async prepare() {
       await run(`pragma auto_vacuum = incremental; pragma journal_mode = wal; pragma synchronous = normal;
-      pragma journal_size_limit = ${8 * 2 ** 20}; pragma wal_autocheckpoint = 0`);
+      pragma journal_size_limit = ${8 * 2 ** 20}; pragma wal_autocheckpoint = ${LONGEST_LOG}`);
       if (path !== IN_MEMORY) stopCheckpoints = await checkpointAside(path);
     },
     size: () =>

@@ -1,11 +1,10 @@
-import { setImmediate as yieldToInput } from "node:timers/promises";
 import { SECOND } from "@/lib/base/time";
 import type { Scope } from "@/lib/store/scope";
 import type { Runtime } from "@/server/runtime";
 import { Throttle } from "@/server/throttle";
 import { Audience } from "./audience";
 import type { Channel, Follower } from "./channel";
-import { SLICE } from "@/server/slices";
+import { pauseForInput, SLICE } from "@/server/slices";
 
 // Long enough to gather a burst of writes into one pass, too short to see.
 const BATCH = 5;
@@ -81,7 +80,7 @@ export class Hub {
       if (audience.isUpdating || (!isRound && audience.dueAt() > performance.now())) continue;
       await this.waitBriefly(audience.update());
       if (performance.now() - pausedAt < SLICE) continue;
-      await yieldToInput();
+      await pauseForInput();
       pausedAt = performance.now();
     }
     if (isRound) this.roundThrottle.pauseAfter(started);

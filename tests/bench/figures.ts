@@ -16,7 +16,7 @@ export function percentile(values: number[], share: number) {
 
 export const median = (values: number[]) => percentile(values, 0.5);
 export const duration = (ms: number) =>
-  ms < 1000 ? `${ms.toFixed(ms < 10 ? 1 : 0)} ms` : `${(ms / 1000).toFixed(2)} s`;
+  ms === Infinity ? "never" : ms < 1000 ? `${ms.toFixed(ms < 10 ? 1 : 0)} ms` : `${(ms / 1000).toFixed(2)} s`;
 export const number = (amount: number) => Math.round(amount).toLocaleString("en");
 
 export async function timed(work: () => Promise<unknown>) {
