@@ -29,8 +29,8 @@ const INSTRUMENTS = `
     }
   });`;
 
-// A new profile opens a new window, and Chromium spends about a second of CPU on drawing that window's own controls.
-const WINDOW_SETTLES = 3000;
+// A new profile opens a new window, which is not the page's cost.
+const WINDOW_SETTLES = 2000;
 
 /** A new profile, so nothing is cached. */
 export async function openTab(browser: Browser, headers: Record<string, string>) {

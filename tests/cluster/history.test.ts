@@ -1,5 +1,5 @@
 // History through the built command: restarts, kills, replicas, and a database that fails.
-import { mkdtempSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
@@ -208,10 +208,10 @@ test("when the disk is full triage goes on, and recording goes on once there is 
   await plane.apply(gitRepository("full/repo"));
   const sluice = await serving(file);
   await untilIt(sluice, "recording");
-  // No file of the process may grow any more, which needs no root and no mount.
+  // The process may write nothing past the start of a file, which needs no root and no mount.
   const limitTo = (bytes: number | string) =>
     execFileSync("prlimit", ["--pid", String(sluice.program.child.pid), `--fsize=${bytes}:`]);
-  limitTo(statSync(`${file}-wal`).size);
+  limitTo(1024);
   await plane.apply(kustomization("full/web", { status: buildFailed() }));
   await expect
     .poll(() => historyOf(sluice))

@@ -6,7 +6,34 @@ import { cacheFolder, onPath, ROOT, runInstaller } from "./tools";
 
 const NAMES = ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable"];
 
+const DISABLED_FEATURES = [
+  // Each new window would else spend seconds on drawing controls that nobody sees.
+  ...[
+    "WebUIOmniboxPopup",
+    "WebUIOmniboxAimPopup",
+    "WebUIOmniboxFullPopup",
+    "PreloadTopChromeWebUI",
+    "InitialWebUI",
+  ],
+  // This list replaces Playwright's own. These keep its input and screenshots reliable, and Chromium off the network.
+  ...[
+    "PaintHolding",
+    "DestroyProfileOnBrowserClose",
+    "AvoidUnnecessaryBeforeUnloadCheckSync",
+    "HttpsUpgrades",
+  ],
+  ...[
+    "MediaRouter",
+    "OptimizationHints",
+    "NetworkTimeServiceQuerying",
+    "PreconnectToSearch",
+    "AimEnabled",
+    "LensOverlay",
+  ],
+];
+
 export const CHROMIUM_FLAGS = [
+  `--disable-features=${DISABLED_FEATURES.join()}`,
   "--disable-background-networking",
   "--disable-component-update",
   "--disable-sync",
