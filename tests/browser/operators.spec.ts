@@ -164,9 +164,8 @@ test("a queue's chart has a scale, times, and each sample's value under the poin
 }) => {
   const samples = [3, 40, 7].map((depth, index) => ({ id: `2026-12-01T12:00:${index}0Z`, depth }));
   const owner = { id: "a", name: "App", queues: [{ id: "app", limit: 50, samples }] };
-  await page.route("**/api/v1/stream?*", (route) =>
-    route.fulfill({ contentType: "text/event-stream", body: "" }),
-  );
+  // Never answered. One that ended would bring a banner, which moves the chart from under the pointer.
+  await page.route("**/api/v1/stream?*", () => undefined);
   await page.route("**/api/v1/operators/queues*", (route) =>
     route.fulfill({
       json: { operators: [owner], controllers: [], interval: 10_000, window: 60_000, coverage: [] },
