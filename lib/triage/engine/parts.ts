@@ -32,13 +32,14 @@ const firstKeyOf = ([first]: Part): string | undefined => first && keysOf(first)
 /** Keeps one viewer's signals in parts. A part that no change has reached stays the same list. */
 export class Partition {
   private readonly rules: { signals: readonly Signal[]; placed: readonly Placed[] }[] = [];
-  private readonly byKey = new MultiMap<string, Placed>();
+  private byKey = new MultiMap<string, Placed>();
   private readonly parts = new Set<Part>();
   /** Where parts have yet to be found. */
   private readonly due = new Set<string>();
   /** Those that a change has reached, by their first key. A rule often says again what it said, as the clock moves. */
   private readonly dissolved = new Map<string | undefined, Part>();
   private unfinished?: () => void;
+  private isHalfDone = false;
 
   follow(signalsByRule: readonly (readonly Signal[])[]): Part[] {
     // What was broken off is finished first, whichever version it was for.
@@ -50,10 +51,21 @@ export class Partition {
   }
 
   private *stepsTo(signalsByRule: readonly (readonly Signal[])[]): Steps<void> {
+    // After a failure half of the signals may be filed, and the rest would pass for having no trouble.
+    if (this.isHalfDone) this.forget();
+    this.isHalfDone = true;
     for (const [rule, signals] of signalsByRule.entries())
       if (signals !== this.rules[rule]?.signals) yield* this.take(signals, rule);
     for (const key of this.due) yield* this.gatherFrom(key);
     this.dissolved.clear();
+    this.isHalfDone = false;
+  }
+
+  private forget(): void {
+    this.rules.length = 0;
+    this.byKey = new MultiMap();
+    this.parts.clear();
+    this.due.clear();
   }
 
   private *take(signals: readonly Signal[], rule: number): Steps<void> {

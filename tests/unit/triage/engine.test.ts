@@ -202,3 +202,19 @@ test("two vendors' objects of one name are two roots, and only then do ids name 
     "build-failed:Cluster.postgresql.cnpg.io/ns/prod",
   ]);
 });
+
+test("a failure while signals are sorted into parts hides no finding from the next attempt", () => {
+  let isBroken = true;
+  const brittle = {
+    kind: "Thing",
+    get name() {
+      if (isBroken) throw new Error("unreadable");
+      return "a";
+    },
+  };
+  const signals = [fault("a", { subject: brittle }), fault("b")];
+  const diagnose = diagnoser([() => signals], () => NO_AFTERMATH);
+  expect(() => diagnose(scene)).toThrow("unreadable");
+  isBroken = false;
+  expect(diagnose(scene).map(({ finding }) => finding.subject.name)).toEqual(["a", "b"]);
+});
