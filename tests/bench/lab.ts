@@ -3,7 +3,6 @@ import { createHash } from "node:crypto";
 import { cpSync, existsSync, mkdtempSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
 import { type ControlPlane, startControlPlane } from "@/tests/support/control-plane";
 import { type SluiceOptions, startSluice } from "@/tests/support/sluice";
 import { ROOT } from "@/tests/support/tools";
@@ -78,9 +77,6 @@ export const viewerHeaders = (group: string, user = group) => ({
 /** For figures of a running Sluice: by then the API server has recovered from the first lists. */
 export const RUNNING_AFTER = 30_000;
 
-// Writes that begin sooner pile up, and on two cores the API server may never catch up with them.
-const FILLS_ITS_CACHES = 15_000;
-
 export const EVERYTHING = viewerHeaders("scope-0");
 
 export async function startLab(teams: number, yields = false): Promise<Lab> {
@@ -100,7 +96,6 @@ export async function startLab(teams: number, yields = false): Promise<Lab> {
     users: { sluice: ["system:masters"] },
     flags: [`--audit-policy-file=${policy}`, `--audit-log-path=${log}`, "--audit-log-maxsize=4000"],
   });
-  await sleep(FILLS_ITS_CACHES);
   const args = ["--kubeconfig", plane.kubeconfigFor("sluice"), "--auth", "proxy"];
   return {
     plane,

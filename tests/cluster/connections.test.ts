@@ -350,6 +350,29 @@ describe("reports", () => {
     );
   });
 
+  test.each([
+    ["a moment", 1, /^$/],
+    ["long", 11, /^sluice: A kind cannot be followed \(Kustomization\S+\): storage is \(re\)initializing\n/],
+  ])("a kind whose cache takes %s to fill", async (_, seconds, said) => {
+    const proxy = await new FaultProxy(plane).start();
+    onTestFinished(() => proxy.stop());
+    let refusals = 0;
+    proxy.fault = ({ path }, response) => {
+      if (!path.endsWith("/kustomizations") || ++refusals > 6) return false;
+      // The client itself sits out two in every three.
+      const wait = refusals === 3 ? seconds : 0;
+      refuse(response, 429, "storage is (re)initializing", { "retry-after": String(wait) });
+      return true;
+    };
+    const { code, stdout, stderr } = await runSluice([
+      "triage",
+      "--kubeconfig",
+      proxy.kubeconfigFor("admin"),
+    ]);
+    expect([code, stdout]).toEqual([0, expect.stringContaining("Kustomization/shop/web")]);
+    expect(stderr).toMatch(said);
+  });
+
   test("the dump command that Sluice suggests runs, and its output opens", async () => {
     const input = await kubectl(plane.kubeconfig, DUMP_COMMAND.split(" ").slice(1));
     const { code, stdout } = await runSluice(["triage", "--snapshot", "-", "--fail-on", "warning"], {

@@ -6,7 +6,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { makeCertificate } from "./certificate";
 import { fluxCrds } from "./crds";
-import { KubeClient, type Manifest } from "./kube-client";
+import { KubeClient, type Manifest, typeDefinedBy } from "./kube-client";
 import { freePort, Program } from "./process";
 import { findTool } from "./tools";
 
@@ -78,6 +78,13 @@ export class ControlPlane extends KubeClient {
     await this.kill();
     this.apiServer = this.parts.startApiServer();
     await this.apiServer.until(async () => (await this.request<string>("GET", "/readyz")) === "ok");
+  }
+
+  /** A custom kind's cache is filled when the kind is first asked for. Until then its watches are refused with 429. */
+  async fillCaches() {
+    const crds = await this.list({ apiVersion: "apiextensions.k8s.io/v1", kind: "CustomResourceDefinition" });
+    const paths = await Promise.all(crds.map((crd) => this.collectionPath(typeDefinedBy(crd))));
+    await Promise.all(paths.map((path) => this.request("GET", `${path}?labelSelector=none`)));
   }
 
   /** With SIGKILL, since it takes a minute over SIGTERM while watches are open. */
@@ -196,6 +203,7 @@ export async function startControlPlane({
   try {
     await plane.restart();
     await plane.apply(flux ? await fluxCrds() : [], crds);
+    await plane.fillCaches();
   } catch (error) {
     await plane.stop();
     throw error;

@@ -31,6 +31,12 @@ const prefixOf = (apiVersion: string) => (apiVersion === "v1" ? "/api/v1" : `/ap
 const placeOf = (target: Target) => ("metadata" in target ? target.metadata : target);
 const isCrd = ({ kind }: Manifest) => kind === "CustomResourceDefinition";
 
+export function typeDefinedBy(crd: Manifest): Type {
+  const spec = crd.spec as { group: string; names: { kind: string }; versions: Record<string, unknown>[] };
+  const version = spec.versions.find(({ served }) => served)!.name;
+  return { apiVersion: `${spec.group}/${version}`, kind: spec.names.kind };
+}
+
 function unless(status: number) {
   return (error: unknown) => {
     if (error instanceof Refusal && error.status === status) return undefined;
@@ -108,10 +114,8 @@ export class KubeClient {
 
   private async define(crd: Manifest) {
     const written = await this.write({ ...crd, status: undefined });
-    const spec = crd.spec as { group: string; names: { kind: string }; versions: Record<string, unknown>[] };
-    const apiVersion = `${spec.group}/${spec.versions.find(({ served }) => served)!.name}`;
-    this.resources.delete(apiVersion);
-    await this.resourceOf({ apiVersion, kind: spec.names.kind });
+    this.resources.delete(typeDefinedBy(crd).apiVersion);
+    await this.resourceOf(typeDefinedBy(crd));
     return written;
   }
 

@@ -34,6 +34,10 @@ const RELIST_WITHOUT_WATCH = 30 * SECOND;
 const LONGEST_RETRY_AFTER = 5 * MINUTE;
 // One broken kind, such as one whose conversion webhook is down, must not keep Sluice from answering about the rest.
 const PATIENCE = { broken: 3 * SECOND, throttled: 30 * SECOND };
+// An API server answers 429 while it fills its cache of a kind, as it does when the kind is first asked for.
+const UNREMARKABLE_THROTTLING = 10 * SECOND;
+
+type Level = "debug" | "warn" | "error";
 
 /** Keeps a sink equal to one collection on the API server: list, watch from there, and start over when need be. */
 export class Reflector {
@@ -48,7 +52,7 @@ export class Reflector {
   private collection?: Collection;
   /** A collection whose kind is now served at a version that suits better. */
   private superseded?: Collection;
-  private trouble?: { since: number; message: string };
+  private trouble?: { since: number; message: string; level?: Level };
   private refusedWhileReady = false;
 
   constructor(
@@ -182,11 +186,13 @@ export class Reflector {
     const isBug = !(error instanceof SluiceError);
     if (isBug || hasStatus(error, EXPIRED, 400, 504)) this.mirror.resourceVersion = undefined;
     this.refusedWhileReady = false;
-    this.report(messageOf(error), isBug ? "error" : hasStatus(error, 0, EXPIRED) ? "debug" : "warn");
+    const failingFor = Date.now() - (this.trouble?.since ?? Date.now());
+    const isUsual =
+      hasStatus(error, 0, EXPIRED) || (hasStatus(error, 429) && failingFor < UNREMARKABLE_THROTTLING);
+    this.report(messageOf(error), isBug ? "error" : isUsual ? "debug" : "warn");
     const mayHaveAppeared = this.collection && !hasStatus(error, 0);
     if (mayHaveAppeared || !this.standing.isUnavailable()) this.standing.interrupted(troubleIn(error));
     const patience = hasStatus(error, 429) ? PATIENCE.throttled : PATIENCE.broken;
-    const failingFor = Date.now() - (this.trouble?.since ?? Date.now());
     if (failingFor > patience && !this.upstream.liveness.outage) this.standing.settle();
     // The server's own wish is not cut short by a nudge.
     const retryAfter = error instanceof ApiError ? (error.retryAfter ?? 0) : 0;
@@ -218,11 +224,11 @@ export class Reflector {
       : this.backoff.next();
   }
 
-  private report(message: string, level: "debug" | "warn" | "error", state?: CoverageState): void {
-    if (message !== this.trouble?.message) {
+  private report(message: string, level: Level, state?: CoverageState): void {
+    if (message !== this.trouble?.message || level !== this.trouble.level) {
       const { namespace, name } = this.selection;
       log[level]({ kind: this.kind.id, namespace, name, state, cause: message }, "A kind cannot be followed");
     }
-    this.trouble = { since: this.trouble?.since ?? Date.now(), message };
+    this.trouble = { since: this.trouble?.since ?? Date.now(), message, level };
   }
 }
