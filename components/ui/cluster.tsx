@@ -1,6 +1,6 @@
 // How a cluster of the fleet is named and judged, wherever it appears.
 import { clsx } from "clsx";
-import { Loader, Lock, type LucideIcon, Radio, Server, Unplug } from "lucide-react";
+import { History, Loader, Lock, type LucideIcon, Radio, Server, Unplug } from "lucide-react";
 import type { ReactNode } from "react";
 import type { ClusterRow } from "@/lib/api/fleet/clusters";
 import type { ClusterState, Standing } from "@/lib/api/fleet/standing";
@@ -85,10 +85,16 @@ export const CLUSTER_LOOKS: Record<ClusterState, { children: string; tone: Tone;
 
 /** Whether what is said of a cluster is whole and current. */
 export function ClusterStateBadge({
-  standing: { state, problem, partial },
+  standing: { state, problem, partial, isUnrecorded },
 }: {
   standing: Standing;
 }): ReactNode {
+  if (isUnrecorded)
+    return (
+      <Badge tone="unknown" icon={History} title={problem}>
+        Not recorded
+      </Badge>
+    );
   if (state !== "live") return <Badge {...CLUSTER_LOOKS[state]} title={problem} />;
   if (problem ?? partial)
     return (

@@ -56,7 +56,9 @@ export function askEach<Name extends ClusterViewName>(
         return { cluster: { name, ...reply.standing }, reply };
       } catch (error) {
         if (!(error instanceof SluiceError)) throw error;
-        return { cluster: { name, state: stateAfter(error), problem: error.message } };
+        const isUnrecorded = error.code === "not-recorded" || error.code === "history-off";
+        const standing = { state: stateAfter(error), problem: error.message };
+        return { cluster: { name, ...standing, ...(isUnrecorded && { isUnrecorded }) } };
       }
     }),
   );

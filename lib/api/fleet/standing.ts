@@ -15,6 +15,8 @@ export interface Standing {
   problem?: string;
   /** Set when only some of its namespaces can be seen. */
   partial?: string;
+  /** Set when a past moment was asked for, and its history does not hold it. */
+  isUnrecorded?: true;
   /** Set when it is simulated. */
   isDemo?: true;
 }

@@ -316,6 +316,14 @@ describe("hub and spoke", () => {
   });
 });
 
+test("a moment that a cluster's history lacks is told from an outage", async () => {
+  const { clusters } = await gather("clusters", {
+    young: new SluiceError(404, "not-recorded", "It was not recorded."),
+    down: new SluiceError(502, "unreachable", "Refused."),
+  });
+  expect(clusters.map(({ isUnrecorded }) => isUnrecorded)).toEqual([true, undefined]);
+});
+
 test("a cluster that gives no answer has a problem and no counts, and no kind is then said to be covered", async () => {
   const stale = {
     ...sceneWith(shop()),
