@@ -14,11 +14,14 @@ export interface Selection {
   metadataOnly?: boolean;
 }
 
+type Query = Record<string, string>;
+
 export interface Page {
   items: Fields[];
   resourceVersion: string;
   /** The server's estimate, when it gives one. */
   remaining?: number;
+  next?: Query;
 }
 
 export type WatchEvent =
@@ -26,6 +29,8 @@ export type WatchEvent =
   | { type: "bookmark"; resourceVersion?: string };
 
 const PAGE_SIZE = 500;
+const SAMPLE_SIZE = 100;
+const LARGE_COLLECTION = 500;
 // A definition carries its whole schema, at times a megabyte.
 const DEFINITIONS_PAGE_SIZE = 50;
 // Rights and credentials are checked only when a watch starts, so it should not last long.
@@ -44,26 +49,44 @@ export class Collection {
   ) {}
 
   /** A limit of 0 asks for everything at once. */
-  async *pages(signal?: AbortSignal, limit = this.pageSize()): AsyncGenerator<Page> {
-    let next: string | undefined;
-    do {
-      const query = { ...(limit > 0 && { limit: String(limit) }), ...(next && { continue: next }) };
-      const request = this.request("PartialObjectMetadataList", query);
-      const page = await this.client.json({
-        ...request,
-        signal,
-        deadline: MINUTE,
-        patience: this.patience,
-      });
-      const items = valueAt(page, "items");
-      if (!isList(items) && items !== null) throw new ApiError(502, "The API server's reply is not a list.");
-      next = textAt(page, "metadata", "continue");
-      yield {
-        items: (items ?? []).map((item) => this.typed(item)),
-        resourceVersion: textAt(page, "metadata", "resourceVersion") ?? "",
-        remaining: numberAt(page, "metadata", "remainingItemCount"),
-      };
-    } while (next);
+  async *pages(signal?: AbortSignal, limit = this.pageSize(), from: Query = {}): AsyncGenerator<Page> {
+    for (let query: Query | undefined = from; query;) {
+      const page = await this.page(query, limit, signal);
+      query = page.next;
+      yield page;
+    }
+  }
+
+  /**
+   * As `pages`, but a large collection comes from the API server's cache, as a controller's first list does. That may be
+   * a moment behind, so a watch must follow. Read from etcd, custom objects cost the server three times as much.
+   */
+  async *quickPages(signal: AbortSignal): AsyncGenerator<Page> {
+    const sample = await this.page({}, Math.min(SAMPLE_SIZE, this.pageSize()), signal);
+    if ((sample.remaining ?? 0) < LARGE_COLLECTION) {
+      yield sample;
+      if (sample.next) yield* this.pages(signal, undefined, sample.next);
+      return;
+    }
+    // Not the list's own version, which is etcd's: the cache of a quiet kind may never reach that.
+    const versions = sample.items.map((item) => Number(textAt(item, "metadata", "resourceVersion")) || 1);
+    const resourceVersion = String(Math.max(1, ...versions));
+    yield* this.pages(signal, undefined, { resourceVersion, resourceVersionMatch: "NotOlderThan" });
+  }
+
+  private async page(from: Query, limit: number, signal?: AbortSignal): Promise<Page> {
+    const query = { ...(limit > 0 && { limit: String(limit) }), ...from };
+    const request = this.request("PartialObjectMetadataList", query);
+    const page = await this.client.json({ ...request, signal, deadline: MINUTE, patience: this.patience });
+    const items = valueAt(page, "items");
+    if (!isList(items) && items !== null) throw new ApiError(502, "The API server's reply is not a list.");
+    const token = textAt(page, "metadata", "continue");
+    return {
+      items: (items ?? []).map((item) => this.typed(item)),
+      resourceVersion: textAt(page, "metadata", "resourceVersion") ?? "",
+      remaining: numberAt(page, "metadata", "remainingItemCount"),
+      next: token ? { continue: token } : undefined,
+    };
   }
 
   /** Resolves once the server has accepted the watch. The events end when the server ends it. */
@@ -124,7 +147,7 @@ export class Collection {
     return this.resource.id === KINDS.CustomResourceDefinition.id ? DEFINITIONS_PAGE_SIZE : PAGE_SIZE;
   }
 
-  private request(metadataKind: string, query: Record<string, string>): ApiRequest {
+  private request(metadataKind: string, query: Query): ApiRequest {
     const { namespace, name, metadataOnly } = this.selection;
     return {
       as: this.as,

@@ -148,7 +148,7 @@ test("a list that expires between pages starts over, and at last comes in one pi
   await live.converges(plane, Lease);
   const lists = proxy.asked.filter(({ path, isWatch }) => path.endsWith("/leases") && !isWatch);
   const shapes = lists.map(({ query }) => (query.has("continue") ? "next" : (query.get("limit") ?? "all")));
-  expect(shapes).toEqual(["500", "next", "500", "next", "all"]);
+  expect(shapes).toEqual(["100", "next", "500", "next", "all"]);
 });
 
 test("a definition that is installed, removed, installed again and moved to a new version", async () => {
@@ -242,7 +242,7 @@ test("an unreadable line in a watch, and a server whose history went back, both 
   const live = await followThroughProxy();
   const lists = () =>
     live.proxy.asked.filter(
-      ({ path, query }) => path.endsWith("/kustomizations") && query.get("limit") === "500",
+      ({ path, query }) => path.endsWith("/kustomizations") && Number(query.get("limit")) > 1,
     );
   live.proxy.watchesOf("kustomizations")[0]!.write("{not json\n");
   await expect.poll(() => [lists().length, live.proxy.watchesOf("kustomizations").length]).toEqual([2, 1]);

@@ -315,3 +315,29 @@ describe("the gateway", () => {
     expect(served).not.toContain("Secret");
   });
 });
+
+test("a large kind is first read from the API server's cache, whole, and what changes meanwhile follows", async () => {
+  const lease = (name: string) => ({
+    apiVersion: "coordination.k8s.io/v1",
+    kind: "Lease",
+    metadata: { namespace: "apps", name },
+  });
+  await Promise.all(
+    [0, 1, 2, 3].map((lane) => plane.apply([...Array(155).keys()].map((n) => lease(`l-${lane}-${n}`)))),
+  );
+  const proxy = await new FaultProxy(plane).start();
+  onTestFinished(() => proxy.stop());
+  proxy.fault = async ({ path, query }) => {
+    if (!path.endsWith("/leases") || !query.has("continue")) return false;
+    await Promise.all([plane.delete(lease("l-0-0")), plane.apply(lease("late"))]);
+  };
+  const live = follow(proxy.kubeconfigFor("admin"));
+  await expect.poll(() => live.names(KINDS.Lease)).toContain("late");
+  await expect.poll(() => live.names(KINDS.Lease).filter((name) => name.startsWith("l-")).length).toBe(619);
+  const lists = proxy.asked.filter(({ path, isWatch }) => path.endsWith("/leases") && !isWatch);
+  expect(lists.map(({ query }) => [query.get("limit"), query.get("resourceVersionMatch")])).toEqual([
+    ["100", null],
+    ["500", "NotOlderThan"],
+    ["500", null],
+  ]);
+});

@@ -27,6 +27,7 @@ export class Mirror {
   /** Undefined when only a list can bring the sink up to date. */
   resourceVersion?: string;
   private expiries = 0;
+  private hasAsked = false;
 
   constructor(
     private readonly sink: Sink,
@@ -43,7 +44,10 @@ export class Mirror {
     const patientUntil = isLater ? performance.now() + GIVES_WAY_FOR : 0;
     try {
       const limit = this.expiries < EXPIRIES_BEFORE_ONE_PAGE ? undefined : 0;
-      for await (const page of collection.pages(signal, limit)) {
+      // A later list must not go back in time, nor meet again what made the first one fail.
+      const pages = this.hasAsked ? collection.pages(signal, limit) : collection.quickPages(signal);
+      this.hasAsked = true;
+      for await (const page of pages) {
         for (const item of page.items) {
           const object = admit(item, malformed, this.sink);
           if (object) objects.push(shareParts(object, objects.at(-1)));
