@@ -6,6 +6,7 @@ import { createSecureContext, rootCertificates, type SecureContext } from "node:
 import { type Cluster, KubeConfig, type User } from "@kubernetes/client-node";
 import { systemCertsAsync } from "system-ca";
 import { fieldsAt } from "@/lib/base/fields";
+import { KEPT_CONNECTIONS } from "./api";
 
 /** The library reads the user's files now. */
 export async function requestOptionsFor(cluster: Cluster, user: User): Promise<RequestOptions> {
@@ -43,7 +44,7 @@ export function agentOf({ agent, rejectUnauthorized }: RequestOptions, secureCon
   if (!(agent instanceof Agent)) throw new Error("the client library gave no agent");
   return Object.assign(agent, {
     keepAlive: true,
-    maxFreeSockets: 64,
+    maxFreeSockets: KEPT_CONNECTIONS,
     options: { ...fieldsAt(agent, "options"), secureContext },
     // For an https proxy, which Go trusts as it does the server.
     proxyRequestOptions: { secureContext, rejectUnauthorized },

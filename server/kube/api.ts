@@ -70,3 +70,6 @@ export interface Gateway {
   /** A GET through the API server's Pod proxy. */
   readFromPod(pod: Ref, port: number, path: string): Promise<string>;
 }
+
+/** How many idle connections to an API server stay open. */
+export const KEPT_CONNECTIONS = 64;

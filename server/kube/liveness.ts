@@ -10,6 +10,7 @@ import { OWN_ACCOUNT } from "./identity";
 const PROBE_GAP = 2 * SECOND;
 const PROBE_DEADLINE = 4.5 * SECOND;
 const RECENTLY = 2 * SECOND;
+const AT_ONCE = SECOND;
 
 export interface Outage {
   /** When the server was last known to be well. */
@@ -62,21 +63,30 @@ export class Liveness {
       this.client.closeIdle();
       // Other connections still work, so the server is only slow, or only the older ones are dead.
       const timedOut = Date.now() - askedAt > PROBE_DEADLINE - SECOND;
-      if (timedOut && Date.now() - this.client.lastHeard < RECENTLY) return { isDoubtful: true };
-      return { problem: messageOf(error) };
+      if (!timedOut || Date.now() - this.client.lastHeard >= RECENTLY) return { problem: messageOf(error) };
+      // A new connection tells which. Starting every watch again would only add to a slow server's load.
+      return { isDoubtful: await this.answersAtOnce(signal) };
     }
+  }
+
+  private answersAtOnce(signal: AbortSignal): Promise<boolean> {
+    return this.ask("/livez", signal, "probe", AT_ONCE).then(
+      () => true,
+      () => false,
+    );
   }
 
   private async ask(
     path: string,
     signal: AbortSignal,
     pool?: "probe",
+    deadline = PROBE_DEADLINE,
   ): Promise<{ status: number; text: string }> {
     const reply = await this.client.send({
       as: OWN_ACCOUNT,
       path,
       accept: "*/*",
-      deadline: PROBE_DEADLINE,
+      deadline,
       signal,
       pool,
     });

@@ -11,6 +11,7 @@ import { json } from "node:stream/consumers";
 import { apiVersionOf, groupOf, KNOWN_KINDS, pluralOf } from "@/lib/store/kinds";
 import type { Manifest, Target } from "@/tests/support/kube-client";
 import { THEN } from "@/tests/support/manifests";
+import { ROLES } from "@/server/access/rbac/changes";
 
 const WRITES_KEPT = 20_000;
 const PATH = /^\/(?:api|apis\/([^/]+))\/([^/]+)(?:\/namespaces\/([^/]+)(?=\/))?(?:\/([^/]+)(?:\/([^/]+))?)?$/;
@@ -57,6 +58,8 @@ class StandIn {
 
   async start(objects: Iterable<Manifest>, name: string) {
     for (const kind of KNOWN_KINDS) this.collectionOf({ ...kind, apiVersion: apiVersionOf(kind) });
+    for (const { kind, group } of ROLES)
+      this.collectionOf({ apiVersion: `${group}/v1`, kind, namespaced: kind === "Role" });
     // Its uid is the cluster's identity.
     this.put({ apiVersion: "v1", kind: "Namespace", metadata: { name: "kube-system" } });
     for (const object of objects) this.put(object);

@@ -1,5 +1,7 @@
+import pLimit, { type LimitFunction } from "p-limit";
 import { flagAt, listAt } from "@/lib/base/fields";
-import type { Api } from "@/server/kube/api";
+import { derived } from "@/lib/store/derived";
+import { type Api, KEPT_CONNECTIONS } from "@/server/kube/api";
 import { type Identity, OWN_ACCOUNT } from "@/server/kube/identity";
 import { countReview } from "@/server/metrics/counters";
 import { groupsOf } from "./bindings";
@@ -12,10 +14,14 @@ const API_VERSION = "authorization.k8s.io/v1";
 /** No namespace can have this name, so the rules that hold in it are exactly those that hold cluster-wide. */
 const NO_NAMESPACE = "sluice:cluster-wide";
 
+// Viewers who come together, as after a restart, must not flood the API server or open a connection for each review.
+const turnsAt = derived<Api, LimitFunction>(() => pLimit(KEPT_CONNECTIONS));
+
 function review(api: Api, as: Identity, kind: string, spec: object): Promise<unknown> {
   countReview(kind);
   const path = `/apis/${API_VERSION}/${kind.toLowerCase()}s`;
-  return api.json({ as, method: "POST", path, body: { apiVersion: API_VERSION, kind, spec } });
+  const body = { apiVersion: API_VERSION, kind, spec };
+  return turnsAt(api)(() => api.json({ as, method: "POST", path, body }));
 }
 
 /** Every rule that holds for someone. Undefined if an authorizer other than RBAC has a say and cannot list its own. */

@@ -61,11 +61,9 @@ export function scopeFrom(
   const namespaces = new Map<string, Set<string>>();
   const facts = [...everywhere];
   for (const [namespace, rights] of byNamespace) {
-    for (const { verb, resource } of rights) {
-      const id = rightId(verb, resource);
-      namespaces.set(id, (namespaces.get(id) ?? new Set<string>()).add(namespace));
-      facts.push(`${id} ${namespace}`);
-    }
+    const ids = rights.map(({ verb, resource }) => rightId(verb, resource)).sort();
+    for (const id of ids) namespaces.set(id, (namespaces.get(id) ?? new Set<string>()).add(namespace));
+    if (ids.length > 0) facts.push(`${ids.join()} in ${namespace}`);
   }
   const grantOf = (verb: Right["verb"], kind: Kind): Grant => {
     const id = rightId(verb, kind);
