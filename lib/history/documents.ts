@@ -9,7 +9,7 @@ import { kindNamed } from "@/lib/store/kinds";
 import type { KubeObject } from "@/lib/store/object";
 import { shareParts } from "@/lib/store/share";
 import { Store } from "@/lib/store/store";
-import { writesBetween } from "@/lib/store/table";
+import { emptyTable, writesBetween } from "@/lib/store/table";
 import type { Change } from "@/lib/triage/finding";
 import type { Recent } from "@/lib/triage/scene";
 import type { ChangeLog } from "./change-log";
@@ -51,7 +51,7 @@ function* objectWrites(after: Cluster, before: Cluster | undefined): Generator<D
       yield [`kind ${id}`, table && { group, kind, status: table.status }];
     }
     for (const { namespace, name, object: written } of writesBetween(
-      table ?? { ...either, buckets: new Map() },
+      table ?? emptyTable(either.kind),
       earlier,
     )) {
       const [previous, object] = [earlier?.buckets.get(namespace)?.get(name), written].map(unlessChatter);

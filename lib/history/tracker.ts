@@ -108,6 +108,9 @@ export class IncidentTracker {
   }
 
   observe(scene: Scene, at: number): Update[] {
+    const namespacesIn = (cluster?: Cluster): unknown => cluster?.tables.get(KINDS.Namespace.id);
+    const hasSameLabels = this.seen !== undefined && namespacesIn(this.seen) === namespacesIn(scene.cluster);
+    const last = this.findings;
     this.seen = undefined;
     for (const { id, resolvedAt = at } of this.records.values())
       if (at - resolvedAt > FLAP_WINDOW) this.records.delete(id);
@@ -122,7 +125,7 @@ export class IncidentTracker {
         known &&
         known.resolvedAt === undefined &&
         !hasMoved(known, finding, at) &&
-        !isRelabelled(scene.cluster, known, finding);
+        ((hasSameLabels && last.has(known.id)) || !isRelabelled(scene.cluster, known, finding));
       const update = isSame ? undefined : this.advance(scene.cluster, known, finding, at);
       if (update) updates.push(update);
       this.findings.set((update?.record ?? known)?.id ?? "", finding);

@@ -9,7 +9,8 @@ import { groupOfRef, type Kind, kindNamed, kindOf, KNOWN_KINDS, knownKindOf, plu
 import type { KubeObject, Ref } from "./object";
 import { refOf, refuseAmbiguous } from "./ref";
 import { covers, FULL_SCOPE, type Grant, narrowed, type Scope } from "./scope";
-import { copyOf, emptyTable, NOT_INCLUDED, objectsInBucket, objectsInTable, type Table } from "./table";
+import { type Bucket, copyOf } from "./buckets";
+import { emptyTable, NOT_INCLUDED, objectsInBucket, objectsInTable, type Table } from "./table";
 
 /** `hidden`: the viewer may not look. `unknown`: Sluice has not looked, or cannot. Only `absent` is proof. */
 export type Presence = "present" | "absent" | "hidden" | "unknown";
@@ -90,15 +91,15 @@ export class Cluster {
     const removed = new Set(remove);
     for (const [id, objects] of groupBy([...remove, ...put], (object) => kindOf(object).id)) {
       const table = tables.get(id) ?? emptyTable(kindOf(objects[0]));
-      const buckets = new Map(table.buckets);
+      const written = new Map<string, Bucket>();
       for (const object of objects) {
         const { namespace = "", name } = object.metadata;
-        const bucket = copyOf(buckets.get(namespace));
+        const bucket = written.get(namespace) ?? copyOf(table.buckets.get(namespace));
         if (removed.has(object)) bucket.delete(name);
         else bucket.set(name, object);
-        buckets.set(namespace, bucket);
+        written.set(namespace, bucket);
       }
-      tables.set(id, { kind: table.kind, status: table.status, buckets });
+      tables.set(id, { kind: table.kind, status: table.status, buckets: table.buckets.with(written) });
     }
     return new Cluster(tables, this.scope, this[TRACKING].workspace);
   }
@@ -125,7 +126,7 @@ export class Cluster {
 
   count(kind: Kind): number {
     return this.ask(({ held }) =>
-      [...(held.get(kind.id)?.buckets.values() ?? [])].reduce((sum, { size }) => sum + size, 0),
+      [...(held.get(kind.id)?.buckets.all().values() ?? [])].reduce((sum, { size }) => sum + size, 0),
     );
   }
 

@@ -4,7 +4,7 @@ import { MultiMap } from "@/lib/base/multi-map";
 import { compareText } from "@/lib/base/words";
 import type { Cluster } from "./cluster";
 import { mayInterrupt, refuseIfInterrupted } from "./interrupt";
-import { cellOf, cellOfKey, type Journal, NO_OBJECT } from "./journal";
+import { cellOf, type Journal, NO_OBJECT } from "./journal";
 import type { Kind } from "./kinds";
 import type { KubeObject } from "./object";
 import { emptyTable, type Table, writesBetween } from "./table";
@@ -17,6 +17,7 @@ export interface Definition<Item> {
   covers: (kind: Kind) => boolean;
   pick: (object: KubeObject, others: Lookup) => readonly Item[];
   keysOf: (item: Item) => Iterable<string>;
+  cellOfKey: (key: string) => number;
 }
 
 /** What one object contributes. A large estate has millions of these, so they hold no text of their own. */
@@ -172,7 +173,7 @@ export class Contents<Item> {
       for (const key of this.definition.keysOf(item)) {
         this.byKey[change](key, row);
         this.lists.delete(key);
-        this.journal?.touch(cellOfKey(key));
+        this.journal?.touch(this.definition.cellOfKey(key));
         const list = this.sorted.get(key);
         if (list) this.keepSorted(key, list, row, change === "add" ? this.itemsAt(key, row) : NOTHING);
       }

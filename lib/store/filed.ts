@@ -3,9 +3,11 @@ import { differenceOf } from "@/lib/base/difference";
 import { MultiMap } from "@/lib/base/multi-map";
 import { derived } from "./derived";
 import { mayInterrupt, refuseIfInterrupted } from "./interrupt";
-import { cellOfKey, type Journal } from "./journal";
+import { cellsOfKeys, type Journal } from "./journal";
 import { isSame, type Stamp } from "./outcome";
 import { clusterOf, trackingOf, workspaceOf } from "./tracking";
+
+type CellOfKey = (key: string) => number;
 
 /** One list's items by key, in one viewer's cluster. It applies the difference to the list that it last saw. */
 class Files<Item> {
@@ -17,7 +19,10 @@ class Files<Item> {
   /** What is left to do, since `follow` may be broken off. */
   private readonly due = new Map<Item, "add" | "delete">();
 
-  constructor(private readonly keysOf: (item: Item) => Iterable<string>) {}
+  constructor(
+    private readonly keysOf: (item: Item) => Iterable<string>,
+    private readonly cellOfKey: CellOfKey,
+  ) {}
 
   follow(items: readonly Item[], stamp: Stamp | undefined): void {
     refuseIfInterrupted();
@@ -36,7 +41,7 @@ class Files<Item> {
     for (const [item, change] of due) {
       for (const key of this.keysOf(item)) {
         this.byKey[change](key, item);
-        this.journal?.touch(cellOfKey(key));
+        this.journal?.touch(this.cellOfKey(key));
       }
       due.delete(item);
       mayInterrupt();
@@ -48,11 +53,12 @@ class Files<Item> {
 
 /** Looks into something that is kept current by `follow`, which touches the cell of each key whose answer changes. */
 function lookingInto<Source extends object, Kept extends { seen?: Stamp }, Answer>(
-  begin: () => Kept,
+  begin: (cellOfKey: CellOfKey) => Kept,
   follow: (kept: Kept, real: Source, stamp: Stamp | undefined) => void,
   answerAt: (kept: Kept, key: string) => Answer,
 ): (source: Source, key: string) => Answer {
-  const keptIn = derived<object, Kept>(begin);
+  const cellOfKey = cellsOfKeys();
+  const keptIn = derived<object, Kept>(() => begin(cellOfKey));
   const current = (real: Source): Kept => {
     const kept = keptIn(workspaceOf(real));
     const stamp = trackingOf(real)?.stampOf(real);
@@ -80,7 +86,7 @@ export function filed<Source extends object, Item extends object>(
   keysOf: (item: Item) => Iterable<string>,
 ): (source: Source, key: string) => readonly Item[] {
   return lookingInto(
-    () => new Files(keysOf),
+    (cellOfKey) => new Files(keysOf, cellOfKey),
     (files, real: Source, stamp) => files.follow(itemsOf(real), stamp),
     (files, key) => files.byKey.get(key),
   );
@@ -91,12 +97,12 @@ export function entryIn<Source extends object, Value>(
   mapOf: (source: Source) => ReadonlyMap<string, Value>,
 ): (source: Source, key: string) => Value | undefined {
   return lookingInto(
-    (): { seen?: Stamp; map?: ReadonlyMap<string, Value> } => ({}),
+    (cellOfKey): { cellOfKey: CellOfKey; seen?: Stamp; map?: ReadonlyMap<string, Value> } => ({ cellOfKey }),
     (kept, real: Source, stamp) => {
       const map = mapOf(real);
       const last = kept.map ?? map;
       for (const key of map === last ? NOTHING : [...last.keys(), ...map.keys()])
-        if (!isSame(map.get(key), last.get(key))) stamp?.journal.touch(cellOfKey(key));
+        if (!isSame(map.get(key), last.get(key))) stamp?.journal.touch(kept.cellOfKey(key));
       Object.assign(kept, { map, seen: stamp });
     },
     ({ map }, key) => map?.get(key),

@@ -2,7 +2,7 @@ import { NOTHING } from "@/lib/base/collections";
 import type { Cluster } from "./cluster";
 import { Contents, type Definition } from "./contents";
 import { derived } from "./derived";
-import { cellOfKey } from "./journal";
+import { cellsOfKeys } from "./journal";
 import type { Kind } from "./kinds";
 import type { KubeObject } from "./object";
 import { TRACKING } from "./tracking";
@@ -31,7 +31,8 @@ export function index<Item>(
 ): Index<Item> {
   const ids = new Set(typeof kinds === "function" ? [] : kinds.map(({ id }) => id));
   const covers = typeof kinds === "function" ? kinds : (kind: Kind): boolean => ids.has(kind.id);
-  const contentsIn = derived<object, Contents<Item>>(() => new Contents({ covers, pick, keysOf }));
+  const cellOfKey = cellsOfKeys();
+  const contentsIn = derived<object, Contents<Item>>(() => new Contents({ covers, pick, keysOf, cellOfKey }));
   const current = (cluster: Cluster): Contents<Item> =>
     contentsIn(cluster[TRACKING].workspace).follow(cluster);
   const catchingUp = { question: (real: Cluster): void => void current(real) };

@@ -15,14 +15,20 @@ function mixed(seed: number, text: string): number {
   return hash;
 }
 
+const cellAt = (hash: number): number => (hash ^ (hash >>> 16)) & (CELLS - 1);
+
 /** Where writes of an object are noted. Namesakes of other groups have the same cell. */
 export function cellOf(kind: string, namespace: string | undefined, name: string): number {
-  const hash = mixed(mixed(mixed(1, kind), namespace ?? ""), name);
-  return (hash ^ (hash >>> 16)) & (CELLS - 1);
+  return cellAt(mixed(mixed(mixed(1, kind), namespace ?? ""), name));
 }
 
-/** Where an index notes that the items under a key have changed. */
-export const cellOfKey = (key: string): number => cellOf("", "", key);
+let indexes = 0;
+
+/** For one index: where it notes that the items under a key have changed. Another index has other cells for that key. */
+export function cellsOfKeys(): (key: string) => number {
+  const seed = mixed(1, `index ${++indexes}`);
+  return (key) => cellAt(mixed(seed, key));
+}
 
 /** What has differed in one viewer's cluster, between the versions that were looked at, in any order. */
 export class Journal {

@@ -4,7 +4,8 @@ import type { KindStatus } from "./coverage";
 import { TRACKING } from "./tracking";
 import { knownKindOf } from "./kinds";
 import type { Scope } from "./scope";
-import type { Bucket, Table } from "./table";
+import type { Table } from "./table";
+import { type Bucket, Buckets } from "./buckets";
 
 const DENIED: KindStatus = { state: "forbidden", deniedTo: "viewer", reason: "You may not list this kind." };
 
@@ -36,7 +37,7 @@ function restrictTable(table: Table, namespaces: ReadonlySet<string>, previous: 
     const bucket = table.buckets.get(namespace);
     if (bucket) buckets.set(namespace, bucket);
   }
-  return { kind: table.kind, status, buckets };
+  return { kind: table.kind, status, buckets: new Buckets(buckets) };
 }
 
 /**

@@ -3,7 +3,8 @@ import type { KindStatus } from "./coverage";
 import { type Kind, kindOf } from "./kinds";
 import type { KubeObject } from "./object";
 import { FULL_SCOPE } from "./scope";
-import { type Bucket, copyOf, type Table } from "./table";
+import { objectsInTable, type Table } from "./table";
+import { type Bucket, type Buckets, copyOf, NO_BUCKETS } from "./buckets";
 
 /** How a change was learned: from the first list of its kind, from a later list, or as it happened. */
 export type Origin = "first-list" | "relist" | "watch";
@@ -18,9 +19,10 @@ export type Change = ObjectChange | { type: "quiet"; kind: Kind };
 interface Draft {
   kind: Kind;
   status: KindStatus;
-  buckets: Map<string, Bucket>;
-  /** Namespaces whose bucket no published view holds, and that may therefore be written in place. */
-  unshared: Set<string>;
+  /** As last published. */
+  buckets: Buckets;
+  /** The buckets written since then. No published view holds them, so they may be written in place. */
+  written: Map<string, Bucket>;
   published?: Table;
   listed: boolean;
 }
@@ -36,7 +38,7 @@ export class Store {
   static of(cluster: Cluster): Store {
     const store = new Store();
     for (const [id, { kind, status, buckets }] of cluster.tables)
-      store.drafts.set(id, { kind, status, buckets: new Map(buckets), unshared: new Set(), listed: true });
+      store.drafts.set(id, { kind, status, buckets, written: new Map(), listed: true });
     store.published = cluster;
     return store;
   }
@@ -63,10 +65,8 @@ export class Store {
 
   /** One object as it is now, without the cost of publishing a view. */
   peek(kind: Kind, namespace: string | undefined, name: string): KubeObject | undefined {
-    return this.drafts
-      .get(kind.id)
-      ?.buckets.get(namespace ?? "")
-      ?.get(name);
+    const draft = this.drafts.get(kind.id);
+    return draft && bucketIn(draft, namespace)?.get(name);
   }
 
   subscribe(listener: (change: Change) => void): () => void {
@@ -104,7 +104,7 @@ export class Store {
     const draft = this.draftOf(kind);
     const origin = draft.listed ? "relist" : "first-list";
     draft.listed = true;
-    const gone = new Set([...draft.buckets.values()].flatMap((bucket) => bucket.valuesArray()));
+    const gone = new Set(objectsInTable(publish(draft)));
     for (const object of objects) {
       const { namespace, name, resourceVersion } = object.metadata;
       const held = this.peek(kind, namespace, name);
@@ -133,7 +133,7 @@ export class Store {
   private draftOf(kind: Kind): Draft {
     let draft = this.drafts.get(kind.id);
     if (!draft) {
-      draft = { kind, status: { state: "syncing" }, buckets: new Map(), unshared: new Set(), listed: false };
+      draft = { kind, status: { state: "syncing" }, buckets: NO_BUCKETS, written: new Map(), listed: false };
       this.drafts.set(kind.id, draft);
     }
     return draft;
@@ -147,25 +147,22 @@ export class Store {
 }
 
 function publish(draft: Draft): Table {
-  draft.unshared.clear();
-  draft.published ??= { kind: draft.kind, status: draft.status, buckets: new Map(draft.buckets) };
-  return draft.published;
+  if (draft.published) return draft.published;
+  draft.buckets = draft.buckets.with(draft.written);
+  draft.written.clear();
+  return (draft.published = { kind: draft.kind, status: draft.status, buckets: draft.buckets });
 }
 
-function writableBucket(draft: Draft, { metadata: { namespace = "" } }: KubeObject): Bucket {
-  const current = draft.buckets.get(namespace);
-  if (current && draft.unshared.has(namespace)) return current;
-  const copy = copyOf(current);
-  draft.buckets.set(namespace, copy);
-  draft.unshared.add(namespace);
-  return copy;
+const bucketIn = ({ written, buckets }: Draft, namespace = ""): Bucket | undefined =>
+  written.get(namespace) ?? buckets.get(namespace);
+
+function writableBucket({ written, buckets }: Draft, { metadata: { namespace = "" } }: KubeObject): Bucket {
+  const bucket = written.get(namespace) ?? copyOf(buckets.get(namespace));
+  written.set(namespace, bucket);
+  return bucket;
 }
 
 function drop(draft: Draft, object: KubeObject): boolean {
-  const { namespace = "", name } = object.metadata;
-  if (!draft.buckets.get(namespace)?.has(name)) return false;
-  const bucket = writableBucket(draft, object);
-  bucket.delete(name);
-  if (bucket.size === 0) draft.buckets.delete(namespace);
-  return true;
+  const { namespace, name } = object.metadata;
+  return bucketIn(draft, namespace)?.has(name) === true && writableBucket(draft, object).delete(name);
 }

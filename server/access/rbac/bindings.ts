@@ -48,7 +48,7 @@ export const bindingVersionsOf = (cluster: Cluster, person: Person): string[] =>
 /** Also those that only their contents reveal, in case Sluice may not list Namespaces. */
 export function namespacesOf(cluster: Cluster): string[] {
   const names = new Set(cluster.list(KINDS.Namespace).map(({ metadata }) => metadata.name));
-  for (const { buckets } of cluster.tables.values()) for (const name of buckets.keys()) names.add(name);
+  for (const { buckets } of cluster.tables.values()) for (const name of buckets.all().keys()) names.add(name);
   names.delete("");
   return [...names];
 }
