@@ -3,7 +3,7 @@ import { clip } from "@/lib/base/words";
 import { redactText } from "@/lib/store/redact";
 import { countLines, type TextFile, Unreadable } from "./file";
 import { ALIAS_ALLOWANCE, MEGABYTE, MOST_ALIAS_GROWTH, MOST_DEPTH } from "./limits";
-import { type Chunk, splitDocuments } from "./split";
+import { asLoneJson, type Chunk, splitDocuments } from "./split";
 import { withoutTerminalText } from "./terminal-text";
 import { expandedSize, locatorOf, parseYaml, type Path, type ReadOptions } from "./yaml";
 
@@ -69,10 +69,12 @@ function documentOf(value: unknown, { text, line }: Chunk, { reserve }: ReadOpti
 /** Every YAML or JSON document in a file, however they were joined. Empty ones are left out. Throws `Unreadable`. */
 export function readDocuments(file: TextFile, options: ReadOptions = {}): Document[] {
   // Appending files leaves byte order marks in mid-text.
-  const text = withoutTerminalText(file.text.replace(/\r\n?/g, "\n").replace(/(?<=^|\n|\})\uFEFF/g, ""));
+  const text = file.text.replace(/\r\n?/g, "\n").replace(/(?<=^|\n|\})\uFEFF/g, "");
+  // The largest dumps are of this sort, and what looks like a command in one is part of a value.
+  const lone = asLoneJson(text);
   const documents: Document[] = [];
   let room = text.length * MOST_ALIAS_GROWTH + ALIAS_ALLOWANCE;
-  for (const chunk of splitDocuments(text)) {
+  for (const chunk of lone ? [lone] : splitDocuments(withoutTerminalText(text))) {
     const value = parseChunk(file.name, chunk, options);
     if (chunk.text.includes("&") && chunk.text.includes("*")) room -= expandedSize(value, room);
     if (room < 0) {

@@ -14,6 +14,7 @@ const FILLER = /\s+|#.*|^%.*|^```.*|^(?:---|\.\.\.)(?=\s|$)/my;
 const JSON_START = /\{\s*["}]|\[\s*["{[\]]/y;
 const TOP_LEVEL = /^(?:(---|\.\.\.|```\w*)(?=\s|$)|(\{\s*")|["']?([A-Za-z]\w*)["']?:(?=\s|$))/gm;
 
+const SPACE = 32;
 const VALUE_BYTES = 16;
 const COLLECTION_BYTES = 64;
 
@@ -31,6 +32,8 @@ function scanJson(text: string, start: number): Omit<Chunk, "line"> {
   let depth = 0;
   let bytes = 0;
   for (let at = start; at < text.length; at++) {
+    // Most of an indented dump is spaces.
+    while (text.charCodeAt(at) === SPACE) at++;
     const character = text[at];
     if (character === '"') {
       const end = endOfString(text, at);
@@ -71,6 +74,14 @@ function withIndentation(text: string, content: number, earliest: number): numbe
   let at = content;
   while (at > earliest && (text[at - 1] === " " || text[at - 1] === "\t")) at--;
   return at;
+}
+
+/** The text as one chunk, if it is one JSON value and nothing else. */
+export function asLoneJson(text: string): Chunk | undefined {
+  const chunk = matchAt(JSON_START, text, 0) && scanJson(text, 0);
+  return chunk?.json?.closed && text.slice(chunk.text.length).trim() === ""
+    ? { ...chunk, line: 1 }
+    : undefined;
 }
 
 export function* splitDocuments(text: string): Generator<Chunk> {

@@ -134,3 +134,9 @@ describe("files", () => {
     expect(() => checkSize("f", 501 * 2 ** 20)).toThrow("f is over the limit of 500 MB");
   });
 });
+
+test("JSON on one line keeps a value that looks like a typed command", () => {
+  const value = { hint: "$ kubectl get pods", kind: "Note" };
+  const text = `${JSON.stringify(value)}\n`;
+  expect(readDocuments({ name: "note.json", text }).map((one) => one.value)).toEqual([value]);
+});
