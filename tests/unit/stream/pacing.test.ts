@@ -38,6 +38,19 @@ const autoscaler = (maxReplicas: number, desiredReplicas: number) =>
     status: { desiredReplicas },
   });
 
+const about = (kind: string) => ({ kind, namespace: "shop", name: "web" });
+const pod = (reason?: string) =>
+  ingest({
+    apiVersion: "v1",
+    kind: "Pod",
+    metadata: { namespace: "shop", name: "web" },
+    status: {
+      phase: reason ? "Pending" : "Running",
+      conditions: [{ type: "Ready", status: reason ? "False" : "True" }],
+      containerStatuses: [{ name: "web", ready: !reason, state: reason ? { waiting: { reason } } : {} }],
+    },
+  });
+
 test.each([
   ["a pass that begins", layer(READY), layer(BUSY), true],
   ["a pass that ends well", layer(BUSY), layer(READY), true],
@@ -51,7 +64,22 @@ test.each([
   ["a recovery", layer(buildFailed()), layer(READY), false],
   ["an edit", layer(READY), layer(READY, 2), false],
   ["a new layer", undefined, layer(READY), false],
-  ["a Warning", undefined, ingest(event("shop", "failed", { type: "Warning" })), false],
+  [
+    "a Warning",
+    undefined,
+    ingest(event("shop", "failed", { type: "Warning", regarding: about("Deployment") })),
+    false,
+  ],
+  [
+    "a Pod's Warning",
+    undefined,
+    ingest(event("shop", "probe", { type: "Warning", regarding: about("Pod") })),
+    true,
+  ],
+  ["a new Pod", undefined, pod("ContainerCreating"), true],
+  ["a Pod that has started", pod("ContainerCreating"), pod(), true],
+  ["a Pod that cannot pull", pod("ContainerCreating"), pod("ErrImagePull"), false],
+  ["a Pod that has stopped crashing", pod("CrashLoopBackOff"), pod(), false],
 ])("whether %s is routine", (_, before, after, expected) => {
   const store = new Store();
   if (before) store.put(before);
