@@ -12,6 +12,8 @@ export interface Database {
   db: Db;
   /** What the history takes up, in bytes. */
   size(): Promise<number>;
+  /** Call it before a write. It waits if the disk is far behind, without holding up the server. */
+  catchUp(): Promise<void>;
   /** Hands back the room that deleted rows took. */
   shrink(): Promise<void>;
   close(): Promise<void>;
@@ -29,23 +31,30 @@ async function numberFrom(db: Db, query: string): Promise<number> {
 }
 
 const CHECKPOINT_GAP = 2 * SECOND;
-// In pages of 4 KB. On a disk so slow that the other thread never catches up, the writer does wait.
-const LONGEST_LOG = 32_768;
+const LONGEST_LOG = 128 * 2 ** 20;
 
-/** A checkpoint waits for the disk, at times for seconds, so it runs on another thread. Returns what stops that. */
-async function checkpointAside(path: string): Promise<() => Promise<void>> {
+/** A checkpoint waits for the disk, at times for seconds, so it runs on another thread. */
+async function checkpointsAside(path: string): Promise<Pick<Database, "catchUp" | "close">> {
   const { default: AsyncSqlite } = await import("libsql/promise");
   const aside = new AsyncSqlite(path, {});
   let running: Promise<unknown> | undefined;
   // One that fails is tried again, and a disk that stays full fails the next write.
   const ended = (): undefined => (running = undefined);
-  const timer = setInterval(() => {
-    running ??= Promise.resolve(aside.exec("pragma wal_checkpoint(passive)")).then(ended, ended);
-  }, CHECKPOINT_GAP).unref();
-  return async () => {
-    clearInterval(timer);
-    await running;
-    aside.close();
+  const checkpoint = (): Promise<unknown> =>
+    (running ??= Promise.resolve(aside.exec("pragma wal_checkpoint(passive)")).then(ended, ended));
+  const timer = setInterval(() => void checkpoint(), CHECKPOINT_GAP).unref();
+  return {
+    async catchUp() {
+      if ((statSync(`${path}-wal`, { throwIfNoEntry: false })?.size ?? 0) < LONGEST_LOG) return;
+      // The log starts over only after a checkpoint that no write has followed.
+      await running;
+      await checkpoint();
+    },
+    async close() {
+      clearInterval(timer);
+      await running;
+      aside.close();
+    },
   };
 }
 
@@ -65,24 +74,25 @@ async function sqlite(path: string, mayCreate: boolean): Promise<Driver> {
   const run = (statements: string): Promise<void> => Promise.resolve(void database.exec(statements));
   // The wait holds up the whole process, so it is short, and the write is tried again later.
   database.exec("pragma busy_timeout = 250");
-  let stopCheckpoints: (() => Promise<void>) | undefined;
+  let checkpoints: Pick<Database, "catchUp" | "close"> | undefined;
   return {
     db,
     isShared: false,
     // A kill loses nothing that was committed. A power cut may lose the last moments, and breaks nothing.
     async prepare() {
       await run(`pragma auto_vacuum = incremental; pragma journal_mode = wal; pragma synchronous = normal;
-      pragma journal_size_limit = ${8 * 2 ** 20}; pragma wal_autocheckpoint = ${LONGEST_LOG}`);
-      if (path !== IN_MEMORY) stopCheckpoints = await checkpointAside(path);
+      pragma journal_size_limit = ${8 * 2 ** 20}; pragma wal_autocheckpoint = 0`);
+      if (path !== IN_MEMORY) checkpoints = await checkpointsAside(path);
     },
     size: () =>
       numberFrom(
         db,
         "select (page_count - freelist_count) * page_size as amount from pragma_page_count, pragma_freelist_count, pragma_page_size",
       ),
+    catchUp: async () => checkpoints?.catchUp(),
     shrink: () => run("pragma incremental_vacuum(5000)"),
     async close() {
-      await stopCheckpoints?.();
+      await checkpoints?.close();
       // So that the one file is all there is to copy.
       if (mayCreate) await run("pragma wal_checkpoint(truncate)");
       await db.destroy();
@@ -116,6 +126,7 @@ async function postgres(connectionString: string): Promise<Driver> {
     db,
     isShared: true,
     prepare: nothing,
+    catchUp: nothing,
     shrink: nothing,
     close: () => db.destroy(),
     size: () => numberFrom(db, POSTGRES_SIZE),

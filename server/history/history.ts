@@ -145,6 +145,7 @@ export class History {
   private async sync(location: string, signal: AbortSignal): Promise<void> {
     const database = await this.database.open(location);
     const { db } = database;
+    await database.catchUp();
     if (!this.connection?.recorder) await this.connect(database, location);
     const { past, recorder } = this.connection ?? {};
     if (!past || !recorder) return;
