@@ -99,6 +99,22 @@ test("connections that silently lead nowhere are replaced", async () => {
   expect(states).toContain("stale");
 });
 
+test("a probe that hangs starts the watches again only if a new connection is quick", async () => {
+  const live = await followThroughProxy();
+  const asked = (end: string) => live.proxy.asked.filter(({ path }) => path.endsWith(end));
+  const watches = () => asked("/kustomizations").filter(({ isWatch }) => isWatch).length;
+  const busy = setInterval(
+    () => void plane.patchStatus(kustomization("apps/first"), buildFailed(`${Date.now()}`)),
+    200,
+  );
+  onTestFinished(() => clearInterval(busy));
+  // A slow server lets the first probe and its second try hang. Then one connection alone is dead.
+  const watchesAtEachProbe: number[] = [];
+  live.proxy.fault = ({ path }) => path === "/livez" && watchesAtEachProbe.push(watches()) <= 3;
+  await expect.poll(watches).toBe(2);
+  expect(watchesAtEachProbe.slice(0, 4)).toEqual([1, 1, 1, 1]);
+});
+
 test("a 429 is waited out for as long as Retry-After says", async () => {
   const live = await followThroughProxy();
   const throttled: number[] = [];
