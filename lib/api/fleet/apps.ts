@@ -2,10 +2,11 @@
 import { z } from "zod";
 import { matcher, searchParam } from "@/lib/api/filter";
 import { defineView } from "@/lib/api/view";
+import { joined } from "@/lib/base/collections";
 import { listAt, textAt } from "@/lib/base/fields";
 import { sortedDistinct } from "@/lib/base/words";
 import { parentOf } from "@/lib/flux/links";
-import { fluxObjects, type FluxObject } from "@/lib/flux/model";
+import { type FluxObject, readFlux } from "@/lib/flux/model";
 import { isRemote } from "@/lib/flux/progress";
 import { targetNamespaceOf } from "@/lib/flux/release";
 import { shortRevision } from "@/lib/flux/revision";
@@ -69,19 +70,21 @@ function chartOf({ object, revision }: FluxObject): string | undefined {
   return revision && [name, revision].filter(Boolean).join(" ");
 }
 
+function appOf(cluster: Cluster, app: FluxObject): App {
+  return {
+    id: app.id,
+    state: app.state,
+    ...(app.ref.kind === "HelmRelease"
+      ? { chart: chartOf(app) }
+      : { revision: app.revision && shortRevision(app.revision) }),
+    images: imagesRunBy(cluster, app),
+    target: targetClusterOf(app.object),
+  };
+}
+
 const appsIn = derivedEach(
-  (cluster: Cluster) => fluxObjects(cluster, APP_KINDS),
-  (cluster, app): App[] => [
-    {
-      id: app.id,
-      state: app.state,
-      ...(app.ref.kind === "HelmRelease"
-        ? { chart: chartOf(app) }
-        : { revision: app.revision && shortRevision(app.revision) }),
-      images: imagesRunBy(cluster, app),
-      target: targetClusterOf(app.object),
-    },
-  ],
+  (cluster: Cluster) => joined(APP_KINDS.map((kind) => cluster.list(kind))),
+  (cluster, object) => [appOf(cluster, readFlux(object))],
 );
 
 function whereSeen(cluster: Cluster, kind: Kind): "all" | string[] {
