@@ -16,7 +16,7 @@ import { giveWay } from "@/server/slices";
 const EXPIRIES_BEFORE_ONE_PAGE = 2;
 
 // A first answer on Flux's kinds need not share the processor with the much longer lists of Pods and Events.
-const GIVES_WAY_FOR = 3 * SECOND;
+const GIVES_WAY_FOR = 6 * SECOND;
 
 function placeOf(item: Fields): { namespace?: string; name: string } {
   return { namespace: textAt(item, "metadata", "namespace"), name: textAt(item, "metadata", "name") ?? "" };
