@@ -1,7 +1,6 @@
 import { setImmediate as yieldToInput } from "node:timers/promises";
 import { MINUTE } from "@/lib/base/time";
 import type { Database } from "./database";
-import type { Db } from "./schema";
 
 const ROWS_AT_ONCE = 2000;
 /** While the database is too large, this share of the time that it covers goes at once. */
@@ -9,8 +8,10 @@ const STEP = 0.1;
 /** Kept even if the present state alone is larger than the limit. */
 const AT_LEAST = 10 * MINUTE;
 
-async function dropDocuments(db: Db, cluster: number, before: number): Promise<void> {
+async function dropDocuments(database: Database, cluster: number, before: number): Promise<void> {
+  const { db } = database;
   for (let until = -Infinity; until < before; await yieldToInput()) {
+    await database.catchUp();
     const edge = await db
       .selectFrom("sluice_documents")
       .select("until")
@@ -29,7 +30,8 @@ async function dropDocuments(db: Db, cluster: number, before: number): Promise<v
   }
 }
 
-async function dropBefore(db: Db, cluster: number, before: number): Promise<void> {
+async function dropBefore(database: Database, cluster: number, before: number): Promise<void> {
+  const { db } = database;
   // The spans go first, so that no moment is offered whose rows are half gone.
   await db.deleteFrom("sluice_spans").where("cluster", "=", cluster).where("until", "<", before).execute();
   await db
@@ -46,7 +48,7 @@ async function dropBefore(db: Db, cluster: number, before: number): Promise<void
     .execute();
   // A cluster that nobody has recorded for so long loses its last state and its open incidents too.
   const ended = left.length > 0 ? before : Number.MAX_SAFE_INTEGER;
-  await dropDocuments(db, cluster, ended);
+  await dropDocuments(database, cluster, ended);
   const entries = db.deleteFrom("sluice_entries").where("cluster", "=", cluster);
   const old = db
     .selectFrom("sluice_incidents")
@@ -71,12 +73,12 @@ export async function enforceLimits(database: Database, maxSize: number, now: nu
     .groupBy(["id", "retention"])
     .execute();
   for (const { id, retention, oldest } of due)
-    if (oldest < now - retention) await dropBefore(db, id, now - retention);
+    if (oldest < now - retention) await dropBefore(database, id, now - retention);
   let before = Math.min(now, ...due.map(({ oldest, retention }) => Math.max(oldest, now - retention)));
   let fits: boolean;
   while (!(fits = (await database.size()) <= maxSize) && before < now - AT_LEAST) {
     before = Math.min(now - AT_LEAST, Math.ceil(before + (now - before) * STEP));
-    for (const { id } of due) await dropBefore(db, id, before);
+    for (const { id } of due) await dropBefore(database, id, before);
   }
   await database.shrink();
   return fits;
