@@ -4,7 +4,7 @@ import { redactText } from "@/lib/store/redact";
 import { countLines, type TextFile, Unreadable } from "./file";
 import { ALIAS_ALLOWANCE, MEGABYTE, MOST_ALIAS_GROWTH, MOST_DEPTH } from "./limits";
 import { asLoneJson, type Chunk, splitDocuments } from "./split";
-import { withoutTerminalText } from "./terminal-text";
+import { withoutColours, withoutTerminalText } from "./terminal-text";
 import { expandedSize, locatorOf, parseYaml, type Path, type ReadOptions } from "./yaml";
 
 export interface Document {
@@ -70,8 +70,8 @@ function documentOf(value: unknown, { text, line }: Chunk, { reserve }: ReadOpti
 export function readDocuments(file: TextFile, options: ReadOptions = {}): Document[] {
   // Appending files leaves byte order marks in mid-text.
   const text = file.text.replace(/\r\n?/g, "\n").replace(/(?<=^|\n|\})\uFEFF/g, "");
-  // The largest dumps are of this sort, and what looks like a command in one is part of a value.
-  const lone = asLoneJson(text);
+  // The largest dumps are of this sort, and looking for commands in them takes a second.
+  const lone = asLoneJson(withoutColours(text));
   const documents: Document[] = [];
   let room = text.length * MOST_ALIAS_GROWTH + ALIAS_ALLOWANCE;
   for (const chunk of lone ? [lone] : splitDocuments(withoutTerminalText(text))) {

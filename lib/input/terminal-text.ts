@@ -14,7 +14,7 @@ const REMARK =
 
 /** Perhaps after a prompt, and continued with backslashes. Only the very first line may be indented: later ones are scripts in a manifest. */
 const COMMAND =
-  /(?:^|(?<![^])\s{1,200})(?:(?:[^\s#"'-]\S{0,80}(?:(?<!:) [\w~/\]:\\.-]{1,80} ?)?)?[$%>❯] )?(?:sudo )?(?:kubectl|oc|k|cat|flux|helm|kustomize)[ <](?! *:)(?:.*\\\n){0,50}.*/gm;
+  /(?:^|(?<![^])\s{1,200})(?![{[]\s*["{])(?:(?:[^\s#"'-]\S{0,80}(?:(?<!:) [\w~/\]:\\.-]{1,80} ?)?)?[$%>❯] )?(?:sudo )?(?:kubectl|oc|k|cat|flux|helm|kustomize)[ <](?! *:)(?:.*\\\n){0,50}.*/gm;
 const HERE_DOCUMENT = /<<(-?) ?["'\\]?([A-Za-z_][\w-]{0,60})/;
 
 /** What a shell prints before each line of a here-document as it is typed. */
@@ -45,6 +45,8 @@ function withoutCommands(text: string): string {
   return done + text.slice(at);
 }
 
+export const withoutColours = (text: string): string => text.replace(COLOUR, "");
+
 export function withoutTerminalText(text: string): string {
-  return withoutCommands(text.replace(COLOUR, "").replace(LOGS, asSeparator)).replace(REMARK, "---");
+  return withoutCommands(withoutColours(text).replace(LOGS, asSeparator)).replace(REMARK, "---");
 }

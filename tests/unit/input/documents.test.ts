@@ -135,8 +135,13 @@ describe("files", () => {
   });
 });
 
-test("JSON on one line keeps a value that looks like a typed command", () => {
+test.each([
+  ["alone", "", 1],
+  ["after an empty line", "\n", 1],
+  ["twice", "", 2],
+])("JSON on one line keeps a value that looks like a typed command: %s", (_, before, times) => {
   const value = { hint: "$ kubectl get pods", kind: "Note" };
-  const text = `${JSON.stringify(value)}\n`;
-  expect(readDocuments({ name: "note.json", text }).map((one) => one.value)).toEqual([value]);
+  const text = before + `${JSON.stringify(value)}\n`.repeat(times);
+  const values = readDocuments({ name: "note.json", text }).map((one) => one.value);
+  expect(values).toEqual(Array(times).fill(value));
 });
