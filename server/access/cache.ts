@@ -16,7 +16,13 @@ export function cacheFor<Value extends object>(lifetime: number): Cached<Value> 
     ttlResolution: 0,
     perf: { now: () => performance.now() },
     ignoreFetchAbort: true,
-    fetchMethod: (_key, _stale, { context: work }) => work(),
+    async fetchMethod(_key, _stale, { context: work, options }) {
+      const began = performance.now();
+      const value = await work();
+      // An answer is as old as its first question. A very late one stays a little, for those who gave up on it.
+      options.ttl = Math.ceil(Math.max(lifetime / 2.5, lifetime - (performance.now() - began)));
+      return value;
+    },
   });
   return (key, work) => cache.forceFetch(key, { context: work });
 }

@@ -1,5 +1,7 @@
+import { setTimeout as delay } from "node:timers/promises";
 import pLimit, { type LimitFunction } from "p-limit";
 import { flagAt, listAt } from "@/lib/base/fields";
+import { SECOND } from "@/lib/base/time";
 import { derived } from "@/lib/store/derived";
 import { type Api, KEPT_CONNECTIONS } from "@/server/kube/api";
 import { type Identity, OWN_ACCOUNT } from "@/server/kube/identity";
@@ -16,12 +18,21 @@ const NO_NAMESPACE = "sluice:cluster-wide";
 
 // Viewers who come together, as after a restart, must not flood the API server or open a connection for each review.
 const turnsAt = derived<Api, LimitFunction>(() => pLimit(KEPT_CONNECTIONS));
+// A review that hangs, or waits out a 429, must not hold up other viewers.
+const LONGEST_TURN = SECOND;
 
 function review(api: Api, as: Identity, kind: string, spec: object): Promise<unknown> {
   countReview(kind);
   const path = `/apis/${API_VERSION}/${kind.toLowerCase()}s`;
   const body = { apiVersion: API_VERSION, kind, spec };
-  return turnsAt(api)(() => api.json({ as, method: "POST", path, body }));
+  return new Promise((resolve, reject) => {
+    void turnsAt(api)(() =>
+      Promise.race([
+        api.json({ as, method: "POST", path, body }).then(resolve, reject),
+        delay(LONGEST_TURN, undefined, { ref: false }),
+      ]),
+    );
+  });
 }
 
 /** Every rule that holds for someone. Undefined if an authorizer other than RBAC has a say and cannot list its own. */

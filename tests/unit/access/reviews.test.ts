@@ -1,5 +1,6 @@
 import { setImmediate as turn } from "node:timers/promises";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { cacheFor } from "@/server/access/cache";
 import { reviewRules } from "@/server/access/rbac/reviews";
 import { type Api, KEPT_CONNECTIONS } from "@/server/kube/api";
 
@@ -24,4 +25,30 @@ test("a crowd's reviews take turns, and one that fails holds up no other", async
     KEPT_CONNECTIONS,
     299,
   ]);
+});
+
+test("reviews that hang let the next one go", async () => {
+  let sent = 0;
+  const json = () => (++sent > KEPT_CONNECTIONS ? Promise.resolve({}) : new Promise(() => undefined));
+  const api: Api = { json, text: async () => "" };
+  const ask = () => reviewRules(api, { via: "impersonation", user: "viewer", groups: [] });
+  for (let at = 0; at < KEPT_CONNECTIONS; at++) void ask();
+  expect(await ask()).toEqual([]);
+});
+
+test("the time that a decision took counts against its life", async () => {
+  vi.useFakeTimers({ toFake: ["performance"] });
+  onTestFinished(() => void vi.useRealTimers());
+  vi.advanceTimersByTime(1);
+  const cached = cacheFor<{ nth: number }>(15_000);
+  let asked = 0;
+  const decide = async () => {
+    vi.advanceTimersByTime(8000);
+    return { nth: ++asked };
+  };
+  const after = async (wait: number) => {
+    vi.advanceTimersByTime(wait);
+    return (await cached("viewer", decide)).nth;
+  };
+  expect([await after(0), await after(6900), await after(200)]).toEqual([1, 1, 2]);
 });
