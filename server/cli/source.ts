@@ -86,7 +86,10 @@ async function openDemo({ demoFleet, context }: SourceOptions): Promise<Source> 
   return demoFleet ? demoFleetSource(DEMO_CLUSTERS.find((name) => name === context) ?? first) : demoSource();
 }
 
-async function choose(options: SourceOptions, settings: OperatorSettings): Promise<Source | undefined> {
+async function choose(
+  options: SourceOptions & { isServing: boolean },
+  settings: OperatorSettings,
+): Promise<Source | undefined> {
   const { snapshot, now } = options;
   const demo = options.demo || options.demoFleet;
   if (demo && snapshot.length > 0) throw new BadInput("Give --demo or --snapshot, not both.");
@@ -125,10 +128,10 @@ async function open(
   options: SourceOptions,
   settings: OperatorSettings,
 ): Promise<Source | undefined> {
+  const isServing = command.name() === "serve";
   // Only a cluster makes Sluice log, and a report's reader is a person.
-  if (command.name() !== "serve" && options.snapshot.length === 0)
-    (await import("@/server/log")).logForPeople();
-  const source = await choose(options, settings);
+  if (!isServing && options.snapshot.length === 0) (await import("@/server/log")).logForPeople();
+  const source = await choose({ ...options, isServing }, settings);
   if (source?.info.mode === "live") source.info.flags = flagsFor(options, source.info.name, command);
   // Only now, since printed commands need the real context.
   if (source && options.clusterName) source.info.name = options.clusterName;

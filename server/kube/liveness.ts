@@ -10,7 +10,7 @@ import { OWN_ACCOUNT } from "./identity";
 const PROBE_GAP = 2 * SECOND;
 const PROBE_DEADLINE = 4.5 * SECOND;
 const RECENTLY = 2 * SECOND;
-const AT_ONCE = SECOND;
+const QUICK = SECOND;
 
 export interface Outage {
   /** When the server was last known to be well. */
@@ -27,16 +27,21 @@ export class Liveness {
 
   /** Calls back when an outage begins, changes or ends, and when connections may have been lost without one. */
   async run(signal: AbortSignal, changed: (wellAt: number) => void): Promise<void> {
+    let isDoubtful = false;
     while (!signal.aborted) {
-      const { problem, isDoubtful } = await this.probe(signal);
+      const askedAt = performance.now();
+      const { problem, hasHung = false } = await this.probe(signal);
       if (signal.aborted) return;
       const isNews = problem !== this.outage?.problem;
       if (isNews && problem) log.warn({ problem }, "The API server is away");
       else if (isNews) log.info("The API server is back");
       this.outage = problem ? { since: this.wellAt, problem } : undefined;
-      if (isNews || isDoubtful) changed(this.wellAt);
-      if (!problem) this.wellAt = Date.now();
-      await pause(problem ? PROBE_GAP / 2 : PROBE_GAP, signal);
+      // Starting every watch again would add to a slow server's load, so that waits until it is quick.
+      const isQuick = performance.now() - askedAt < QUICK;
+      if (isNews || (isDoubtful && isQuick)) changed(this.wellAt);
+      isDoubtful = hasHung || (isDoubtful && !isNews && !isQuick);
+      if (!problem && !isDoubtful) this.wellAt = Date.now();
+      await pause(hasHung ? 0 : problem ? PROBE_GAP / 2 : PROBE_GAP, signal);
     }
   }
 
@@ -48,7 +53,7 @@ export class Liveness {
     );
   }
 
-  private async probe(signal: AbortSignal): Promise<{ problem?: string; isDoubtful?: boolean }> {
+  private async probe(signal: AbortSignal): Promise<{ problem?: string; hasHung?: boolean }> {
     const askedAt = Date.now();
     try {
       // Any answer below 500 will do, since a gateway in front may not pass this path on.
@@ -64,29 +69,20 @@ export class Liveness {
       // Other connections still work, so the server is only slow, or only the older ones are dead.
       const timedOut = Date.now() - askedAt > PROBE_DEADLINE - SECOND;
       if (!timedOut || Date.now() - this.client.lastHeard >= RECENTLY) return { problem: messageOf(error) };
-      // A new connection tells which. Starting every watch again would only add to a slow server's load.
-      return { isDoubtful: await this.answersAtOnce(signal) };
+      return { hasHung: true };
     }
-  }
-
-  private answersAtOnce(signal: AbortSignal): Promise<boolean> {
-    return this.ask("/livez", signal, "probe", AT_ONCE).then(
-      () => true,
-      () => false,
-    );
   }
 
   private async ask(
     path: string,
     signal: AbortSignal,
     pool?: "probe",
-    deadline = PROBE_DEADLINE,
   ): Promise<{ status: number; text: string }> {
     const reply = await this.client.send({
       as: OWN_ACCOUNT,
       path,
       accept: "*/*",
-      deadline,
+      deadline: PROBE_DEADLINE,
       signal,
       pool,
     });

@@ -51,7 +51,7 @@ class LiveSource implements Source {
     readonly api: ApiClient,
     private readonly settings: OperatorSettings,
     readonly now: () => number,
-    choice: NamespaceChoice,
+    choice: NamespaceChoice & { isServing?: boolean },
   ) {
     this.synced = new Promise((resolve) => (this.markSynced = resolve));
     this.discovery = new Discovery(api);
@@ -62,7 +62,10 @@ class LiveSource implements Source {
       this.reviewIn(0);
     };
     const isConfined = choice.only.length > 0;
-    this.watches = new Watches({ client: api, discovery, liveness, settled, isConfined }, this.store);
+    this.watches = new Watches(
+      { client: api, discovery, liveness, settled, isConfined, isServing: choice.isServing },
+      this.store,
+    );
     this.namespaces = new Namespaces(api, choice, settled);
   }
 
@@ -176,7 +179,7 @@ function reloaded(choice: ClusterChoice, first: Connection): Connection {
 
 /** Undefined when no cluster is configured at all. A configuration that cannot be used is `BadInput`. */
 export function openCluster(
-  choice: ClusterChoice & { watchNamespace?: readonly string[]; namespace?: string },
+  choice: ClusterChoice & { watchNamespace?: readonly string[]; namespace?: string; isServing?: boolean },
   settings: OperatorSettings,
   now: () => number = () => Date.now(),
 ): Source | undefined {
@@ -187,5 +190,6 @@ export function openCluster(
   return new LiveSource({ mode: "live", name: connection.name }, client, settings, now, {
     only: choice.watchNamespace ?? [],
     named,
+    isServing: choice.isServing,
   });
 }

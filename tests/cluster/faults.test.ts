@@ -99,20 +99,21 @@ test("connections that silently lead nowhere are replaced", async () => {
   expect(states).toContain("stale");
 });
 
-test("a probe that hangs starts the watches again only if a new connection is quick", async () => {
+test("while probes hang and watches deliver, those are left alone; after that they start again", async () => {
   const live = await followThroughProxy();
-  const asked = (end: string) => live.proxy.asked.filter(({ path }) => path.endsWith(end));
-  const watches = () => asked("/kustomizations").filter(({ isWatch }) => isWatch).length;
-  const busy = setInterval(
-    () => void plane.patchStatus(kustomization("apps/first"), buildFailed(`${Date.now()}`)),
-    200,
-  );
+  const watches = () =>
+    live.proxy.asked.filter(({ path, isWatch }) => isWatch && path.endsWith("/kustomizations")).length;
+  await expect.poll(() => live.proxy.watchesOf("kustomizations").length).toBe(1);
+  const bookmark = `${JSON.stringify({ type: "BOOKMARK", object: {} })}\n`;
+  const busy = setInterval(() => live.proxy.watchesOf("kustomizations")[0]?.write(bookmark), 100);
   onTestFinished(() => clearInterval(busy));
-  // A slow server lets the first probe and its second try hang. Then one connection alone is dead.
   const watchesAtEachProbe: number[] = [];
-  live.proxy.fault = ({ path }) => path === "/livez" && watchesAtEachProbe.push(watches()) <= 3;
-  await expect.poll(watches).toBe(2);
-  expect(watchesAtEachProbe.slice(0, 4)).toEqual([1, 1, 1, 1]);
+  live.proxy.fault = ({ path }, response) =>
+    path === "/livez" && (watchesAtEachProbe.push(watches()) <= 2 || Boolean(response.end("ok")));
+  await expect.poll(() => watchesAtEachProbe.length).toBeGreaterThan(2);
+  const [before = NaN, ...later] = watchesAtEachProbe;
+  expect(later.slice(0, 2)).toEqual([before, before]);
+  await expect.poll(watches).toBeGreaterThan(before);
 });
 
 test("a 429 is waited out for as long as Retry-After says", async () => {
@@ -164,7 +165,7 @@ test("a list that expires between pages starts over, and at last comes in one pi
   await live.converges(plane, Lease);
   const lists = proxy.asked.filter(({ path, isWatch }) => path.endsWith("/leases") && !isWatch);
   const shapes = lists.map(({ query }) => (query.has("continue") ? "next" : (query.get("limit") ?? "all")));
-  expect(shapes).toEqual(["100", "next", "500", "next", "all"]);
+  expect(shapes).toEqual(["500", "next", "500", "next", "all"]);
 });
 
 test("a definition that is installed, removed, installed again and moved to a new version", async () => {
@@ -258,7 +259,7 @@ test("an unreadable line in a watch, and a server whose history went back, both 
   const live = await followThroughProxy();
   const lists = () =>
     live.proxy.asked.filter(
-      ({ path, query }) => path.endsWith("/kustomizations") && Number(query.get("limit")) > 1,
+      ({ path, query }) => path.endsWith("/kustomizations") && query.get("limit") === "500",
     );
   live.proxy.watchesOf("kustomizations")[0]!.write("{not json\n");
   await expect.poll(() => [lists().length, live.proxy.watchesOf("kustomizations").length]).toEqual([2, 1]);

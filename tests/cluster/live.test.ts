@@ -316,7 +316,7 @@ describe("the gateway", () => {
   });
 });
 
-test("a large kind is first read from the API server's cache, whole, and what changes meanwhile follows", async () => {
+test("a server first reads a large kind from the API server's cache, and catches up; a report never does", async () => {
   const lease = (name: string) => ({
     apiVersion: "coordination.k8s.io/v1",
     kind: "Lease",
@@ -329,9 +329,10 @@ test("a large kind is first read from the API server's cache, whole, and what ch
   onTestFinished(() => proxy.stop());
   proxy.fault = async ({ path, query }) => {
     if (!path.endsWith("/leases") || !query.has("continue")) return false;
+    proxy.fault = undefined;
     await Promise.all([plane.delete(lease("l-0-0")), plane.apply(lease("late"))]);
   };
-  const live = follow(proxy.kubeconfigFor("admin"));
+  const live = follow(proxy.kubeconfigFor("admin"), DEFAULT_SETTINGS, undefined, true);
   await expect.poll(() => live.names(KINDS.Lease)).toContain("late");
   await expect.poll(() => live.names(KINDS.Lease).filter((name) => name.startsWith("l-")).length).toBe(619);
   const lists = proxy.asked.filter(({ path, isWatch }) => path.endsWith("/leases") && !isWatch);
@@ -340,4 +341,8 @@ test("a large kind is first read from the API server's cache, whole, and what ch
     ["500", "NotOlderThan"],
     ["500", null],
   ]);
+
+  const before = proxy.asked.length;
+  expect((await runSluice(["triage", "--kubeconfig", proxy.kubeconfigFor("admin")])).code).toBe(0);
+  expect(proxy.asked.slice(before).filter(({ query }) => query.has("resourceVersionMatch"))).toEqual([]);
 });

@@ -11,8 +11,13 @@ const sorted = (objects: readonly KubeObject[]) =>
   objects.toSorted((a, b) => compareRefs(refOf(a), refOf(b)));
 
 /** A live source in this process, which stops when the test ends. */
-export function follow(kubeconfig: string, settings = DEFAULT_SETTINGS, now?: () => number) {
-  const source = openCluster({ kubeconfig }, settings, now)!;
+export function follow(
+  kubeconfig: string,
+  settings = DEFAULT_SETTINGS,
+  now?: () => number,
+  isServing = false,
+) {
+  const source = openCluster({ kubeconfig, isServing }, settings, now)!;
   const running = new AbortController();
   onTestFinished(() => running.abort());
   source.start(running.signal);

@@ -27,11 +27,11 @@ export class Mirror {
   /** Undefined when only a list can bring the sink up to date. */
   resourceVersion?: string;
   private expiries = 0;
-  private hasAsked = false;
 
   constructor(
     private readonly sink: Sink,
     private readonly standing: WatchStatus,
+    private mayBeBehind = false,
   ) {}
 
   /** The sink keeps the old objects until the last page is in. */
@@ -45,8 +45,8 @@ export class Mirror {
     try {
       const limit = this.expiries < EXPIRIES_BEFORE_ONE_PAGE ? undefined : 0;
       // A later list must not go back in time, nor meet again what made the first one fail.
-      const pages = this.hasAsked ? collection.pages(signal, limit) : collection.quickPages(signal);
-      this.hasAsked = true;
+      const pages = this.mayBeBehind ? collection.quickPages(signal) : collection.pages(signal, limit);
+      this.mayBeBehind = false;
       for await (const page of pages) {
         for (const item of page.items) {
           const object = admit(item, malformed, this.sink);

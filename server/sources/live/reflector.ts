@@ -24,6 +24,8 @@ export interface Upstream {
   settled: () => void;
   /** Nothing that has namespaces is to be listed across the cluster. */
   isConfined?: boolean;
+  /** A first list may then be a moment behind. A report answers before its watches have caught up. */
+  isServing?: boolean;
 }
 
 // A 410 comes inside an accepted watch, so a resumed one counts as current only after a moment.
@@ -62,7 +64,7 @@ export class Reflector {
     private readonly selection: Selection = {},
   ) {
     this.standing = new WatchStatus(sink, upstream.liveness, upstream.settled);
-    this.mirror = new Mirror(sink, this.standing);
+    this.mirror = new Mirror(sink, this.standing, upstream.isServing);
     this.standing.publish();
   }
 
