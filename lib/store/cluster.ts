@@ -1,10 +1,10 @@
 import { groupBy, NOTHING } from "@/lib/base/collections";
 import { compareText } from "@/lib/base/words";
-import type { Coverage, KindCoverage, KindStatus } from "./coverage";
+import { type Coverage, holdsAll, type KindCoverage, type KindStatus } from "./coverage";
 import type { Reading, Stamp } from "./outcome";
 import { derived } from "./derived";
 import { type Ask, TRACKING, type Tracking } from "./tracking";
-import { cellOf, Journal, NO_OBJECT } from "./journal";
+import { cellOf, cellOfStatus, Journal, NO_OBJECT } from "./journal";
 import { groupOfRef, type Kind, kindNamed, kindOf, KNOWN_KINDS, knownKindOf, pluralOf } from "./kinds";
 import type { KubeObject, Ref } from "./object";
 import { refOf, refuseAmbiguous } from "./ref";
@@ -194,12 +194,17 @@ export class Cluster {
   }
 
   statusOf(kind: Kind): KindStatus {
-    return this.ask(({ held }) => held.get(kind.id)?.status ?? NOT_INCLUDED, undefined, NO_OBJECT);
+    const cell = this[TRACKING].ask && cellOfStatus(kind);
+    return this.ask(({ held }) => held.get(kind.id)?.status ?? NOT_INCLUDED, undefined, cell);
+  }
+
+  private watchedIn(kind: Kind): KindStatus["watchedIn"] {
+    return this.ask((real) => real.statusOf(kind).watchedIn, undefined, NO_OBJECT);
   }
 
   /** Where a kind can be seen: where the viewer may list it and Sluice watches it. */
   grantOf(kind: Kind): Grant {
-    return narrowed(this.scope.list(kind), this.statusOf(kind).watchedIn);
+    return narrowed(this.scope.list(kind), this.watchedIn(kind));
   }
 
   /** Whether this kind can be seen in this namespace; without a namespace, in all of them. */
@@ -209,17 +214,14 @@ export class Cluster {
 
   /** False only where Sluice watches some namespaces, and not this one. */
   isWatched(kind: Kind, namespace?: string): boolean {
-    const { watchedIn } = this.statusOf(kind);
+    const watchedIn = this.watchedIn(kind);
     return !watchedIn || (namespace !== undefined && watchedIn.includes(namespace));
   }
 
   /** Whether `listIn` (or `list`, without a namespace) holds all there is, so that absence means something. */
   isComplete(kind: Kind, namespace?: string): boolean {
-    const { state, partial } = this.statusOf(kind);
     return (
-      !partial &&
-      this.mayList(kind, namespace) &&
-      (state === "synced" || state === "stale" || state === "not-installed")
+      this.ask((real) => holdsAll(real.statusOf(kind)), undefined, NO_OBJECT) && this.mayList(kind, namespace)
     );
   }
 

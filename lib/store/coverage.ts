@@ -23,3 +23,7 @@ export interface KindCoverage extends Omit<KindStatus, "watchedIn"> {
 }
 
 export type Coverage = KindCoverage[];
+
+/** Whether an object that is not held does not exist, wherever the kind can be seen. */
+export const holdsAll = ({ state, partial }: KindStatus): boolean =>
+  !partial && (state === "synced" || state === "stale" || state === "not-installed");

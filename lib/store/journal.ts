@@ -1,3 +1,6 @@
+import { holdsAll, type KindStatus } from "./coverage";
+import type { Kind } from "./kinds";
+import { isSame } from "./outcome";
 import type { Scope } from "./scope";
 import { type Table, writesBetween } from "./table";
 
@@ -6,7 +9,7 @@ const CELLS = 2 ** 30;
 const COUNTERS = 2 ** 14;
 const MOST_LOGGED = 2 ** 14;
 
-/** For a reading that no write of an object can change. */
+/** For a reading that only a change of rights, of kinds or of what they cover can change. */
 export const NO_OBJECT = -1;
 
 function mixed(seed: number, text: string): number {
@@ -22,6 +25,13 @@ export function cellOf(kind: string, namespace: string | undefined, name: string
   return cellAt(mixed(mixed(mixed(1, kind), namespace ?? ""), name));
 }
 
+export const cellOfStatus = ({ id }: Kind): number => cellOf("", "status", id);
+
+/** A kind goes stale and recovers in every outage. That concerns only those who asked for its status. */
+const coversTheSame = (status: KindStatus, last: KindStatus | undefined): boolean =>
+  status === last ||
+  (last !== undefined && holdsAll(status) === holdsAll(last) && isSame(status.watchedIn, last.watchedIn));
+
 let indexes = 0;
 
 /** For one index: where it notes that the items under a key have changed. Another index has other cells for that key. */
@@ -35,7 +45,7 @@ export class Journal {
   /** It grows with each cell that is touched. */
   count = 0;
   private readonly touchedAt = new Float64Array(COUNTERS);
-  /** A change of rights, of kinds or of a kind's status touches every cell. */
+  /** A change of rights, of kinds or of what they cover touches every cell. */
   private allTouchedAt = 0;
   private log: number[] = [];
   private tables?: ReadonlyMap<string, Table>;
@@ -47,11 +57,13 @@ export class Journal {
     const isAlike =
       scope === this.scope &&
       last?.size === tables.size &&
-      [...tables].every(([id, { status }]) => last.get(id)?.status === status);
+      [...tables].every(([id, { status }]) => coversTheSame(status, last.get(id)?.status));
     if (!isAlike) [this.allTouchedAt, this.log] = [++this.count, []];
-    for (const [id, table] of isAlike ? tables : [])
+    for (const [id, table] of isAlike ? tables : []) {
+      if (table.status !== last?.get(id)?.status) this.touch(cellOfStatus(table.kind));
       for (const { namespace, name } of writesBetween(table, last?.get(id)))
         this.touch(cellOf(table.kind.kind, namespace, name));
+    }
     [this.tables, this.scope] = [tables, scope];
   }
 

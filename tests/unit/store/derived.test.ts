@@ -13,6 +13,7 @@ import type { KubeObject } from "@/lib/store/object";
 import { restrict } from "@/lib/store/restrict";
 import { mapInSteps, stepwise } from "@/lib/store/steps";
 import { Store } from "@/lib/store/store";
+import type { KindStatus } from "@/lib/store/coverage";
 
 const pod = (namespace: string, name: string) => ({
   apiVersion: "v1",
@@ -328,4 +329,26 @@ test("work in steps goes on where it was broken off, and begins anew after a fai
   expect(visit).toHaveBeenCalledTimes(300);
   expect(() => doubled(items, 1)).toThrow("too many");
   expect(() => doubled(items, 1)).toThrow("too many");
+});
+
+test("a kind that goes stale wakes those who asked for its status, and one that is no longer whole wakes all", () => {
+  const store = new Store();
+  store.put(pod("a", "one"));
+  store.setStatus(KINDS.Pod, { state: "synced" });
+  const each = <Value>(read: (cluster: Cluster) => Value) =>
+    derivedEach(
+      (cluster: Cluster) => cluster.list(KINDS.Pod),
+      (cluster) => [read(cluster)],
+    );
+  const readWhole = vi.fn((cluster: Cluster) => cluster.isComplete(KINDS.Pod, "a"));
+  const answers = [each((cluster) => cluster.statusOf(KINDS.Pod).state), each(readWhole)];
+  const after = (status: KindStatus) => {
+    store.setStatus(KINDS.Pod, status);
+    return [...answers.flatMap((answer) => [...answer(store.cluster())]), readWhole.mock.calls.length];
+  };
+  expect(after({ state: "synced" })).toEqual(["synced", true, 1]);
+  expect(after({ state: "stale", reason: "It is away." })).toEqual(["stale", true, 1]);
+  expect(after({ state: "stale", partial: true })).toEqual(["stale", false, 2]);
+  expect(after({ state: "synced" })).toEqual(["synced", true, 3]);
+  expect(after({ state: "synced", watchedIn: ["b"] })).toEqual(["synced", false, 4]);
 });

@@ -64,12 +64,12 @@ function copyOf(cluster: Cluster, scope: Scope) {
 }
 
 const step = fc.record({
-  act: fc.constantFrom("toggle", "toggle", "swap-status", "swap-status", "suspend", "state", "wait"),
+  act: fc.constantFrom("toggle", "toggle", "swap-status", "swap-status", "suspend", "state", "state", "wait"),
   kind: fc.nat(),
   object: fc.nat(),
   other: fc.nat(),
 });
-const STATES: CoverageState[] = ["synced", "syncing", "forbidden"];
+const STATES: CoverageState[] = ["synced", "stale", "syncing", "forbidden", "not-installed"];
 const pick = <Item>(items: readonly Item[], index: number) => items[index % items.length]!;
 
 test.each([...casesIn("cases/triage"), ...casesIn("recorded/triage")])(
