@@ -294,6 +294,16 @@ describe("a tenant's namespace", () => {
     expect(headline(rootOf(app, tenant("large")))).toBe("tenant-quota-missing Tenant/shop");
   });
 
+  test("one missing Quota is one cause, however many Tenants name it", () => {
+    const other = object("tenantoperator.stakater.com/v1beta3", "Tenant", "bank", spec({ quota: "large" }));
+    const found = alarmsIn([git(), namespace("ops"), quota, app, tenant("large"), other]).filter(
+      ({ code }) => code === "tenant-quota-missing",
+    );
+    expect(found.map(({ subject, blocked }) => [subject, ...blocked].map(({ name }) => name).sort())).toEqual(
+      [["app", "bank", "shop"]],
+    );
+  });
+
   test("is missing because its Tenant is refused", () => {
     const tenants = layer(
       "ops/tenants",

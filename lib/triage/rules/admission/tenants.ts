@@ -21,6 +21,7 @@ function* missingQuota(cluster: Cluster, tenant: Tenant): Iterable<Fault> {
   const existing = listInWords(names, 6);
   yield cause("tenant-quota-missing", {
     subject: tenant.ref,
+    shared: { key: tenant.quota ?? "" },
     summary: `Tenant ${tenant.name} names Quota ${tenant.quota}, which does not exist. The operator refuses every change to the Tenant that keeps that name.`,
     evidence: [{ ref: tenant.ref, text: `spec.quota is ${tenant.quota}.` }],
     fix: [
