@@ -3,12 +3,14 @@
 import { clsx } from "clsx";
 import { usePathname } from "next/navigation";
 import type { ReactNode } from "react";
+import { useFleetSummary } from "@/components/live/fleet";
 import { useClusterRefusal, useSummary, useView } from "@/components/live/hooks";
 import { FLEET_PATH } from "@/components/live/place";
 import { useLive } from "@/components/live/provider";
 import { useIsPast } from "@/components/live/rewind";
 import { Link } from "@/components/ui/link";
 import { Skeleton } from "@/components/ui/states";
+import { SluiceError } from "@/lib/base/errors";
 import { Banners } from "./banners";
 import { ClusterAway } from "./cluster-away";
 import { MissingMoment } from "./missing-moment";
@@ -65,6 +67,16 @@ function Content({ children }: { children: ReactNode }): ReactNode {
   );
 }
 
+/** A screen about all clusters, unless none of them recorded the moment that it asks for. */
+function FleetContent({ children }: { children: ReactNode }): ReactNode {
+  const fleet = useFleetSummary();
+  const clusters = fleet?.data?.clusters ?? [];
+  const problem = clusters.every(({ isUnrecorded }) => isUnrecorded) && clusters[0]?.problem;
+  if (!problem) return children;
+  const error = new SluiceError(404, "not-recorded", problem);
+  return <MissingMoment error={error} retry={() => void fleet?.refetch()} />;
+}
+
 export function Shell({ children }: { children: ReactNode }): ReactNode {
   useScreenShortcuts();
   const { isFleetWide } = useLive();
@@ -88,7 +100,7 @@ export function Shell({ children }: { children: ReactNode }): ReactNode {
       </header>
       <Banners />
       <main id="screen" tabIndex={-1} className="relative min-h-0 flex-1 overflow-y-auto outline-none">
-        {isFleetWide ? children : <Content>{children}</Content>}
+        {isFleetWide ? <FleetContent>{children}</FleetContent> : <Content>{children}</Content>}
       </main>
     </div>
   );

@@ -241,6 +241,12 @@ test("an old link opens its finding in the first cluster, and a link to no clust
   await expect(page.getByRole("heading", { name: "Layers", level: 1 })).toBeVisible();
 });
 
+test("a moment that no cluster has recorded is not taken for an outage", async ({ page }) => {
+  await page.goto(`${sluices.contexts.url}/?at=2026-01-01T00:00:00Z`);
+  await expect(page.getByText("This moment was not recorded")).toBeVisible();
+  await expect(page.getByText("could not be read")).toHaveCount(0);
+});
+
 test("when one API server is killed the other cluster stays live, and nothing reads as all clear", async ({
   context,
   browserErrors,
