@@ -214,7 +214,7 @@ prometheusRule:
   labels: {}
 
 resources:
-  requests: { cpu: 100m, memory: 400Mi }
+  requests: { cpu: 100m, memory: 512Mi }
   limits: { memory: 1Gi }
 
 extraArgs: []
