@@ -11,7 +11,9 @@ export async function outages({ plane }: Lab): Promise<Row[]> {
     timed(() =>
       sluice.program.until(async () => {
         await sleep(200);
-        return check(JSON.stringify(await sluice.api(`findings?namespace=${PROBE.metadata.namespace}&limit=1`)));
+        return check(
+          JSON.stringify(await sluice.api(`findings?namespace=${PROBE.metadata.namespace}&limit=1`)),
+        );
       }),
     );
 

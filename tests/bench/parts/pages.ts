@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Browser } from "@playwright/test";
 import { FLUX_PER_TEAM } from "@/tests/bench/estate";
-import { duration, median, number, repeat, type Row } from "@/tests/bench/figures";
+import { duration, median, number, repeat, type Row, say } from "@/tests/bench/figures";
 import { EVERYTHING, type Lab, LAYERS_SIZE, RUNNING_AFTER, viewerHeaders } from "@/tests/bench/lab";
 import { INBOX_ROW, longTasksOf, openTab, withBrowser } from "@/tests/bench/tab";
 
@@ -78,6 +78,7 @@ export async function pages(lab: Lab): Promise<Row[]> {
         const at = (round + (round % 2 === 0 ? step : visits.length - step)) % visits.length;
         runs[at] = await firstView(browser, sluice.url, visits[at]!);
       }
+      say(runs.map(({ sinceStart }) => duration(sinceStart)).join(", "));
       return runs;
     });
     const timing = (index: number) => timingOf(rounds.map((round) => round[index]!));
