@@ -91,8 +91,8 @@ A patch has one of three forms. \`applyPatch\` in \`lib/stream/patch.ts\` applie
 | \`{ items }\` | A list, from pieces: \`{ from, count }\` copies old items, \`{ from, patch }\` changes one, \`{ set }\` adds one |
 
 A change that may begin or end trouble is sent at once. Routine ones are gathered, on a busy server for about a second:
-Normal Events, Lease renewals, and a Flux object's moves between Ready and in progress. A \`GET\` lacks at most the
-routine changes of the last 250 ms. The clock by which waits are judged moves in steps of 5 s.
+Normal Events, any Event about a Pod, Pods that start and stop without a fault, Lease renewals, and a Flux object's moves
+between Ready and in progress. A \`GET\` lacks at most the routine changes of the last 250 ms. The clock by which waits are judged moves in steps of 5 s.
 
 \`impact\`, \`layers/inventory\`, \`object/read\` and \`object/yaml\` read from the API server as the caller, on the stream as
 for a \`GET\`. The stream asks again within about a second when a watched object changes the answer, and otherwise every
