@@ -1,19 +1,14 @@
-import { numberAt, textAt } from "@/lib/base/fields";
+import { textAt } from "@/lib/base/fields";
 import { isOperatorLayer } from "@/lib/flux/kinds";
 import { isFailedWait } from "@/lib/flux/messages";
 import type { FluxObject } from "@/lib/flux/model";
 import { failsAfterApply, isCheckingHealth } from "@/lib/flux/progress";
 import { sameRevision } from "@/lib/flux/revision";
+import { hasSeenSpec } from "@/lib/flux/state";
 import type { Ref } from "@/lib/store/object";
 
 /** Finds a Flux object as it is now, unless it is missing or the viewer may not list it. */
 export type Lookup = (ref: Ref | undefined) => FluxObject | undefined;
-
-/** Whether the conditions speak of the present spec. A failing Kustomization advances only the condition's own count. */
-export function hasSeenSpec({ object, ready }: FluxObject): boolean {
-  const seen = ready?.observedGeneration ?? numberAt(object, "status", "observedGeneration");
-  return (seen ?? Infinity) >= (object.metadata.generation ?? 0);
-}
 
 export function isPastApply(layer: FluxObject): boolean {
   if (isOperatorLayer(layer.ref)) return layer.state === "failed" && isFailedWait(layer.ready?.message ?? "");
@@ -31,6 +26,6 @@ export function hasAttempted(layer: FluxObject, offered: string): boolean {
 /** Whether a layer has applied what its source now holds, healthy or not. */
 export function hasAppliedLatest(layer: FluxObject, lookup: Lookup): boolean {
   const offered = lookup(layer.chart ?? layer.source)?.revision;
-  if (offered === undefined || layer.suspended || !hasSeenSpec(layer)) return false;
+  if (offered === undefined || layer.suspended || !hasSeenSpec(layer.object)) return false;
   return (layer.state === "ready" || isPastApply(layer)) && hasAttempted(layer, offered);
 }

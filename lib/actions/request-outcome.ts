@@ -6,11 +6,12 @@ import { isCheckingHealth } from "@/lib/flux/progress";
 import { handledToken, requestedToken } from "@/lib/flux/requests";
 import { nextWindowOf } from "@/lib/flux/resource-sets";
 import { sameRevision, shortRevision } from "@/lib/flux/revision";
+import { hasSeenSpec } from "@/lib/flux/state";
 import type { Step } from "@/lib/flux/steps";
 import { conditionOf } from "@/lib/kube/conditions";
 import type { KubeObject } from "@/lib/store/object";
 import { refId } from "@/lib/store/ref";
-import { hasAppliedLatest, hasAttempted, hasSeenSpec, isPastApply, type Lookup } from "./applied";
+import { hasAppliedLatest, hasAttempted, isPastApply, type Lookup } from "./applied";
 
 export interface RequestOutcome {
   state: "running" | "done" | "failed";
@@ -71,8 +72,8 @@ function isHalfWritten({ ref, revision, attemptedRevision }: FluxObject): boolea
 function isCatchingUp(input: FluxObject, lookup: Lookup): boolean {
   if (input.state === "progressing" || input.state === "unknown") return true;
   // What has just been resumed or edited still shows the failure from before.
-  if (input.state === "stalled") return !hasSeenSpec(input);
-  return input.state === "failed" && (!hasSeenSpec(input) || hasNewInput(input, lookup));
+  if (input.state === "stalled") return !hasSeenSpec(input.object);
+  return input.state === "failed" && (!hasSeenSpec(input.object) || hasNewInput(input, lookup));
 }
 
 /** Follows the first unready input at each hop, as Flux does, to see whether the wait can end by itself. */
@@ -143,11 +144,11 @@ export function outcomeOfRequest(
 
   const handled = isHandled(target.object, written);
   // The token is echoed only after the health check, which may be waiting for the very child being fixed.
-  if (written.step.asParent && isPastApply(target) && hasSeenSpec(target)) {
+  if (written.step.asParent && isPastApply(target) && hasSeenSpec(target.object)) {
     if (hasAppliedLatest(target, lookup) || (handled && target.state === "failed"))
       return done(appliedInWords(target));
   }
-  if (!handled || !hasSeenSpec(target)) return running(activityOf(target, handled));
+  if (!handled || !hasSeenSpec(target.object)) return running(activityOf(target, handled));
 
   const lost = lostOption(target, written);
   if (lost)

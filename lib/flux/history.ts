@@ -1,4 +1,4 @@
-import { listAt, numberAt, textAt } from "@/lib/base/fields";
+import { listAt, textAt } from "@/lib/base/fields";
 import { earliest, latest, parseTime } from "@/lib/base/time";
 import { conditionsOf } from "@/lib/kube/conditions";
 import { type EventNote, eventsAbout } from "@/lib/kube/events";
@@ -11,6 +11,7 @@ import { isSource } from "./kinds";
 import { findFlux, type FluxObject, readFlux } from "./model";
 import { failedAttempts } from "./release";
 import { sameRevision } from "./revision";
+import { hasFinishedSpec } from "./state";
 
 /** One entry of a Kustomization's history: a run of passes with the same manifests and outcome. */
 export interface Run {
@@ -72,8 +73,7 @@ function unappliedSince(
   const upstream = object.kind === "Kustomization" && dependsOn.length === 0 && findFlux(cluster, source);
   if (!upstream || upstream.fetchedAt === undefined || sameRevision(upstream.revision, revision))
     return undefined;
-  const { generation } = object.metadata;
-  const isOldSpec = generation === 1 || generation === numberAt(object, "status", "observedGeneration");
+  const isOldSpec = object.metadata.generation === 1 || hasFinishedSpec(object);
   const specAt = writtenAt(object, "spec") ?? (isOldSpec ? createdAt(object) : undefined);
   return specAt === undefined ? undefined : Math.max(upstream.fetchedAt, specAt);
 }

@@ -1,5 +1,5 @@
 import { numberAt, textAt } from "@/lib/base/fields";
-import { conditionOf } from "@/lib/kube/conditions";
+import { conditionOf, conditionsOf } from "@/lib/kube/conditions";
 import type { KubeObject } from "@/lib/store/object";
 import { isSuspended } from "./settings";
 
@@ -25,6 +25,25 @@ export function isStatic(object: KubeObject): boolean {
   return object.kind === "HelmRepository" && textAt(object, "spec", "type") === "oci";
 }
 
+/**
+ * Whether the status speaks of the present spec, well or ill. A failing Kustomization advances only the count in its
+ * Ready condition, and versions differ in which of the two they keep up to date.
+ */
+export function hasSeenSpec(object: KubeObject): boolean {
+  if (isStatic(object)) return true;
+  const counts = [
+    conditionOf(object, "Ready")?.observedGeneration,
+    numberAt(object, "status", "observedGeneration"),
+  ].filter((one) => one !== undefined);
+  return counts.length > 0
+    ? Math.max(...counts) >= (object.metadata.generation ?? 0)
+    : conditionsOf(object).length > 0;
+}
+
+/** Controllers advance this count only once a pass has come to an end, and kustomize-controller only on success. */
+export const hasFinishedSpec = (object: KubeObject): boolean =>
+  (numberAt(object, "status", "observedGeneration") ?? -1) >= (object.metadata.generation ?? 0);
+
 /** In order of precedence. Suspension comes before conditions because it freezes them, green ones too. */
 export function stateOf(object: KubeObject): FluxState {
   if (object.metadata.deletionTimestamp) return "deleting";
@@ -34,10 +53,5 @@ export function stateOf(object: KubeObject): FluxState {
   const ready = conditionOf(object, "Ready");
   if (!ready) return "unknown";
   if (ready.status === "False") return WAITING_REASONS.has(ready.reason) ? "waiting" : "failed";
-  // Versions differ in which of the two they keep up to date.
-  const observed = [ready.observedGeneration, numberAt(object, "status", "observedGeneration")].filter(
-    (one) => one !== undefined,
-  );
-  const specUnseen = observed.length > 0 && Math.max(...observed) < (object.metadata.generation ?? 0);
-  return ready.status === "Unknown" || specUnseen ? "progressing" : "ready";
+  return ready.status === "Unknown" || !hasSeenSpec(object) ? "progressing" : "ready";
 }

@@ -11,6 +11,7 @@ import { sourceChainOf } from "@/lib/flux/plan";
 import { countsAsReady, hasApplied, isBehindSource } from "@/lib/flux/progress";
 import { failedAttempts } from "@/lib/flux/release";
 import { sameRevision, shortRevision } from "@/lib/flux/revision";
+import { hasFinishedSpec, hasSeenSpec } from "@/lib/flux/state";
 import { conditionOf } from "@/lib/kube/conditions";
 import type { Cluster } from "@/lib/store/cluster";
 import { named } from "@/lib/store/ref";
@@ -30,13 +31,8 @@ export interface Arrival {
 
 const generationOf = ({ object }: FluxObject): number => object.metadata.generation ?? 0;
 
-/** Controllers advance this only once a pass has come to an end, and kustomize-controller only on success. */
 export const hasSettledSpec = (flux: FluxObject): boolean =>
-  countsAsReady(flux) || (numberAt(flux.object, "status", "observedGeneration") ?? -1) >= generationOf(flux);
-
-const hasReportedOnSpec = (flux: FluxObject): boolean =>
-  flux.state === "static" ||
-  (flux.ready !== undefined && (flux.ready.observedGeneration ?? Infinity) >= generationOf(flux));
+  countsAsReady(flux) || hasFinishedSpec(flux.object);
 
 /** It has been suspended, and nothing else in its spec has changed since its last pass. */
 function isFrozenAsItShouldBe(flux: FluxObject): boolean {
@@ -111,7 +107,7 @@ export function arrivalAt(cluster: Cluster, flux: FluxObject): Arrival {
   if (flux.suspended) return pending("It is suspended.");
   if (flux.state === "waiting") return pending(`It is waiting: ${said(flux)}`);
   if (link) return pending(`It waits for ${named(link.ref)}.`);
-  if (!hasReportedOnSpec(flux) || flux.ready?.status === "True")
+  if (!hasSeenSpec(flux.object) || flux.ready?.status === "True")
     return pending(isCurrent ? "It has not taken up its new spec yet." : "It has not picked it up yet.");
   if (!isCurrent) return pending("It has not picked it up yet. Its status is about an earlier revision.");
   const stage = hasFailed(cluster, flux) ? "failed" : "trying";

@@ -76,6 +76,14 @@ describe("a release under a layer without wait", () => {
       ]);
   });
 
+  test("is not blocked by an old failure whose condition names no generation", () => {
+    const conditions = [{ type: "Ready", status: "False", reason: "UpgradeFailed", message: "It is odd." }];
+    const under2 = (observedGeneration: number) =>
+      under(release({ metadata: { generation: 2 }, status: { conditions, observedGeneration } }), ...charts);
+    expect(under2(1).open).toEqual(["web waiting"]);
+    expect(under2(2).open).not.toEqual(["web waiting"]);
+  });
+
   test("is on its way while it runs the old chart", () => {
     const chart = helmChart("a/a-web", { status: { artifact: artifact("2.0.0") } });
     expect(under(release(), helmRepository("a/charts"), chart).open).toEqual(["web waiting"]);

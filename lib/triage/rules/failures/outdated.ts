@@ -1,7 +1,7 @@
-import { numberAt } from "@/lib/base/fields";
 import { isWithin } from "@/lib/base/time";
 import { findFlux, type FluxObject } from "@/lib/flux/model";
 import { hasApplied, isBehindSource, upstreamOf } from "@/lib/flux/progress";
+import { hasFinishedSpec } from "@/lib/flux/state";
 import { lagOf } from "@/lib/flux/twins";
 import type { Cluster } from "@/lib/store/cluster";
 import { tolerableLag } from "@/lib/triage/patience";
@@ -10,9 +10,8 @@ import type { Incident } from "./explainer";
 
 // A layer's spec comes through its parent's source and its content through its own. Either can be the older.
 
-/** kustomize-controller advances `observedGeneration` only on success. */
 const hasWorkedAsItIs = ({ object, revision }: FluxObject): boolean =>
-  revision !== undefined && numberAt(object, "status", "observedGeneration") === object.metadata.generation;
+  revision !== undefined && hasFinishedSpec(object);
 
 /** What keeps a layer from delivering the newest commit: itself, or its source. */
 function obstacleOf(cluster: Cluster, parent: FluxObject): FluxObject | undefined {

@@ -1,5 +1,5 @@
 import { NOTHING } from "@/lib/base/collections";
-import { listAt, numberAt } from "@/lib/base/fields";
+import { listAt } from "@/lib/base/fields";
 import { isWithin, latest, MINUTE, parseDuration } from "@/lib/base/time";
 import {
   type Controller,
@@ -15,6 +15,7 @@ import { unhealthyObjects } from "@/lib/flux/messages";
 import { findFlux, type FluxObject, fluxObjects } from "@/lib/flux/model";
 import { isBehindSource, isCheckingHealth, upstreamOf } from "@/lib/flux/progress";
 import { latestRelease } from "@/lib/flux/release";
+import { hasFinishedSpec } from "@/lib/flux/state";
 import { conditionOf, conditionsOf } from "@/lib/kube/conditions";
 import { eventsAbout } from "@/lib/kube/events";
 import { createdAt, writtenAt } from "@/lib/kube/times";
@@ -110,9 +111,11 @@ function overran({ cluster }: Scene, flux: FluxObject, doing: string, since: num
 /** Before Flux 2.7 there is no history. A revision that nothing delayed and that is still being checked has failed before. */
 function unrecordedRetries({ cluster, now }: Scene, flux: FluxObject, allowed: number): number | undefined {
   const { object, dependsOn, revision } = flux;
-  const sameSpec = numberAt(object, "status", "observedGeneration") === object.metadata.generation;
   const undelayed =
-    object.kind === "Kustomization" && dependsOn.length === 0 && sameSpec && revision !== undefined;
+    object.kind === "Kustomization" &&
+    dependsOn.length === 0 &&
+    hasFinishedSpec(object) &&
+    revision !== undefined;
   if (!undelayed || runsOf(flux).length > 0 || !isCheckingHealth(flux) || !isBehindSource(cluster, flux))
     return undefined;
   const arrived = upstreamOf(cluster, flux)?.fetchedAt;
