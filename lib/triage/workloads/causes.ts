@@ -5,6 +5,7 @@ import { driverOf } from "@/lib/kube/claims";
 import { eventsAbout } from "@/lib/kube/events";
 import { kubectlIn } from "@/lib/kube/kubectl";
 import { claimsOf, containerOf, type PodProblem } from "@/lib/kube/pods";
+import { QUOTA_REFUSAL } from "@/lib/kube/quota";
 import type { RefusedPods } from "@/lib/kube/refused-pods";
 import { createdAt } from "@/lib/kube/times";
 import { ownerOf } from "@/lib/kube/workloads";
@@ -244,10 +245,10 @@ function missingForPods(message: string, namespace: string | undefined): Ref | u
 }
 
 export function refusalCause(cluster: Cluster, { ref, message, since }: RefusedPods): WorkloadCause {
-  const quota = /(?:exceeded|failed) quota: ([\w.-]+)[,:]? ?(.*)/s.exec(message);
+  const refusal = QUOTA_REFUSAL.exec(message)?.groups;
   const common = { evidence: [{ ref, text: message }], since };
-  if (quota) {
-    const [, name = "", detail = ""] = quota;
+  if (refusal) {
+    const { quota: name = "", detail = "" } = refusal;
     return {
       ...common,
       code: "quota-exceeded",

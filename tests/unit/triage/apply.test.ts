@@ -418,3 +418,13 @@ test.each([
   ];
   expect(alarmsIn(objects).find(({ code }) => code === "prune-failed")!.fix[0]!.text).toMatch(advice);
 });
+
+test.each([
+  ["exceeded quota: small, requested: pods=1, limited: pods=5", "requested: pods=1, limited: pods=5"],
+  ["failed quota: small: must specify limits.cpu", "must specify limits.cpu"],
+])("a summary names its ResourceQuota once: %s", (said, detail) => {
+  const refused = rejected(`Pod/shop/x dry-run failed (Forbidden): pods "x" is forbidden: ${said}`);
+  expect(alarmsIn([git(), layer("ops/shop", refused)]).map(({ summary }) => summary)).toEqual([
+    `Kustomization ops/shop asks for more than ResourceQuota shop/small allows: ${detail}.`,
+  ]);
+});

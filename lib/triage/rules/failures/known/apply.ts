@@ -5,6 +5,7 @@ import { isRemote } from "@/lib/flux/progress";
 import { targetNamespaceOf } from "@/lib/flux/release";
 import { fluxDoes, versionsInWords } from "@/lib/flux/versions";
 import { kubectl } from "@/lib/kube/kubectl";
+import { QUOTA_REFUSAL } from "@/lib/kube/quota";
 import type { Ref } from "@/lib/store/object";
 import { deliverManifests, raiseQuota, retry } from "@/lib/triage/fixes";
 import type { Incident } from "@/lib/triage/rules/failures/explainer";
@@ -28,7 +29,7 @@ export const APPLY_ERRORS: KnownError[] = [
   },
   {
     code: "quota-exceeded",
-    pattern: /(?:exceeded|failed) quota: (?<detail>(?<quota>[\w.-]+).*)/s,
+    pattern: QUOTA_REFUSAL,
     sample: `ReconciliationFailed: Service/shop/web dry-run failed (Forbidden): services "web" is forbidden: exceeded quota: small, requested: services=1, used: services=5, limited: services=5`,
     says: ({ flux, group, object }) =>
       `asks for more than ResourceQuota ${object?.namespace ?? targetNamespaceOf(flux)}/${group("quota")} allows: ${summarize(group("detail"))}`,
