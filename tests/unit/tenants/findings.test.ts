@@ -303,6 +303,19 @@ describe("a tenant", () => {
     ]);
   });
 
+  test("that shares the lack of a Quota holds its layer, and not the other Tenants", () => {
+    expect(
+      findings([
+        operator(),
+        tenant("bank", { quota: "huge" }),
+        tenant("lab", { quota: "huge" }),
+        failingLayer("flux/tenants", denial("Tenant/lab", "vtenant.kb.io")),
+      ]),
+    ).toMatchObject([
+      { is: "critical tenant-quota-missing Quota/huge", blocked: ["Kustomization/flux/tenants"] },
+    ]);
+  });
+
   test("with a broken regex is found when another's keeps the webhook registered", () => {
     const hosts = (allowedRegex: string) => ({ hostValidationConfig: { allowedRegex } });
     expect(

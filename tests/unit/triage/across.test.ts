@@ -294,14 +294,49 @@ describe("a tenant's namespace", () => {
     expect(headline(rootOf(app, tenant("large")))).toBe("tenant-quota-missing Tenant/shop");
   });
 
-  test("one missing Quota is one cause, however many Tenants name it", () => {
-    const other = object("tenantoperator.stakater.com/v1beta3", "Tenant", "bank", spec({ quota: "large" }));
-    const found = alarmsIn([git(), namespace("ops"), quota, app, tenant("large"), other]).filter(
-      ({ code }) => code === "tenant-quota-missing",
-    );
-    expect(found.map(({ subject, blocked }) => [subject, ...blocked].map(({ name }) => name).sort())).toEqual(
-      [["app", "bank", "shop"]],
-    );
+  describe("one Quota that several Tenants lack", () => {
+    const lacking = (name: string, ...patches: Record<string, unknown>[]) =>
+      object("tenantoperator.stakater.com/v1beta3", "Tenant", name, spec({ quota: "large" }), ...patches);
+    const ROOT = "tenant-quota-missing Quota/large";
+
+    test("is one warning that names them all, and its fix reaches each", () => {
+      const owned = ["bank", "lab"].flatMap((name) => [
+        layer(`ops/${name}`),
+        lacking(name, childOf(`ops/${name}`)),
+      ]);
+      const root = expectRoot([git(), quota, ...owned, tenant("large")], ROOT, {
+        says: /^Tenants bank, lab and shop name Quota large, which does not exist\./,
+        blocks: [],
+      });
+      expect(root.severity).toBe("warning");
+      expect(root.evidence.map(({ ref }) => ref.name)).toEqual(["bank", "lab", "shop"]);
+      expect(root.fix.flatMap(({ step }) => step?.ref.name ?? [])).toEqual(["fleet", "bank", "lab"]);
+    });
+
+    test("says how many layers its fix leaves out", () => {
+      const owned = [..."abcdefgh"].flatMap((name) => [
+        layer(`ops/${name}`),
+        lacking(name, childOf(`ops/${name}`)),
+      ]);
+      expectRoot([git(), quota, ...owned], ROOT, { says: /Reconcile 2 more layers/ });
+    });
+
+    test("is critical once a layer lacks the namespace of any of them", () => {
+      const objects = [git(), namespace("ops"), quota, app, lacking("bank"), tenant("large")];
+      expect(expectRoot(objects, ROOT, { blocks: ["Kustomization/ops/app"] }).severity).toBe("critical");
+    });
+
+    test("is the cause of a health check that waits for one of them", () => {
+      const waits = layer(
+        "ops/tenants",
+        unhealthy("Tenant/lab"),
+        inventory("_lab_tenantoperator.stakater.com_Tenant"),
+      );
+      const lab = lacking("lab", childOf("ops/tenants"), failed("Failed", "It is not ready."));
+      expectRoot([git(), quota, waits, lacking("bank"), lab], ROOT, {
+        blocks: ["Kustomization/ops/tenants", "Tenant/lab"],
+      });
+    });
   });
 
   test("is missing because its Tenant is refused", () => {

@@ -5,6 +5,7 @@ import type { Cluster } from "@/lib/store/cluster";
 import { KINDS } from "@/lib/store/kinds";
 import { named, refTo } from "@/lib/store/ref";
 import { RULES } from "@/lib/tenants/catalog";
+import { missingQuotaOf } from "@/lib/tenants/quota";
 import { type Refusal, refusalsOf } from "@/lib/tenants/refusals";
 import { describeRule, showValue, type Tenant, TENANT_LABEL, type TenantRule } from "@/lib/tenants/tenant";
 import type { FixStep } from "@/lib/triage/finding";
@@ -12,7 +13,6 @@ import { deliverThrough, showYaml } from "@/lib/triage/fixes";
 import type { Scene } from "@/lib/triage/scene";
 import { cause, type Fault, heldByFault, notice, type Signal } from "@/lib/triage/signals";
 import { deliverTo } from "./remedies";
-import { lacksQuota } from "./tenants";
 
 const MOST_DELIVERED = 3;
 const MOST_VALUES = 20;
@@ -122,8 +122,8 @@ export function* denials({ cluster, now }: Scene): Iterable<Signal> {
   for (const refusal of refusals) {
     const { rule, tenant, definition, report } = refusal;
     if (rule) continue;
-    if (definition?.name === "vtenant.kb.io" && tenant && lacksQuota(cluster, tenant))
-      yield heldByFault(report.reporter, tenant.ref, report.text, "tenant-quota-missing");
+    const missing = definition?.name === "vtenant.kb.io" && tenant && missingQuotaOf(cluster, tenant);
+    if (missing) yield heldByFault(report.reporter, missing.subject, report.text, "tenant-quota-missing");
     else yield byPolicy(cluster, refusal);
   }
 }

@@ -1,37 +1,75 @@
+import { uniqueBy } from "@/lib/base/collections";
 import { commandLine } from "@/lib/base/command";
-import { clip, listInWords } from "@/lib/base/words";
+import { clip, count, listInWords } from "@/lib/base/words";
+import { checkedBy, checkHealth } from "@/lib/flux/health-check";
+import { parentOf } from "@/lib/flux/links";
+import { findFlux } from "@/lib/flux/model";
+import { countsAsReady } from "@/lib/flux/progress";
 import type { Cluster } from "@/lib/store/cluster";
 import { KINDS } from "@/lib/store/kinds";
-import { refTo } from "@/lib/store/ref";
+import { sameRef } from "@/lib/store/ref";
+import { type MissingQuota, missingQuotaOf } from "@/lib/tenants/quota";
 import { registrationsOf } from "@/lib/tenants/registration";
 import { type Tenant, tenantsOf } from "@/lib/tenants/tenant";
-import { showYaml } from "@/lib/triage/fixes";
+import type { FixStep } from "@/lib/triage/finding";
+import { deliverThrough, showYaml } from "@/lib/triage/fixes";
 import { inspectEach } from "@/lib/triage/rule";
 import type { Scene } from "@/lib/triage/scene";
-import { cause, type Fault, notice, type Signal } from "@/lib/triage/signals";
+import { cause, type Fault, held, notice, type Signal } from "@/lib/triage/signals";
 import { deliverTo } from "./remedies";
 
-export function lacksQuota(cluster: Cluster, { quota }: Tenant): boolean {
-  return quota !== undefined && cluster.presenceOf(refTo(KINDS.Quota, undefined, quota)) === "absent";
+const MOST_LAYERS = 6;
+
+function deliverToAll(cluster: Cluster, tenants: readonly Tenant[]): FixStep[] {
+  const layers = uniqueBy(
+    tenants.flatMap(({ object }) => findFlux(cluster, parentOf(object)) ?? []),
+    ({ id }) => id,
+  );
+  const steps = layers.slice(0, MOST_LAYERS).flatMap(({ ref }) => deliverThrough(cluster, ref));
+  const left = layers.length - MOST_LAYERS;
+  const text = `Reconcile ${count(left, "more layer")} with such a Tenant in the same way.`;
+  return left > 0 ? [...steps, { text, aside: true }] : steps;
 }
 
-function* missingQuota(cluster: Cluster, tenant: Tenant): Iterable<Fault> {
-  if (!lacksQuota(cluster, tenant)) return;
-  const names = cluster.list(KINDS.Quota).map(({ metadata }) => metadata.name);
-  const existing = listInWords(names, 6);
-  yield cause("tenant-quota-missing", {
-    subject: tenant.ref,
-    shared: { key: tenant.quota ?? "" },
-    summary: `Tenant ${tenant.name} names Quota ${tenant.quota}, which does not exist. The operator refuses every change to the Tenant that keeps that name.`,
-    evidence: [{ ref: tenant.ref, text: `spec.quota is ${tenant.quota}.` }],
+function quotaFault(cluster: Cluster, { name, tenants, subject }: MissingQuota): Fault {
+  const existing = listInWords(
+    cluster.list(KINDS.Quota).map(({ metadata }) => metadata.name),
+    6,
+  );
+  const names = listInWords(tenants.map((tenant) => tenant.name));
+  const [who, which] =
+    tenants.length > 1 ? [`Tenants ${names} name`, "a Tenant"] : [`Tenant ${names} names`, "the Tenant"];
+  return cause("tenant-quota-missing", {
+    subject,
+    summary: `${who} Quota ${name}, which does not exist. The operator refuses every change to ${which} that keeps that name.`,
+    evidence: tenants.map(({ ref }) => ({ ref, text: `spec.quota is ${name}.` })),
     fix: [
       {
-        text: `Create Quota ${tenant.quota}${existing ? `, or point spec.quota at one that exists (${existing})` : ""}.`,
+        text: `Create Quota ${name}${existing ? `, or point spec.quota at one that exists (${existing})` : ""}.`,
         command: commandLine("kubectl", "get", `${KINDS.Quota.plural}.${KINDS.Quota.group}`),
       },
-      ...deliverTo(cluster, tenant.ref),
+      ...deliverToAll(cluster, tenants),
     ],
   });
+}
+
+function failsCheckOfItsLayer(cluster: Cluster, { object, ref }: Tenant): boolean {
+  const layer = findFlux(cluster, parentOf(object));
+  return (
+    layer !== undefined &&
+    !countsAsReady(layer) &&
+    checkedBy(layer.object).some((checked) => sameRef(checked, ref)) &&
+    checkHealth(layer.object, object).status !== "Current"
+  );
+}
+
+/** One fault for each Quota. Merged by `shared`, the Tenants would count as blocked, and it would always be critical. */
+function* missingQuota(cluster: Cluster, tenant: Tenant): Iterable<Signal> {
+  const missing = missingQuotaOf(cluster, tenant);
+  if (!missing) return;
+  if (missing.tenants[0]?.name === tenant.name) yield quotaFault(cluster, missing);
+  if (missing.tenants.length > 1 && failsCheckOfItsLayer(cluster, tenant))
+    yield held(tenant.ref, missing.subject, `spec.quota is ${missing.name}.`);
 }
 
 function* brokenPattern(cluster: Cluster, tenant: Tenant, isRegistered: boolean): Iterable<Fault> {

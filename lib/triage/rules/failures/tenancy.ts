@@ -3,6 +3,7 @@ import { rejectedObject } from "@/lib/flux/messages";
 import type { Cluster } from "@/lib/store/cluster";
 import { derived } from "@/lib/store/derived";
 import { installationOf } from "@/lib/tenants/installation";
+import { missingQuotaOf } from "@/lib/tenants/quota";
 import { findTenant, tenantNameOf } from "@/lib/tenants/tenant";
 import { held, heldByFault, type Hold, probablyHeld } from "@/lib/triage/signals";
 import type { Incident } from "./explainer";
@@ -31,7 +32,12 @@ export function heldByTenancy({ cluster, flux, message }: Incident, namespace: s
   const { controller } = installationOf(cluster);
   const text = said(`The tenant controller should make that Namespace for Tenant ${tenant.name}.`);
   return [
-    heldByFault(flux.ref, tenant.ref, text, "tenant-quota-missing"),
+    heldByFault(
+      flux.ref,
+      missingQuotaOf(cluster, tenant)?.subject ?? tenant.ref,
+      text,
+      "tenant-quota-missing",
+    ),
     ...(controller?.ailment ? [held(flux.ref, controller.ref, text)] : []),
   ];
 }
