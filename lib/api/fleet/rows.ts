@@ -51,7 +51,10 @@ function occurrenceOf({ cluster, finding }: Located, role: Occurrence["role"]): 
   return { cluster, role, id, severity, title, subject, summary, since, blockedTotal };
 }
 
-/** Each cluster's steps keep their order. Of a hub's steps, only its retry still applies. */
+/**
+ * Each cluster's steps keep their order. Of a hub's steps, only its retry still applies.
+ * A command is for one cluster, so a rule gives a change in Git a step without one, and that is said once.
+ */
 function fixOf(roots: readonly Root[], symptoms: readonly Located[]): FleetFinding["fix"] {
   const steps = [
     ...roots.flatMap(({ cluster, finding }) => finding.fix.map((step) => ({ ...step, cluster }))),

@@ -68,20 +68,25 @@ export function imageCause(
     ? { apiVersion: "v1", kind: "Secret", namespace: pod.metadata.namespace, name: secret }
     : undefined;
   const why = missing ? `its pull secret, ${named(missing)}, does not exist` : error?.says;
-  const step = missing
-    ? {
-        text: `Create ${named(missing)}, of type kubernetes.io/dockerconfigjson, or correct imagePullSecrets in Git.`,
-      }
-    : describe(
-        refOf(pod),
-        error?.fix ??
-          "Check that the image and tag exist, and that the Pod has credentials for the registry.",
-      );
+  const fix = missing
+    ? [
+        {
+          text: `Create ${named(missing)}, of type kubernetes.io/dockerconfigjson, or correct imagePullSecrets in Git.`,
+        },
+      ]
+    : [
+        {
+          text:
+            error?.fix ??
+            "Check that the image and tag exist, and that the Pod has credentials for the registry.",
+        },
+        describe(refOf(pod), "See what the Pod's Events say of the pull."),
+      ];
   return {
     code: "image-pull",
     missing,
     summary: `${name} cannot pull the image${image && ` ${image}`}${why ? `: ${why}` : ""}.`,
-    fix: [step],
+    fix,
     shared: image ? { key: error?.isRegistrys ? `${registryOf(image)} ${error.says}` : image } : undefined,
   };
 }

@@ -142,6 +142,35 @@ describe("one row for one cause", () => {
     ],
   ])("%s", async (_, a, b, expected) => expect(await rows({ a, b })).toEqual([expected]));
 
+  const refused = (message: string) => [git(), layer("ops/shop", rejected(message))];
+  test.each<[string, Patch[], RegExp]>([
+    ["a missing tag", shop(...app("web", waiting("ErrImagePull", "not found"))), /correct its tag in Git/],
+    ["a failed release", upgrade("2.0.0", "it is odd"), /revert those in Git/],
+    ["a crash", shop(...app("web", crashing())), /change in Git, revert/],
+    [
+      "a claim that would shrink",
+      refused(
+        'PersistentVolumeClaim/shop/data dry-run failed (Invalid): PersistentVolumeClaim "data" is invalid: spec.resources.requests.storage: Forbidden: field can not be less than previous value',
+      ),
+      /Set the size in Git/,
+    ],
+    [
+      "an API version that is gone",
+      refused('CronJob/shop/x dry-run failed: no matches for kind "CronJob" in version "batch/v1beta1"'),
+      /Change the apiVersion/,
+    ],
+  ])(
+    "the change in Git for %s is one step, and each cluster keeps its commands",
+    async (_, objects, change) => {
+      const [row] = await alarms({ a: objects, b: objects });
+      expect(row!.clusters).toEqual(["a", "b"]);
+      expect(row!.fix.filter(({ text }) => change.test(text))).toEqual([{ text: expect.any(String) }]);
+      const commands = alarmsIn(objects)[0]!.fix.filter(({ command }) => command).length;
+      for (const name of ["a", "b"])
+        expect(row!.fix.filter(({ cluster, command }) => command && cluster === name)).toHaveLength(commands);
+    },
+  );
+
   const lostNode = shop(
     object("v1", "Node", "worker-1", conditions(condition("Ready", "Unknown", "NodeStatusUnknown"))),
     deployment("shop/web", childOf("ops/shop"), down()),

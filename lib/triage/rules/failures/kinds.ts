@@ -24,9 +24,9 @@ function notServed(incident: Incident, { kind, group, version }: UnknownKind, se
     about(incident, {
       summary: `${incident.name} applies kind ${kind} as ${[group, version].filter(Boolean).join("/") || "v1"}, an API version that this cluster does not serve.${instead}`,
       fix: [
+        { text: "See which API versions are served.", command: "kubectl api-versions" },
         {
           text: `Change the apiVersion to one that is served${served.length > 0 ? ", or upgrade the CRD" : ""}. For a chart, use a version that does.`,
-          command: `kubectl api-versions`,
         },
         ...deliverThrough(incident.cluster, incident.flux.ref),
       ],

@@ -98,11 +98,8 @@ function adviceFor({ cluster, flux, message }: Incident, awaited: readonly Ref[]
       },
     ];
   return [
-    helmStep(
-      flux,
-      "history",
-      "Fix the error. If it began with a new chart version or new values, revert those in Git.",
-    ),
+    helmStep(flux, "history", "See with which revision the error began."),
+    { text: "Fix the error. If it began with a new chart version or new values, revert those in Git." },
   ];
 }
 

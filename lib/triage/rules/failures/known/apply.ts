@@ -138,10 +138,8 @@ export const REJECTIONS: KnownError[] = [
     says: ({ objectName }) =>
       `asks for less storage than ${objectName} already has, and a claim cannot shrink`,
     fix: ({ object }) => [
-      {
-        text: "Set the size in Git to what the claim has now. To recreate it would delete its data.",
-        command: object && kubectl("get", object),
-      },
+      ...(object ? [{ text: "See what size the claim has now.", command: kubectl("get", object) }] : []),
+      "Set the size in Git to what the claim has now. To recreate it would delete its data.",
     ],
     then: deliverManifests,
   },
