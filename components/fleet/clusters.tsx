@@ -4,7 +4,7 @@ import { useLive } from "@/components/live/provider";
 import { useGo } from "@/components/live/rewind";
 import { pageUrl } from "@/components/live/urls";
 import { Inbox } from "@/components/triage/inbox";
-import { ClusterAlarms, ClusterStateBadge } from "@/components/ui/cluster";
+import { ClusterAlarms, ClusterStateBadge, problemOf } from "@/components/ui/cluster";
 import { SearchInput } from "@/components/ui/inputs";
 import { Link } from "@/components/ui/link";
 import { Pager } from "@/components/ui/pager";
@@ -41,7 +41,8 @@ const COLUMNS = "@2xl:grid-cols-[minmax(0,1fr)_6.5rem_12rem_9rem]";
 
 function Row({ cluster, worst }: { cluster: ClusterRow; worst?: FleetFinding }): ReactNode {
   const isInFleet = useLive().fleet.length > 0;
-  const { name, problem, partial, layers, broken } = cluster;
+  const { name, partial, layers, broken } = cluster;
+  const problem = problemOf(cluster);
   return (
     <li className={`grid grid-cols-[minmax(0,1fr)_auto] items-center gap-x-4 gap-y-1 px-4 py-2.5 ${COLUMNS}`}>
       <Link

@@ -5,7 +5,7 @@ import { useFleetView } from "@/components/live/fleet";
 import { pageUrl } from "@/components/live/urls";
 import { Badge } from "@/components/ui/badge";
 import { Callout } from "@/components/ui/callout";
-import { ClusterStateBadge } from "@/components/ui/cluster";
+import { ClusterStateBadge, problemOf } from "@/components/ui/cluster";
 import { SearchInput, useSettled } from "@/components/ui/inputs";
 import { Link } from "@/components/ui/link";
 import { Pager } from "@/components/ui/pager";
@@ -41,7 +41,8 @@ function verdictOn({ commit, problem }: ClusterCommit): Verdict {
 }
 
 function Row({ cluster, revision }: { cluster: ClusterCommit; revision: string }): ReactNode {
-  const { name, commit, problem, partial } = cluster;
+  const { name, commit, partial } = cluster;
+  const problem = problemOf(cluster);
   const verdict = verdictOn(cluster);
   const { tone, icon, word } = LOOKS[verdict];
   const held = commit?.layers.items.filter(

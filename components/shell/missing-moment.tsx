@@ -6,10 +6,8 @@ import { codeOf } from "@/components/live/request";
 import { useRewind } from "@/components/live/rewind";
 import { Button, buttonClass } from "@/components/ui/button";
 import { Link } from "@/components/ui/link";
-import { localMoment } from "@/components/ui/local-time";
+import { localMoment, TIMES_IN_TEXT, withLocalTimes } from "@/components/ui/local-time";
 import { Empty } from "@/components/ui/states";
-
-const TIMES = /\d{4}-\d\d-\d\dT[\d:.]+Z/g;
 
 /** In place of any screen, when the moment in the address cannot be shown. */
 export function MissingMoment({ error, retry }: { error: Error; retry: () => void }): ReactNode {
@@ -17,7 +15,7 @@ export function MissingMoment({ error, retry }: { error: Error; retry: () => voi
   const code = codeOf(error);
   const isUnrecorded = code === "not-recorded";
   // After the moment that was asked for, the message names the nearest that were recorded.
-  const nearest = isUnrecorded ? (error.message.match(TIMES) ?? []).slice(1).map(Date.parse) : [];
+  const nearest = isUnrecorded ? (error.message.match(TIMES_IN_TEXT) ?? []).slice(1).map(Date.parse) : [];
   const actions = (
     <div className="flex flex-wrap justify-center gap-2">
       {nearest.map((time) => (
@@ -40,7 +38,7 @@ export function MissingMoment({ error, retry }: { error: Error; retry: () => voi
         title={isUnrecorded ? "This moment was not recorded" : "This moment cannot be shown"}
         action={actions}
       >
-        {isUnrecorded ? error.message.replace(TIMES, (time) => localMoment(Date.parse(time))) : error.message}
+        {withLocalTimes(error.message)}
       </Empty>
     </div>
   );

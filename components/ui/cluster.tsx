@@ -7,6 +7,7 @@ import type { ClusterState, Standing } from "@/lib/api/fleet/standing";
 import { count, figure } from "@/lib/base/words";
 import { Badge } from "./badge";
 import type { Tone } from "./tone";
+import { withLocalTimes } from "./local-time";
 
 const LONGEST_WHOLE = 24;
 /** A last part, as in an EKS name; else some last words, as in a GKE name; else some last letters. */
@@ -83,12 +84,13 @@ export const CLUSTER_LOOKS: Record<ClusterState, { children: string; tone: Tone;
   live: { children: "Live", tone: "neutral", icon: Radio },
 };
 
+/** Why a cluster was not read, for the screen. It may name moments, such as one that was not recorded. */
+export const problemOf = ({ problem }: Standing): string | undefined => problem && withLocalTimes(problem);
+
 /** Whether what is said of a cluster is whole and current. */
-export function ClusterStateBadge({
-  standing: { state, problem, partial, isUnrecorded },
-}: {
-  standing: Standing;
-}): ReactNode {
+export function ClusterStateBadge({ standing }: { standing: Standing }): ReactNode {
+  const { state, partial, isUnrecorded } = standing;
+  const problem = problemOf(standing);
   if (isUnrecorded)
     return (
       <Badge tone="unknown" icon={History} title={problem}>

@@ -1,5 +1,5 @@
 // Times for the screen, in the browser's zone. The server does not know it, so call these only in the browser.
-import { DAY, formatAge, HOUR, MINUTE } from "@/lib/base/time";
+import { DAY, formatAge, HOUR, MINUTE, parseTime } from "@/lib/base/time";
 
 const format = (options: Intl.DateTimeFormatOptions): ((time: number) => string) => {
   // The first formatter of a page loads its locale, which a page that shows no time should not wait for.
@@ -23,6 +23,15 @@ export function zoneAt(time: number): string {
 /** `29 Dec, 04:12:03 CET` */
 export const localMoment = (time: number): string =>
   `${localDay(time)}, ${localSecond(time)} ${zoneAt(time)}`;
+
+export const TIMES_IN_TEXT = /\d{4}-\d\d-\d\dT[\d:.]+Z/g;
+
+/** A message of the server's, with its times as the rest of the screen shows them. */
+export const withLocalTimes = (text: string): string =>
+  text.replace(TIMES_IN_TEXT, (written) => {
+    const time = parseTime(written);
+    return time === undefined ? written : localMoment(time);
+  });
 
 /** The value of a `datetime-local` input. */
 export function localInputValue(time: number): string {

@@ -1,6 +1,7 @@
 import type { ReactNode } from "react";
 import { FLEET_PATH } from "@/components/live/place";
 import { Callout } from "@/components/ui/callout";
+import { problemOf } from "@/components/ui/cluster";
 import { Link } from "@/components/ui/link";
 import type { ClusterStanding } from "@/lib/api/fleet/gather";
 import { count, figure } from "@/lib/base/words";
@@ -16,7 +17,9 @@ interface UnreadProps {
 
 /** The clusters in which having no finding proves nothing, and why. */
 export function UnreadClusters({ clusters, risk, className }: UnreadProps): ReactNode {
-  const unread = clusters.filter(({ problem }) => problem);
+  const unread = clusters
+    .filter(({ problem }) => problem)
+    .map((cluster) => ({ name: cluster.name, problem: problemOf(cluster) }));
   if (unread.length === 0) return null;
   return (
     <section aria-label="Clusters that could not be read" className={className}>
