@@ -2,7 +2,7 @@ import { GitCommitHorizontal, GitPullRequestArrow, ListOrdered, OctagonX, Scisso
 import { type ReactNode, useMemo } from "react";
 import { STATE_LOOKS } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
-import { SearchInput, Segmented, Select } from "@/components/ui/inputs";
+import { namespaceChoices, SearchInput, Segmented, Select } from "@/components/ui/inputs";
 import { compareText, figure } from "@/lib/base/words";
 import { partsOf } from "@/lib/flux/graph/node";
 import { troubleOf } from "@/lib/flux/graph/status";
@@ -31,13 +31,10 @@ const VIEWS = [
 export function Toolbar(): ReactNode {
   const { nodes, statuses, address, go } = useEstate();
   const namespaces = useMemo(
-    () => [
-      { value: "", label: "All namespaces" },
-      ...[...new Set(nodes.map(({ id }) => partsOf(id).namespace))]
-        .filter(Boolean)
-        .sort(compareText)
-        .map((value) => ({ value, label: value })),
-    ],
+    () =>
+      namespaceChoices(
+        [...new Set(nodes.map(({ id }) => partsOf(id).namespace))].filter(Boolean).sort(compareText),
+      ),
     [nodes],
   );
   const broken = nodes.filter((node) => troubleOf(node, statuses.get(node.id)) > 0).length;

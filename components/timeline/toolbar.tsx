@@ -4,7 +4,7 @@ import { ChevronLeft, ChevronRight, History } from "lucide-react";
 import type { ReactNode } from "react";
 import { useNow } from "@/components/live/clock";
 import { Button, IconButton } from "@/components/ui/button";
-import { Segmented, Select } from "@/components/ui/inputs";
+import { namespaceChoices, Segmented, Select } from "@/components/ui/inputs";
 import { MINUTE } from "@/lib/base/time";
 import { lengthOf, useAddress, WINDOWS } from "./address";
 
@@ -64,10 +64,7 @@ export function Toolbar({
         label="Namespace"
         value={namespace}
         onChange={(value) => void setAddress({ namespace: value, offset: null })}
-        choices={[
-          { value: "", label: "All namespaces" },
-          ...namespaces.map((name) => ({ value: name, label: name })),
-        ]}
+        choices={namespaceChoices(namespaces)}
         className="w-36 sm:w-40"
       />
       <Button icon={History} onClick={onRewind} className="relative">

@@ -5,7 +5,7 @@ import { clsx } from "clsx";
 import { ChevronLeft, SearchX } from "lucide-react";
 import { type ReactNode, useCallback } from "react";
 import { Button } from "@/components/ui/button";
-import { SearchInput, Segmented, Select } from "@/components/ui/inputs";
+import { namespaceChoices, SearchInput, Segmented, Select } from "@/components/ui/inputs";
 import { Page } from "@/components/ui/page";
 import { Pager } from "@/components/ui/pager";
 import { Empty, Loaded, Skeleton } from "@/components/ui/states";
@@ -116,10 +116,7 @@ export function InboxPage<Reply extends InboxReply>({
         label="Namespace"
         value={namespace}
         onChange={(value) => filter({ namespace: value })}
-        choices={[
-          { value: "", label: "All namespaces" },
-          ...namespaces.map((name) => ({ value: name, label: name })),
-        ]}
+        choices={namespaceChoices(namespaces)}
         className="w-40"
       />
       <SearchInput

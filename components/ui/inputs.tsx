@@ -73,6 +73,12 @@ export interface ChoiceProps<Value extends string> extends Omit<ControlProps<Val
   choices: readonly Choice<Value>[];
 }
 
+/** For a filter by namespace, in which the empty value means all. */
+export const namespaceChoices = (names: readonly string[]): Choice<string>[] => [
+  { value: "", label: "All namespaces" },
+  ...names.map((name) => ({ value: name, label: name })),
+];
+
 export function Select<Value extends string>({
   label,
   value,
