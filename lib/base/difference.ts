@@ -5,27 +5,60 @@ export interface Difference {
   come: number[];
 }
 
+// A few changes far apart are usual, and filing all that lies between them would cost much more than passing over it.
+const LOOK_AHEAD = 8;
+
+/** How many items of each list to pass over for them to meet again, if that is only a few. */
+function nearestMeeting<Item>(
+  before: readonly Item[],
+  after: readonly Item[],
+  left: number,
+  right: number,
+): [number, number] | undefined {
+  for (let both = 1; both <= 2 * LOOK_AHEAD; both++)
+    for (let gone = 0; gone <= both; gone++)
+      if (left + gone < before.length && before[left + gone] === after[right + both - gone])
+        return [gone, both - gone];
+  return undefined;
+}
+
 /** By identity. All other items are in both lists, in the same order, so an item that has moved is gone and come. */
-export function differenceOf<Item>(before: readonly Item[], after: readonly Item[]): Difference {
-  let [next, endBefore, endAfter] = [0, before.length, after.length];
-  while (next < endBefore && next < endAfter && before[next] === after[next]) next++;
-  while (next < endBefore && next < endAfter && before[endBefore - 1] === after[endAfter - 1]) {
+export function differenceOf<Item extends object>(
+  before: readonly Item[],
+  after: readonly Item[],
+): Difference {
+  const [gone, come]: [number[], number[]] = [[], []];
+  let [left, right, endBefore, endAfter] = [0, 0, before.length, after.length];
+  for (;;) {
+    while (left < endBefore && before[left] === after[right]) {
+      left++;
+      right++;
+    }
+    const meeting = nearestMeeting(before, after, left, right);
+    if (!meeting) break;
+    for (const end = left + meeting[0]; left < end;) gone.push(left++);
+    for (const end = right + meeting[1]; right < end;) come.push(right++);
+  }
+  while (left < endBefore && right < endAfter && before[endBefore - 1] === after[endAfter - 1]) {
     endBefore--;
     endAfter--;
   }
   const places = new Map<Item | undefined, number>();
-  for (let at = endBefore - 1; at >= next; at--) places.set(before[at], at);
-  const [gone, come]: [number[], number[]] = [[], []];
-  for (let at = next; at < endAfter; at++) {
-    const place = places.get(after[at]) ?? -1;
-    if (place < next) come.push(at);
+  for (let at = endBefore - 1; at >= left; at--) places.set(before[at], at);
+  for (; right < endAfter; right++) {
+    const place = places.get(after[right]) ?? -1;
+    if (place < left) come.push(right);
     else {
-      while (next < place) gone.push(next++);
-      next++;
+      while (left < place) gone.push(left++);
+      left++;
     }
   }
-  while (next < endBefore) gone.push(next++);
+  while (left < endBefore) gone.push(left++);
   return { gone, come };
+}
+
+export function itemsAt<Item>(items: readonly Item[], places: readonly number[]): Item[] {
+  return places.map((at) => items[at]).filter((item) => item !== undefined);
 }
 
 /** For a list that has one entry for each item of the earlier list: the same for the later one. */

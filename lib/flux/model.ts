@@ -84,6 +84,22 @@ export function fluxObjects(cluster: Cluster, kinds = FLUX_KINDS): FluxObject[] 
   return joined(kinds.map((kind) => cluster.list(kind))).map((object) => readFlux(object));
 }
 
+/** What `read` makes of a Flux object. Whoever asks is worked out again only if that changes, and not on each write. */
+export function askFlux<Value>(
+  cluster: Cluster,
+  ref: Ref,
+  read: (flux: FluxObject) => Value,
+): Value | undefined {
+  return cluster.askAbout(ref, reading(ref, read));
+}
+
+const reading =
+  <Value>(ref: Ref, read: (flux: FluxObject) => Value) =>
+  (real: Cluster): Value | undefined => {
+    const flux = findFlux(real, ref);
+    return flux && read(flux);
+  };
+
 export function findFlux(cluster: Lookup, ref: Ref | undefined): FluxObject | undefined {
   const kind = ref && isFlux(ref) ? knownKindOf(ref) : undefined;
   const object = ref && kind && cluster.get(kind, ref.namespace, ref.name);

@@ -39,8 +39,8 @@ function* diagnosed(scene: Scene, failures: ReadonlyMap<string, Obstacle> = new 
   });
   const faults = [...failures.values()].flatMap(({ fault }) => fault ?? []);
   const future = { ...scene, cluster: scene.cluster.with({ put }) };
-  const diagnose = diagnoser([...RULES, () => faults], () => NO_AFTERMATH);
-  return (yield* resumably(() => diagnose(future))).map(({ finding }) => finding);
+  const { diagnosesOf } = diagnoser([...RULES, () => faults], () => NO_AFTERMATH);
+  return (yield* resumably(() => diagnosesOf(future))).map(({ finding }) => finding);
 }
 
 const membersOf = ({ subject, blocked }: Finding): string[] => [subject, ...blocked].map(refId);

@@ -139,8 +139,11 @@ export class Cluster {
       ?.get(name);
   }
 
-  /** For a question whose answer only a write of that object can change, or else a change of rights or coverage. */
-  private askAbout<Value>({ kind, namespace, name }: Ref, question: (real: Cluster) => Value): Value {
+  /**
+   * For a question that reads this object alone, besides rights and coverage. Unlike whoever `get`s the object, whoever
+   * asks is worked out again only if the answer changes.
+   */
+  askAbout<Value>({ kind, namespace, name }: Ref, question: (real: Cluster) => Value): Value {
     return this.ask(question, undefined, this[TRACKING].ask && cellOf(kind, namespace, name));
   }
 

@@ -6,7 +6,7 @@ import { AN_ITEM, observed, observedInSteps, refreshed, type WorkOut } from "./r
 import type { Steps } from "./steps";
 import { clusterOf, isObject, type Tracking, trackingOf } from "./tracking";
 import { type Version, type Watched, Watchlist } from "./watchlist";
-import { carriedOver, differenceOf } from "@/lib/base/difference";
+import { carriedOver, differenceOf, itemsAt } from "@/lib/base/difference";
 
 /**
  * `itemsOf(source).flatMap(derive)`, where each item is worked out again only when what it read has changed. Use it
@@ -74,14 +74,20 @@ class Results<Source extends object, Item extends object, Value> {
     const difference =
       this.items.length > 0 ? sharedDifference(items, this.items) : differenceOf(NOTHING, items);
     const gone = new Map<Item, Entry<Source, Item, Value>>();
-    for (const entry of difference.gone.flatMap((at) => this.entries[at] ?? NOTHING)) {
+    for (const entry of itemsAt(this.entries, difference.gone)) {
       watchlist.watch(entry, NOTHING, version);
       this.mayDiffer ||= entry.values.length > 0;
       gone.set(entry.item, entry);
     }
     this.entries = carriedOver(this.entries, difference, items, (item) => {
       // It may only have moved.
-      const entry = { item, outcome: gone.get(item)?.outcome, values: NOTHING, watch: NOTHING };
+      const entry = {
+        item,
+        outcome: gone.get(item)?.outcome,
+        values: NOTHING,
+        watch: NOTHING,
+        watched: NOTHING,
+      };
       watchlist.due.add(entry);
       return entry;
     });

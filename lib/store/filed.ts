@@ -10,7 +10,7 @@ import { clusterOf, trackingOf, workspaceOf } from "./tracking";
 type CellOfKey = (key: string) => number;
 
 /** One list's items by key, in one viewer's cluster. It applies the difference to the list that it last saw. */
-class Files<Item> {
+class Files<Item extends object> {
   readonly byKey = new MultiMap<string, Item>();
   seen?: Stamp;
   /** Set once there may be readers to tell of a change. */

@@ -17,6 +17,8 @@ interface Probe {
 export interface Watched {
   /** All that its result depends on: cells of the journal, and probes. */
   watch: readonly (number | Probe)[];
+  /** The readings that `watch` was made from. */
+  watched: readonly Reading<object>[];
 }
 
 /** One version of a cluster or scene. */
@@ -53,9 +55,11 @@ export class Watchlist<Item extends Watched> {
 
   /** The readings must hold in this version. */
   watch(item: Item, readings: readonly Reading<object>[], version: Version): void {
-    const [last, next] = [item.watch, this.watchOf(readings, version)];
+    const isKnown = readings === item.watched && readings.length > LONGEST_WATCH;
+    const [last, next] = [item.watch, isKnown ? item.watch : this.watchOf(readings, version)];
     this.due.delete(item);
-    if (sameItems(last, next)) return;
+    item.watched = readings;
+    if (last === next || sameItems(last, next)) return;
     for (const one of last) this.watchers.delete(one, item);
     for (const one of next) this.watchers.add(one, item);
     for (const one of last)
@@ -97,7 +101,11 @@ export class Watchlist<Item extends Watched> {
       }
       const { outcome, partOf } = isSlot(id) && answer !== NO_ANSWER ? id : {};
       const isCurrent = partOf && outcome?.checked === (partOf === "cluster" ? clusterStamp : stamp);
-      if (outcome && isCurrent && watch.size + outcome.readings.length <= LONGEST_WATCH)
+      if (
+        outcome &&
+        isCurrent &&
+        Math.max(watch.size, readings.length) + outcome.readings.length <= LONGEST_WATCH
+      )
         for (const inner of outcome.readings) add(inner, partOf === "cluster");
       else addProbe(id ?? reading, reading, isOfCluster, answer);
     };

@@ -1,6 +1,6 @@
 import { count } from "@/lib/base/words";
-import { isLayer } from "@/lib/flux/kinds";
-import { findFlux, type FluxObject } from "@/lib/flux/model";
+import { isFlux, isLayer } from "@/lib/flux/kinds";
+import { askFlux, findFlux, type FluxObject } from "@/lib/flux/model";
 import { isCheckingHealth } from "@/lib/flux/progress";
 import { hasGivenUp } from "@/lib/flux/release";
 import type { Cluster } from "@/lib/store/cluster";
@@ -14,21 +14,35 @@ import { deliverContent, retry } from "./fixes";
 import type { Scene } from "./scene";
 import type { Fault } from "./signals";
 import { inOrderOfNeed, withoutEarlyWaits } from "./step-order";
+import type { Ref } from "@/lib/store/object";
 
 const MOST_LAYERS = 6;
 const MOST_ANCESTORS = 20;
 
+const isActive = ({ suspended, state }: FluxObject): boolean => !suspended && state !== "deleting";
+
 /** One that failed sleeps until its next retry, and a release that has given up never wakes. Those that wait, poll. */
-function wake(cluster: Cluster, victims: readonly FluxObject[]): FixStep[] {
-  const spent = victims.filter(hasGivenUp);
+function sleepOf(victim: FluxObject): "spent" | "asleep" | undefined {
+  if (!isActive(victim)) return undefined;
+  if (hasGivenUp(victim)) return "spent";
   // A check that is running now may well have failed by the time of the cure.
-  const asleep = victims.filter(
-    (victim) => (victim.state === "failed" || isCheckingHealth(victim)) && !hasGivenUp(victim),
-  );
+  return victim.state === "failed" || isCheckingHealth(victim) ? "asleep" : undefined;
+}
+
+const parentIdOf = ({ parent }: FluxObject): string | undefined => parent && refId(parent);
+
+interface Sleeper {
+  ref: Ref;
+  isSpent: boolean;
+}
+
+function wake(cluster: Cluster, victims: readonly Sleeper[]): FixStep[] {
+  const spent = victims.filter(({ isSpent }) => isSpent);
+  const asleep = victims.filter(({ isSpent }) => !isSpent);
   const chosen = new Set([...spent, ...asleep].slice(0, MOST_LAYERS));
   const steps = inOrderOfNeed(
     cluster,
-    victims.filter((victim) => chosen.has(victim)),
+    victims.filter((victim) => chosen.has(victim)).flatMap(({ ref }) => findFlux(cluster, ref) ?? []),
   ).flatMap(retry);
   const left = spent.length - MOST_LAYERS;
   if (left > 0) steps.push({ text: `Reset ${count(left, "more stalled release")} in the same way.` });
@@ -62,20 +76,25 @@ function catchUp(cluster: Cluster, layers: readonly FluxObject[]): FixStep[] {
 
 function recoverySteps(cluster: Cluster, fault: Fault, victims: readonly Reached[]): FixStep[] {
   if (fault.passing && !needsCatchUp(fault)) return [];
-  const showing: FluxObject[] = [];
+  const showing: Sleeper[] = [];
   const missingChanges: FluxObject[] = [];
   for (const { hold, quiet } of victims) {
     if (quiet && (!needsCatchUp(fault) || missingChanges.length > MOST_LAYERS)) break;
-    const victim = findFlux(cluster, hold.victim);
-    if (!victim || victim.suspended || victim.state === "deleting") continue;
-    if (!quiet) showing.push(victim);
-    // A release is woken by a change to its spec; only one that reads the late source is worth a step.
-    else if (victim.ref.kind === "Kustomization" || (isLayer(victim.ref) && !isLayer(hold.by)))
-      missingChanges.push(victim);
+    const { victim: ref, by } = hold;
+    if (!isFlux(ref)) continue;
+    if (!quiet) {
+      const sleep = askFlux(cluster, ref, sleepOf);
+      if (sleep) showing.push({ ref, isSpent: sleep === "spent" });
+      // A release is woken by a change to its spec; only one that reads the late source is worth a step.
+    } else if (ref.kind === "Kustomization" || (isLayer(ref) && !isLayer(by))) {
+      const victim = findFlux(cluster, ref);
+      if (victim && isActive(victim)) missingChanges.push(victim);
+    }
   }
   // To wake a layer before the parent that holds its new spec would only fail again.
-  const parents = new Set(missingChanges.map(({ id }) => id));
-  const awaitsSpec = ({ parent }: FluxObject): boolean => parent !== undefined && parents.has(refId(parent));
+  const parents = new Set<string | undefined>(missingChanges.map(({ id }) => id));
+  const awaitsSpec = ({ ref }: Sleeper): boolean =>
+    parents.size > 0 && parents.has(askFlux(cluster, ref, parentIdOf));
   return [
     ...wake(
       cluster,
@@ -86,12 +105,12 @@ function recoverySteps(cluster: Cluster, fault: Fault, victims: readonly Reached
   ];
 }
 
+const isReady = ({ state }: FluxObject): boolean => state === "ready";
+
 /** When nothing is red, the summary has to say who is affected. */
 function greenVictimInWords(cluster: Cluster, victims: readonly Reached[]): string | undefined {
   if (!victims[0]?.quiet) return undefined;
-  const green = victims.find(
-    ({ hold }) => isLayer(hold.victim) && findFlux(cluster, hold.victim)?.state === "ready",
-  );
+  const green = victims.find(({ hold }) => isLayer(hold.victim) && askFlux(cluster, hold.victim, isReady));
   if (!green) return undefined;
   const { victim, by } = green.hold;
   return `${named(victim)} looks Ready, but ${isLayer(by) ? "may be missing changes" : "is stuck on old input"}.`;

@@ -37,6 +37,8 @@ export interface Fault extends Details {
   readonly severity: Severity;
   readonly passing?: boolean;
   readonly onlyIfBlocking?: boolean;
+  /** Where the engine finds its latest words. */
+  readonly serial?: number;
 }
 
 const faultAs =
@@ -74,6 +76,8 @@ export interface Hold {
   readonly quiet?: "spreads" | "ends-here";
   readonly inferred?: boolean;
   readonly patient?: boolean;
+  /** Where the engine finds its latest text. */
+  readonly serial?: number;
 }
 
 export const held = (victim: Ref, by: Ref, text: string): Hold => ({ victim, by, text });

@@ -32,11 +32,11 @@ const ADDITIONS = [
   withChanges,
 ];
 
-const diagnosesOf = diagnoser(RULES, fluxAftermath, ADDITIONS);
+const { diagnosesOf, wordingIn } = diagnoser(RULES, fluxAftermath, ADDITIONS);
 
 /** As `triage`, with what one more rule knows. */
 export function triageWith<Where extends Scene>(rule: Rule<Where>): (scene: Where) => Finding[] {
-  const diagnose = diagnoser([...RULES, rule], fluxAftermath, ADDITIONS);
+  const diagnose = diagnoser([...RULES, rule], fluxAftermath, ADDITIONS).diagnosesOf;
   return (scene) => diagnose(scene).map(({ finding }) => finding);
 }
 
@@ -70,10 +70,13 @@ export function findingWithId(scene: Scene, id: string): Finding | undefined {
   return fitting[0];
 }
 
-/** A finding's `blocked`, in the same order, each with what holds it. */
-export function victimsOf(scene: Scene, finding: Finding): Victim[] {
+/** Some of a finding's `blocked`, in the same order, each with what holds it. */
+export function victimsOf(scene: Scene, finding: Finding, offset = 0, limit = Infinity): Victim[] {
   const victims = diagnosesOf(scene).find((diagnosis) => diagnosis.finding === finding)?.victims ?? [];
-  return victims.map(({ hold, quiet }) => ({ ref: hold.victim, heldBy: hold.by, text: hold.text, quiet }));
+  const { text } = wordingIn(scene);
+  return victims
+    .slice(offset, offset + limit)
+    .map(({ hold, quiet }) => ({ ref: hold.victim, heldBy: hold.by, text: text(hold), quiet }));
 }
 
 export interface Concern {
@@ -89,7 +92,9 @@ const diagnosesAbout = filed(diagnosesOf, ({ finding, victims }) => [
   ...victims.map(({ id }) => id),
 ]);
 
-const holdsOf = derived(({ victims }: Diagnosis) => new Map(victims.map(({ id, hold }) => [id, hold])));
+const holdsOf = derived(
+  (victims: Diagnosis["victims"]) => new Map(victims.map(({ id, hold }) => [id, hold])),
+);
 
 /** The findings that name an object as their subject or as a victim, most urgent first. */
 export function findingsAbout(scene: Scene, ref: Ref): readonly Concern[] {
@@ -98,9 +103,9 @@ export function findingsAbout(scene: Scene, ref: Ref): readonly Concern[] {
     .toSorted(byHarm)
     .map((diagnosis) => {
       const { finding } = diagnosis;
-      const hold = holdsOf(diagnosis).get(id);
+      const hold = holdsOf(diagnosis.victims).get(id);
       return hold
-        ? { finding, role: "victim", heldBy: hold.by, text: hold.text }
+        ? { finding, role: "victim", heldBy: hold.by, text: wordingIn(scene).text(hold) }
         : { finding, role: "subject" };
     });
 }

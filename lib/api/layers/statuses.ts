@@ -28,8 +28,10 @@ interface Alarm {
   blocked: readonly string[];
 }
 
+const idsOf = derived((refs: Finding["blocked"]) => refs.map((ref) => refId(ref)));
+
 const alarmOf = derived(({ id, title, subject, blocked }: Finding): Alarm => {
-  return { id, title, subject: refId(subject), blocked: blocked.map((victim) => refId(victim)) };
+  return { id, title, subject: refId(subject), blocked: idsOf(blocked) };
 });
 
 const reused = reusing(({ id }: Alarm) => id, isEqual);

@@ -12,6 +12,7 @@ import type { Scene } from "@/lib/triage/scene";
 import { findingWithId, triage, victimsOf } from "@/lib/triage/triage";
 import { type Checked, whatWasChecked } from "./checked";
 import { whyNoNamespace, whyUnread } from "./unread";
+import type { Ref } from "@/lib/store/object";
 
 /** A finding whose long lists may be capped. The totals are always those of the whole. */
 export interface FindingRow extends Finding {
@@ -64,13 +65,19 @@ export const rowOf = derived((finding: Finding, cap: number): FindingRow => {
   });
 });
 
-export const namespacesOf = derived(
-  ({ subject, blocked }: Pick<Finding, "subject" | "blocked">): string[] => [
-    ...new Set(
-      [subject, ...blocked].flatMap((ref) => (ref.kind === "Namespace" ? ref.name : ref.namespace) ?? []),
-    ),
-  ],
+// By these two, which a finding keeps when only its words change.
+const namespacesAmong = derived((blocked: readonly Ref[], subject: Ref): string[] => [
+  ...new Set(
+    [subject, ...blocked].flatMap((ref) => (ref.kind === "Namespace" ? ref.name : ref.namespace) ?? []),
+  ),
+]);
+
+export const namespacesOf = derived(({ subject, blocked }: Pick<Finding, "subject" | "blocked">): string[] =>
+  namespacesAmong(blocked, subject),
 );
+
+const namespacesOfEach = derived((scene: Scene) => triage(scene).map(namespacesOf));
+const namespacesOfAll = derived((scene: Scene) => sortedDistinct(joined(namespacesOfEach(scene))));
 
 /** Evidence follows one victim only, and an alert may quote any of them. */
 function textsOf(scene: Scene, finding: Finding): string[] {
@@ -133,7 +140,7 @@ export const findingsView = defineView(
       counts: countBySeverity(counted),
       adviceTotal: matching.filter(isAdvice).length,
       isClosest,
-      namespaces: sortedDistinct(joined(all.map(namespacesOf))),
+      namespaces: namespacesOfAll(context),
       checked: looked,
       unread: looked && whyUnread(context, looked, namespace),
       noNamespace: looked && namespace ? whyNoNamespace(context.cluster, namespace) : undefined,
@@ -152,7 +159,10 @@ export const findingView = defineView(
   }),
   (context, { id, blocked, ...page }): FindingReply => {
     const finding = findingWithId(context, id);
-    const victims = pageOf(finding ? victimsOf(context, finding) : [], page);
+    const victims = {
+      ...pageOf(finding?.blocked ?? [], page),
+      items: finding ? victimsOf(context, finding, page.offset, page.limit) : [],
+    };
     return {
       finding: finding && {
         ...rowOf(finding, Infinity),

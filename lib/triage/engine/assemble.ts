@@ -12,9 +12,10 @@ import {
   SEVERITIES,
   type Severity,
 } from "@/lib/triage/finding";
-import type { Fault } from "@/lib/triage/signals";
+import { type Fault, held, type Hold } from "@/lib/triage/signals";
 import { cutInMiddle } from "@/lib/triage/summarize";
 import type { Reached } from "./victims";
+import type { Wording } from "./words";
 
 const LONGEST_SUMMARY = 300;
 const LONGEST_CHAIN = 40;
@@ -36,24 +37,38 @@ export interface Case {
   victims: readonly Reached[];
   /** The faults that gave way to it, nearest first. */
   symptoms: readonly Fault[];
-  /** The symptoms that complain of this root, and of nothing else. */
-  witnesses: readonly Fault[];
+  /** Since when a victim has complained of this root and of nothing else, if that is longer than the root shows. */
+  witnessedSince: number | undefined;
+}
+
+/** All of a finding that takes a look at each victim. It holds whatever the words of its signals are. */
+export interface Outline extends Pick<Finding, "severity" | "confidence" | "blocked" | "since"> {
+  fault: Fault;
+  /** The victims that are listed. */
+  victims: readonly Reached[];
+  /** From the farthest victim to the root. */
+  chain: readonly Hold[];
+  /** The root's own symptoms that have a consequence. */
+  telling: readonly Fault[];
+  consequence: string | undefined;
+  greenVictim: string | undefined;
+  alsoFix: readonly FixStep[];
+  recovery: readonly FixStep[];
 }
 
 /** The longest way from a victim to the root, since the far end is where people first notice. */
-function chainOf(victims: readonly Reached[]): Evidence[] {
+function chainOf(victims: readonly Reached[]): Hold[] {
   let farthest = victims[0];
   for (const victim of victims)
     if (farthest && victim.quiet === farthest.quiet && victim.distance > farthest.distance) farthest = victim;
-  const chain: Evidence[] = [];
-  for (let step = farthest; step; step = step.from)
-    chain.push({ ref: step.hold.victim, text: step.hold.text });
+  const chain: Hold[] = [];
+  for (let step = farthest; step; step = step.from) chain.push(step.hold);
   const skipped = chain[LONGEST_CHAIN / 2];
   if (chain.length <= LONGEST_CHAIN + 1 || !skipped) return chain;
   const text = `The first of ${count(chain.length - LONGEST_CHAIN, "link")} left out here. All are listed as blocked.`;
   return [
     ...chain.slice(0, LONGEST_CHAIN / 2),
-    { ref: skipped.ref, text },
+    held(skipped.victim, skipped.by, text),
     ...chain.slice(-LONGEST_CHAIN / 2),
   ];
 }
@@ -84,61 +99,71 @@ function shorten(summary: string, length: number): string {
   return text.length > length && end > length / 2 ? text.slice(0, end + 1) : cutInMiddle(text, length);
 }
 
-function summaryOf(aftermath: Aftermath, { fault, symptoms, victims }: Case): string {
-  const consequence = symptoms.find((symptom) => symptom.consequence)?.consequence;
+function summaryOf({ summary }: Fault, { consequence, greenVictim }: Outline): string {
   if (consequence) {
-    const ending = clip(
-      consequence,
-      Math.max(LONGEST_SUMMARY / 2, LONGEST_SUMMARY - fault.summary.length - 1),
-    );
-    return `${shorten(fault.summary, LONGEST_SUMMARY - ending.length - 1)} ${ending}`;
+    const ending = clip(consequence, Math.max(LONGEST_SUMMARY / 2, LONGEST_SUMMARY - summary.length - 1));
+    return `${shorten(summary, LONGEST_SUMMARY - ending.length - 1)} ${ending}`;
   }
-  const own = shorten(fault.summary, LONGEST_SUMMARY);
-  const longer = [own, aftermath.greenVictimInWords(victims)].filter(Boolean).join(" ");
+  const own = shorten(summary, LONGEST_SUMMARY);
+  const longer = [own, greenVictim].filter(Boolean).join(" ");
   return longer.length <= LONGEST_SUMMARY ? longer : own;
 }
 
 /** A Pod may be minutes old in a loop of hours. Those whose own complaint names the root know how long it has lasted. */
-function sinceOf({ fault, symptoms, witnesses }: Case): string | undefined {
-  const timesOf = (faults: readonly Fault[]): (number | undefined)[] => faults.map(({ since }) => since);
-  const since = earliest(timesOf([fault, ...witnesses])) ?? earliest(timesOf(symptoms));
+function sinceOf({ fault, symptoms, witnessedSince }: Case): string | undefined {
+  const since = witnessedSince ?? fault.since ?? earliest(symptoms.map((symptom) => symptom.since));
   return since === undefined ? undefined : formatTime(since);
 }
 
 /** What people must do comes before what Sluice can run. */
-function fixOf({ fault, symptoms }: Case): FixStep[] {
-  const firstRunnable = fault.fix.findIndex(({ step }) => step);
-  const at = firstRunnable < 0 ? fault.fix.length : firstRunnable;
-  return fault.fix.toSpliced(
-    at,
-    0,
-    ...symptoms.flatMap(({ alsoFix = [] }) => alsoFix).slice(0, MOST_ADDED_STEPS),
-  );
+function fixOf({ fix }: Fault, { alsoFix }: Outline): FixStep[] {
+  const firstRunnable = fix.findIndex(({ step }) => step);
+  return fix.toSpliced(firstRunnable < 0 ? fix.length : firstRunnable, 0, ...alsoFix);
 }
 
 export const idOf = derived(({ code, subject, aspect }: Fault): string =>
   [code, refId(subject), aspect].filter(Boolean).join(":"),
 );
 
-export function assemble(aftermath: Aftermath, found: Case, listed: readonly Reached[]): Finding {
+export function outlineOf(aftermath: Aftermath, found: Case, listed: readonly Reached[]): Outline {
   const { fault, victims, symptoms } = found;
-  const telling = symptoms.filter(
-    ({ subject, consequence }) => consequence && sameRef(subject, fault.subject),
-  );
-  const evidence = [...chainOf(victims), ...telling.flatMap((one) => one.evidence), ...fault.evidence];
-  const steps = [...fixOf(found), ...aftermath.stepsFor(fault, victims)];
+  const consequence = symptoms.find((symptom) => symptom.consequence)?.consequence;
   return {
-    id: idOf(fault),
-    code: fault.code,
-    title: CAUSES[fault.code].title,
+    fault,
+    victims: listed,
     severity: severityOf(found, listed),
     confidence: confidenceOf(found),
-    subject: fault.subject,
-    summary: summaryOf(aftermath, found),
-    evidence: uniqueBy(evidence, ({ ref, text }) => `${refId(ref)} ${text}`).filter(({ text }) => text),
     blocked: listed.map(({ hold }) => hold.victim),
-    fix: aftermath.sequence(uniqueBy(steps, (step) => step.command ?? step.text)),
     since: sinceOf(found),
+    chain: chainOf(victims),
+    telling: symptoms.filter((symptom) => symptom.consequence && sameRef(symptom.subject, fault.subject)),
+    consequence,
+    greenVictim: consequence ? undefined : aftermath.greenVictimInWords(victims),
+    alsoFix: symptoms.flatMap(({ alsoFix = [] }) => alsoFix).slice(0, MOST_ADDED_STEPS),
+    recovery: aftermath.stepsFor(fault, victims),
+  };
+}
+
+export function assemble(aftermath: Aftermath, outline: Outline, wording: Wording): Finding {
+  const fault = wording.fault(outline.fault);
+  const evidence = [
+    ...outline.chain.map((hold): Evidence => ({ ref: hold.victim, text: wording.text(hold) })),
+    ...outline.telling.flatMap((one) => wording.fault(one).evidence),
+    ...fault.evidence,
+  ];
+  const steps = [...fixOf(fault, outline), ...outline.recovery];
+  return {
+    id: idOf(outline.fault),
+    code: fault.code,
+    title: CAUSES[fault.code].title,
+    severity: outline.severity,
+    confidence: outline.confidence,
+    subject: fault.subject,
+    summary: summaryOf(fault, outline),
+    evidence: uniqueBy(evidence, ({ ref, text }) => `${refId(ref)} ${text}`).filter(({ text }) => text),
+    blocked: outline.blocked,
+    fix: aftermath.sequence(uniqueBy(steps, (step) => step.command ?? step.text)),
+    since: outline.since,
     changes: [],
     log: fault.log,
   };

@@ -16,7 +16,8 @@ import { markHidden } from "./hidden";
 import { mergeShared } from "./merge";
 import { type Part, Partition } from "./parts";
 import { findRoots } from "./roots";
-import { type Reached, type Rooted, VictimWalk } from "./victims";
+import { type Beyond, type Reached, type Rooted, VictimWalk } from "./victims";
+import { type Wording, wordingBy } from "./words";
 
 const signalsBy = <Where extends Scene>(
   rule: Rule<Where>,
@@ -33,15 +34,15 @@ const signalsBy = <Where extends Scene>(
     return signals;
   });
 
-function* rooted({ cluster }: Scene, part: Part): Steps<Rooted[]> {
+function* rooted({ cluster }: Scene, part: Part, wording: Wording): Steps<Rooted[]> {
   const graph = new Graph();
   yield* mapInSteps(part, (signal) => graph.add(signal));
   graph.admitRoutine();
-  markHidden(graph, cluster);
+  markHidden(graph, cluster, wording);
   yield;
-  const roots = findRoots(graph);
+  const roots = findRoots(graph, wording);
   yield;
-  yield* mergeShared(graph, roots, cluster);
+  yield* mergeShared(graph, roots, cluster, wording);
   return [{ graph, roots }];
 }
 
@@ -55,7 +56,7 @@ const isSameStep = (left: Reached, right: Reached | undefined): boolean =>
 const isSameCase = (left: Case, right: Case): boolean =>
   isEqual(left.fault, right.fault) &&
   isEqual(left.symptoms, right.symptoms) &&
-  isEqual(left.witnesses, right.witnesses) &&
+  left.witnessedSince === right.witnessedSince &&
   left.victims.length === right.victims.length &&
   left.victims.every((step, at) => isSameStep(step, right.victims[at]));
 
@@ -64,33 +65,46 @@ function* caseOf(walk: VictimWalk, node: Node, fault: Fault): Steps<Case | undef
   const symptoms = isBlocking(fault) ? walk.symptomsBehind(node, reached) : [];
   const matters = symptoms.some((symptom) => !symptom.onlyIfBlocking && symptom.severity !== "info");
   if (fault.onlyIfBlocking && !matters && !reached.some((victim) => walk.matters(victim))) return undefined;
-  const witnesses = isBlocking(fault) ? yield* walk.witnessesAmong(reached) : [];
-  return { fault, victims: reached, symptoms, witnesses };
+  const witness = isBlocking(fault) ? yield* walk.oldestWitness(fault, reached) : undefined;
+  return { fault, victims: reached, symptoms, witnessedSince: witness?.since };
 }
 
 /** Runs the rules, finds the roots and walks from each to its victims. A case that is alike stays the same object. */
 export function casesBy<Where extends Scene>(
   rules: readonly Rule<Where>[],
-): (scene: Where) => readonly Case[] {
+): { casesOf: (scene: Where) => readonly Case[]; wordingIn: (scene: Where) => Wording } {
   const gatherers = rules.map(signalsBy);
   const partitionIn = derived<object, Partition>(() => new Partition());
-  const partsOf = derived((scene: Where) =>
+  const partitioned = derived((scene: Where) =>
     partitionIn(workspaceOf(scene)).follow(gatherers.map((gather) => gather(scene))),
   );
-  const rootedOf = derivedEachInSteps<Where, Part, Rooted>(partsOf, rooted);
+  const rewordedAs = filed(
+    (scene: Where) => partitioned(scene).reworded,
+    ({ serial }) => [String(serial)],
+  );
+  const wordingIn = (scene: Where): Wording =>
+    wordingBy((serial) => rewordedAs(scene, String(serial))[0]?.signal);
+  const rootedOf = derivedEachInSteps<Where, Part, Rooted>(
+    (scene) => {
+      // A step cannot be broken off, so what it will look into is brought up to date before it.
+      rewordedAs(scene, "");
+      return partitioned(scene).parts;
+    },
+    (scene, part) => rooted(scene, part, wordingIn(scene)),
+  );
   const partsAbout = filed(rootedOf, ({ graph }) => [...graph.nodes.keys(), ...graph.quietHolds.keys()]);
   const onRequest = derived((scene: Where) => joined(rootedOf(scene).map(({ graph }) => graph.onRequest)));
 
   const walked = derivedEachInSteps(rootedOf, function* (scene, own): Steps<readonly Case[]> {
     const finders = yield* resumably(() => {
-      // A step cannot be broken off, so what it will look into is brought up to date here.
       partsAbout(scene, "");
       return onRequest(scene).map(({ heldBy }) => heldBy(scene.cluster));
     });
-    const walk = new VictimWalk(own, {
+    const beyond: Beyond = {
       partsAbout: (id) => partsAbout(scene, id),
       quietHoldsBy: (holder) => joined(finders.map((find) => find(holder))),
-    });
+    };
+    const walk = new VictimWalk(own, beyond, wordingIn(scene));
     const cases: Case[] = [];
     for (const [node, faults] of own.roots) {
       for (const fault of faults) {
@@ -101,5 +115,5 @@ export function casesBy<Where extends Scene>(
     return cases;
   });
   const reused = reusing(({ fault }: Case) => idOf(fault), isSameCase);
-  return derived((scene: Where) => reused(scene, walked(scene)));
+  return { casesOf: derived((scene: Where) => reused(scene, walked(scene))), wordingIn };
 }

@@ -7,13 +7,15 @@ import { refId, shortId } from "@/lib/store/ref";
 import { bySeverity, type Finding } from "@/lib/triage/finding";
 import type { Rule } from "@/lib/triage/rule";
 import type { Scene } from "@/lib/triage/scene";
-import { type Aftermath, assemble, type Case, severityOf } from "./assemble";
+import { type Aftermath, assemble, type Case, type Outline, outlineOf, severityOf } from "./assemble";
 import { casesBy } from "./cases";
 import { isBlocking } from "./graph";
 import type { Reached } from "./victims";
+import type { Wording } from "./words";
 
 export interface Diagnosis {
   finding: Finding;
+  /** Their holds may be in earlier words: see `Wording`. */
   victims: readonly Reached[];
   /** What its rule says that it shares with others of its code. */
   sharedKey?: string;
@@ -57,19 +59,22 @@ export function diagnoser<Where extends Scene>(
   rules: readonly Rule<Where>[],
   aftermathOf: (scene: Scene) => Aftermath,
   additions: readonly ((scene: Scene, finding: Finding) => Finding)[] = [],
-): (scene: Where) => readonly Diagnosis[] {
-  const casesOf = casesBy(rules);
+): { diagnosesOf: (scene: Where) => readonly Diagnosis[]; wordingIn: (scene: Where) => Wording } {
+  const { casesOf, wordingIn } = casesBy(rules);
   const alarmsAbout = filed(casesOf, (found) => (isAlarming(found) ? [refId(found.fault.subject)] : []));
-  let diagnosesOf = derivedEach(casesOf, (scene, found): Diagnosis[] => {
+  const outlinesOf = derivedEach(casesOf, (scene, found): Outline[] => {
     // What has a cause of its own is listed for that, and not as another's victim.
     const victims = found.victims.filter(({ id, isRoot }) => !isRoot || alarmsAbout(scene, id).length === 0);
-    const finding = assemble(aftermathOf(scene), found, victims);
-    return [{ finding, victims, sharedKey: found.fault.shared?.key }];
+    return [outlineOf(aftermathOf(scene), found, victims)];
+  });
+  let diagnosesOf = derivedEach(outlinesOf, (scene, outline): Diagnosis[] => {
+    const finding = assemble(aftermathOf(scene), outline, wordingIn(scene));
+    return [{ finding, victims: outline.victims, sharedKey: outline.fault.shared?.key }];
   });
   for (const add of additions)
     diagnosesOf = derivedEach(diagnosesOf, (scene, diagnosis) => {
       const finding = add(scene, diagnosis.finding);
       return [finding === diagnosis.finding ? diagnosis : { ...diagnosis, finding }];
     });
-  return derived((scene: Where) => shortenIds(diagnosesOf(scene)).sort(byHarm));
+  return { diagnosesOf: derived((scene: Where) => shortenIds(diagnosesOf(scene)).sort(byHarm)), wordingIn };
 }

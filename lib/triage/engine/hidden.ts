@@ -6,9 +6,10 @@ import { covers, FULL_SCOPE } from "@/lib/store/scope";
 import { type Fault, passingIf, symptom } from "@/lib/triage/signals";
 import type { Graph, Link } from "./graph";
 import { derived } from "@/lib/store/derived";
+import type { Wording } from "./words";
 
 /** It repeats only what the victim itself says, so nothing hidden can get into it. */
-function heldOutOfSight(cluster: Cluster, { victim: node, by, hold: { text } }: Link): Fault {
+function heldOutOfSight(cluster: Cluster, { victim: node, by }: Link, text: string): Fault {
   const { kind } = by.ref;
   const type = cluster.kindOf(by.ref);
   const isTheirRight = !type || !covers(cluster.scope.list(type), by.ref.namespace);
@@ -43,13 +44,13 @@ const seesAll = derived(
 );
 
 /** Ends each chain that leaves the viewer's scope with a fault that says so. */
-export function markHidden(graph: Graph, cluster: Cluster): void {
+export function markHidden(graph: Graph, cluster: Cluster, wording: Wording): void {
   if (seesAll(cluster)) return;
   for (const node of graph.nodes.values()) {
     const link = node.heldBy.find(({ by }) => isHidden(cluster, by.ref));
     if (!link || node.faults.some((fault) => fault.role === "symptom")) continue;
     if (isHidden(cluster, node.ref)) continue;
-    const fault = heldOutOfSight(cluster, link);
+    const fault = heldOutOfSight(cluster, link, wording.text(link.hold));
     node.faults = [...node.faults.filter((other) => other.role !== "fallback"), fault];
   }
 }

@@ -7,18 +7,30 @@ import { type Fault, held } from "@/lib/triage/signals";
 import type { Graph, Node } from "./graph";
 import { byAge } from "./roots";
 import { mapInSteps, type Steps } from "@/lib/store/steps";
+import { complaintOf, type Wording } from "./words";
+import type { Ref } from "@/lib/store/object";
 
 interface Member {
   node: Node;
   fault: Fault;
 }
 
+const uidAt =
+  (ref: Ref) =>
+  (real: Cluster): string | undefined =>
+    real.find(ref)?.metadata.uid;
+
 /** Makes one root of those that share a cause, such as ten layers that miss one CRD. The others become its victims. */
-export function* mergeShared(graph: Graph, roots: Map<Node, Fault[]>, cluster: Cluster): Steps<void> {
+export function* mergeShared(
+  graph: Graph,
+  roots: Map<Node, Fault[]>,
+  cluster: Cluster,
+  wording: Wording,
+): Steps<void> {
   const members = [...roots].flatMap(([node, faults]) => faults.map((fault): Member => ({ node, fault })));
   const mattering = members.filter(({ node, fault }) => !fault.onlyIfBlocking || node.holds.length > 0);
   const groups = groupBy(mattering, ({ fault }) => fault.shared && `${fault.code} ${fault.shared.key}`);
-  const uidOf = ({ node }: Member): string => cluster.find(node.ref)?.metadata.uid ?? node.id;
+  const uidOf = ({ node }: Member): string => cluster.askAbout(node.ref, uidAt(node.ref)) ?? node.id;
 
   for (const alike of groups.values()) {
     if (alike.length === 1) continue;
@@ -37,15 +49,16 @@ export function* mergeShared(graph: Graph, roots: Map<Node, Fault[]>, cluster: C
       const kept = sameRef(node.ref, subject) ? [] : [{ ...fault, consequence: undefined }];
       node.faults = [...others(node.faults), ...kept];
       roots.set(node, others(roots.get(node)));
-      graph.add(held(node.ref, subject, fault.evidence[0]?.text ?? fault.summary));
+      graph.add(extended(held(node.ref, subject, complaintOf(fault)), { serial: fault.serial }));
     });
     const lead = graph.nodeOf(subject);
     const onlyIfBlocking = group.every(({ fault }) => fault.onlyIfBlocking);
     const more = new Set(group.map(({ node }) => node)).size - 1;
-    const summary =
-      more > 0 ? `${oldest.fault.summary} The same goes for ${count(more, "other")}.` : oldest.fault.summary;
+    const said = wording.fault(oldest.fault);
+    const summary = more > 0 ? `${said.summary} The same goes for ${count(more, "other")}.` : said.summary;
     const merged = {
-      ...oldest.fault,
+      ...said,
+      serial: undefined,
       subject,
       summary,
       onlyIfBlocking,

@@ -1,17 +1,22 @@
-import { NOTHING } from "@/lib/base/collections";
-import { carriedOver, differenceOf } from "@/lib/base/difference";
+import { append, NOTHING } from "@/lib/base/collections";
+import { carriedOver, differenceOf, itemsAt } from "@/lib/base/difference";
 import { MultiMap } from "@/lib/base/multi-map";
 import { refId } from "@/lib/store/ref";
 import type { Signal } from "@/lib/triage/signals";
 import { isIdle } from "./graph";
 import { isEqual } from "@/lib/base/fields";
+import { isSameButForWords } from "./words";
 import { mapInSteps, resuming, type Steps } from "@/lib/store/steps";
 
 /** Signals that hang together through holds and shared causes, in the order of the rules. No other has a say in their roots. */
 export type Part = readonly Signal[];
 
 interface Placed {
-  signal: Signal;
+  /** In its first words. */
+  said: Signal;
+  /** The same with its serial, once a part has needed it. */
+  numbered: Signal | undefined;
+  serial: number;
   rule: number;
   place: number;
   part: Part | undefined;
@@ -27,27 +32,47 @@ function keysOf(signal: Signal): string[] {
     : [refId(subject)];
 }
 
-const firstKeyOf = ([first]: Part): string | undefined => first && keysOf(first)[0];
+/** A signal that is now said in other words than the graph has. */
+export interface Reworded {
+  serial: number;
+  signal: Signal;
+}
 
-/** Keeps one viewer's signals in parts. A part that no change has reached stays the same list. */
+export interface Partitioned {
+  parts: readonly Part[];
+  reworded: readonly Reworded[];
+}
+
+const allKeysOf = (signal: Signal): string => keysOf(signal).join();
+
+const numbered = (placed: Placed): Signal =>
+  (placed.numbered ??= Object.assign({}, placed.said, { serial: placed.serial }));
+
+// One object may have thousands of faults, and comparing them all would cost their square.
+const MOST_COMPARED = 8;
+
+/** Keeps one viewer's signals in parts. A part that no change has reached stays the same list, whatever its words. */
 export class Partition {
   private readonly rules: { signals: readonly Signal[]; placed: readonly Placed[] }[] = [];
   private byKey = new MultiMap<string, Placed>();
   private readonly parts = new Set<Part>();
+  private readonly reworded = new Map<Placed, Reworded>();
   /** Where parts have yet to be found. */
   private readonly due = new Set<string>();
-  /** Those that a change has reached, by their first key. A rule often says again what it said, as the clock moves. */
-  private readonly dissolved = new Map<string | undefined, Part>();
+  private listed: Partial<Partitioned> = {};
+  private serials = 0;
   private unfinished?: () => void;
   private isHalfDone = false;
 
-  follow(signalsByRule: readonly (readonly Signal[])[]): Part[] {
+  follow(signalsByRule: readonly (readonly Signal[])[]): Partitioned {
     // What was broken off is finished first, whichever version it was for.
     this.unfinished?.();
     this.unfinished = resuming(() => this.stepsTo(signalsByRule));
     this.unfinished();
     this.unfinished = undefined;
-    return [...this.parts];
+    const { parts = [...this.parts], reworded = [...this.reworded.values()] } = this.listed;
+    this.listed = { parts, reworded };
+    return { parts, reworded };
   }
 
   private *stepsTo(signalsByRule: readonly (readonly Signal[])[]): Steps<void> {
@@ -57,7 +82,6 @@ export class Partition {
     for (const [rule, signals] of signalsByRule.entries())
       if (signals !== this.rules[rule]?.signals) yield* this.take(signals, rule);
     for (const key of this.due) yield* this.gatherFrom(key);
-    this.dissolved.clear();
     this.isHalfDone = false;
   }
 
@@ -65,25 +89,55 @@ export class Partition {
     this.rules.length = 0;
     this.byKey = new MultiMap();
     this.parts.clear();
+    this.reworded.clear();
     this.due.clear();
+    this.listed = {};
   }
 
   private *take(signals: readonly Signal[], rule: number): Steps<void> {
     const last = this.rules[rule] ?? { signals: NOTHING, placed: NOTHING };
     const difference = differenceOf(last.signals, signals);
-    const placed = carriedOver(last.placed, difference, signals, (signal): Placed => {
-      return { signal, rule, place: 0, part: undefined };
-    });
-    placed.forEach((one, place) => (one.place = place));
+    const gone = new Map<string, Placed[]>();
+    yield* mapInSteps(itemsAt(last.placed, difference.gone), (one) => append(gone, allKeysOf(one.said), one));
+    const come = yield* mapInSteps(itemsAt(signals, difference.come), (signal) =>
+      this.place(signal, rule, gone.size > 0 ? gone.get(allKeysOf(signal)) : undefined),
+    );
+    let next = 0;
+    const placed = carriedOver(
+      last.placed,
+      difference,
+      signals,
+      (signal) => come[next++] ?? this.place(signal, rule),
+    );
     this.rules[rule] = { signals, placed };
-    yield* mapInSteps(difference.gone, (at) => this.file(last.placed[at], "delete"));
-    yield* mapInSteps(difference.come, (at) => this.file(placed[at], "add"));
+    const moves = differenceOf(last.placed, placed);
+    if (moves.come.length > 0) placed.forEach((one, place) => (one.place = place));
+    yield* mapInSteps(itemsAt(last.placed, moves.gone), (one) => this.file(one, "delete"));
+    yield* mapInSteps(itemsAt(placed, moves.come), (one) => this.file(one, "add"));
+    for (const unsaid of gone.values())
+      for (const one of unsaid) if (this.reworded.delete(one)) this.listed.reworded = undefined;
   }
 
-  private file(placed: Placed | undefined, change: "add" | "delete"): void {
-    if (!placed) return;
+  /** If one of those that are `gone` said the same but for its words, the signal takes its place. */
+  private place(signal: Signal, rule: number, gone: Placed[] = []): Placed {
+    const at = gone.slice(0, MOST_COMPARED).findIndex(({ said }) => isSameButForWords(said, signal));
+    const [known] = at < 0 ? NOTHING : gone.splice(at, 1);
+    if (!known)
+      return { said: signal, numbered: undefined, serial: this.serials++, rule, place: 0, part: undefined };
+    this.reword(known, signal);
+    return known;
+  }
+
+  private reword(placed: Placed, signal: Signal): void {
+    const { said, serial } = placed;
+    if (isEqual(this.reworded.get(placed)?.signal ?? said, signal)) return;
+    this.reworded.set(placed, { serial, signal });
+    this.listed.reworded = undefined;
+  }
+
+  private file(placed: Placed, change: "add" | "delete"): void {
     this.dissolve(placed);
-    for (const key of keysOf(placed.signal)) {
+    for (const key of keysOf(placed.said)) {
       this.byKey[change](key, placed);
       this.due.add(key);
     }
@@ -97,23 +151,21 @@ export class Partition {
       for (const placed of this.byKey.get(key)) {
         if (found.has(placed)) continue;
         found.add(placed);
-        for (const other of keysOf(placed.signal)) keys.add(other);
+        for (const other of keysOf(placed.said)) keys.add(other);
       }
     });
     yield;
     const members = [...found].sort((left, right) => left.rule - right.rule || left.place - right.place);
     for (const member of members) this.dissolve(member);
-    const signals = members.map(({ signal }) => signal);
-    if (signals.every(isIdle)) return;
-    const last = this.dissolved.get(firstKeyOf(signals));
-    const part = last && isEqual(last, signals) ? last : signals;
+    if (members.every(({ said }) => isIdle(said))) return;
+    const part = yield* mapInSteps(members, numbered);
     for (const member of members) member.part = part;
     this.parts.add(part);
+    this.listed.parts = undefined;
   }
 
   private dissolve(placed: Placed): void {
-    const { part } = placed;
-    if (part && this.parts.delete(part)) this.dissolved.set(firstKeyOf(part), part);
+    if (placed.part && this.parts.delete(placed.part)) this.listed.parts = undefined;
     placed.part = undefined;
   }
 }

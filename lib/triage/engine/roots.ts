@@ -3,19 +3,20 @@ import { compareText, listInWords } from "@/lib/base/words";
 import { refId } from "@/lib/store/ref";
 import { cause, type Fault, type Role } from "@/lib/triage/signals";
 import { type Graph, isBlocking, leadsTo, type Link, type Node } from "./graph";
+import type { Wording } from "./words";
 
 const DEEPEST_FIRST: readonly Role[] = ["cause", "symptom", "fallback"];
 
 export const byAge = (left: Fault | undefined, right: Fault | undefined): number =>
   (left?.since ?? Number.MAX_VALUE) - (right?.since ?? Number.MAX_VALUE);
 
-function circularWait(members: readonly Node[], first: Node): Fault {
+function circularWait(members: readonly Node[], first: Node, wording: Wording): Fault {
   const inside = new Set(members);
   return cause("circular-wait", {
     subject: first.ref,
     summary: `${listInWords(members.map(({ ref }) => refId(ref)))} each wait for another of them, so none can finish.`,
     evidence: members.flatMap(({ ref, heldBy }) =>
-      heldBy.filter(({ by }) => inside.has(by)).map(({ hold }) => ({ ref, text: hold.text })),
+      heldBy.filter(({ by }) => inside.has(by)).map(({ hold }) => ({ ref, text: wording.text(hold) })),
     ),
     fix: [{ text: "Remove one of the waits that the evidence shows. No reconcile breaks a circle." }],
   });
@@ -41,7 +42,7 @@ function deepestAmong(members: readonly Node[]): Fault[] {
 }
 
 /** Decides which faults are roots. Every other fault is a symptom of one of them. */
-export function findRoots(graph: Graph): Map<Node, Fault[]> {
+export function findRoots(graph: Graph, wording: Wording): Map<Node, Fault[]> {
   const roots = new Map<Node, Fault[]>();
   const troubled = new Set<Node>();
   const onTheirWay = new Set<Node>();
@@ -58,7 +59,7 @@ export function findRoots(graph: Graph): Map<Node, Fault[]> {
     const deepest = explained || isWaiting ? [] : deepestAmong(members);
     const [first] = members;
     if (first && members.length > 1 && !explained && deepest.length === 0) {
-      const fault = circularWait(members, first);
+      const fault = circularWait(members, first, wording);
       first.faults.push(fault);
       deepest.push(fault);
     }

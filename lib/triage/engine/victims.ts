@@ -4,6 +4,7 @@ import { refId } from "@/lib/store/ref";
 import { mapInSteps, resumably, type Steps } from "@/lib/store/steps";
 import type { Fault, Hold } from "@/lib/triage/signals";
 import { type Graph, isBlocking, leadsTo, type Link, needsCatchUp, type Node } from "./graph";
+import type { Wording } from "./words";
 
 /** How the walk from a root came to one victim. */
 export interface Reached {
@@ -38,11 +39,13 @@ const NONE: readonly never[] = [];
 /** Walks from roots to their victims. The order depends on no list's order, so the same cluster reads the same. */
 export class VictimWalk {
   private readonly sorted = new Set<Node>();
+  private readonly witnesses = new Map<Reached, boolean>();
   private readonly quietHolds = new Map<string, readonly Hold[]>();
 
   constructor(
     private readonly own: Rooted,
     private readonly beyond: Beyond,
+    private readonly wording: Wording,
   ) {}
 
   /** Those that show it come first, nearest first; then those that only miss changes. */
@@ -87,20 +90,43 @@ export class VictimWalk {
     return [root, ...victims.filter(({ quiet }) => !quiet)].flatMap(({ id }) => this.symptomsOf(id));
   }
 
-  /** The symptoms that complain of this root and of nothing else, directly or through others that do. */
-  *witnessesAmong(victims: readonly Reached[]): Steps<Fault[]> {
-    const witnesses = new Map<Reached, Fault[]>();
+  /** The oldest symptom that is older than its root, and complains of it and of nothing else, directly or through others that do. */
+  *oldestWitness(
+    { since: rootSince = Infinity }: Fault,
+    victims: readonly Reached[],
+  ): Steps<Fault | undefined> {
+    const older: { victim: Reached; symptom: Fault; since: number }[] = [];
     yield* mapInSteps(victims, (victim) => {
-      const { id, from, hold, quiet } = victim;
-      if (quiet || (from && !witnesses.has(from))) return;
-      const links = this.own.graph.nodes.get(id)?.heldBy ?? NONE;
-      if (links.length === 0 || links.some(({ by }) => by !== links[0]?.by)) return;
-      const own = this.symptomsOf(id).filter(({ evidence }) =>
-        evidence.some(({ text }) => text.trim() === hold.text.trim()),
-      );
-      if (own.length > 0) witnesses.set(victim, own);
+      for (const symptom of victim.quiet ? NONE : this.symptomsOf(victim.id)) {
+        const { since = Infinity } = symptom;
+        if (since < rootSince) older.push({ victim, symptom, since });
+      }
     });
-    return [...witnesses.values()].flat();
+    // Words are read last, and no further than needed, since a new wording of those has the whole walk done again.
+    for (const { victim, symptom } of older.sort((left, right) => left.since - right.since)) {
+      if (this.echoes(victim, symptom) && this.isWitness(victim)) return symptom;
+      yield;
+    }
+    return undefined;
+  }
+
+  private echoes({ id, hold }: Reached, symptom: Fault): boolean {
+    const links = this.own.graph.nodes.get(id)?.heldBy ?? NONE;
+    if (links.length === 0 || links.some(({ by }) => by !== links[0]?.by)) return false;
+    const said = this.wording.text(hold).trim();
+    return this.wording.fault(symptom).evidence.some(({ text }) => text.trim() === said);
+  }
+
+  private isWitness(victim: Reached): boolean {
+    const undecided: Reached[] = [];
+    let step: Reached | undefined = victim;
+    for (; step && !this.witnesses.has(step); step = step.from) undecided.push(step);
+    let verdict = !step || this.witnesses.get(step) === true;
+    for (const one of undecided.reverse()) {
+      verdict &&= this.symptomsOf(one.id).some((symptom) => this.echoes(one, symptom));
+      this.witnesses.set(one, verdict);
+    }
+    return verdict;
   }
 
   /** Whether anyone would miss a victim. One whose own faults matter only if they block is a mere link. */

@@ -36,7 +36,9 @@ const NO_AFTERMATH = {
   greenVictimInWords: () => undefined,
 };
 const findingsOf = (...rules: Rule[]) =>
-  diagnoser(rules, () => NO_AFTERMATH)(scene).map(({ finding }) => finding);
+  diagnoser(rules, () => NO_AFTERMATH)
+    .diagnosesOf(scene)
+    .map(({ finding }) => finding);
 const run = (signals: Signal[]) => findingsOf(() => signals);
 const brief = (signals: Signal[]) =>
   run(signals).map(
@@ -213,7 +215,7 @@ test("a failure while signals are sorted into parts hides no finding from the ne
     },
   };
   const signals = [fault("a", { subject: brittle }), fault("b")];
-  const diagnose = diagnoser([() => signals], () => NO_AFTERMATH);
+  const diagnose = diagnoser([() => signals], () => NO_AFTERMATH).diagnosesOf;
   expect(() => diagnose(scene)).toThrow("unreadable");
   isBroken = false;
   expect(diagnose(scene).map(({ finding }) => finding.subject.name)).toEqual(["a", "b"]);

@@ -43,7 +43,8 @@ const fault = fc
     shared,
   )
   .map(([make, code, subject, since, passes, mustBlock, shares, { ...shared }]) => {
-    const details = { subject, since, summary: `Broken since ${since}.`, evidence: [], fix: [] };
+    const evidence = [{ ref: subject, text: "held" }];
+    const details = { subject, since, summary: `Broken since ${since}.`, evidence, fix: [] };
     return onlyIfBlocking(
       passingIf(passes, make(code, shares ? { ...details, shared } : details)),
       mustBlock,
@@ -59,15 +60,27 @@ const onRequest = fc.array(quietHold, { maxLength: 3 }).map((holds: Hold[]): Sig
 const signal = fc.oneof(fault, fault, fault, holdBy(held, awaits, byFault), quietHold, onRequest);
 
 const RULES = 2;
-/** A signal is put into a rule's list, taken out, moved to its end, or said again as another object. */
+/** A signal is put into a rule's list, taken out, moved to its end, or said again as another object or in other words. */
 const edit = fc.tuple(
-  fc.constantFrom("add", "add", "remove", "move", "repeat"),
+  fc.constantFrom("add", "add", "remove", "move", "repeat", "reword", "reword", "reword"),
   fc.nat(RULES - 1),
   fc.nat(),
   signal,
 );
 
-test("as signals come, go and move, in any order of scenes, the findings are those of a fresh diagnoser", () => {
+function reworded(signal: Signal, seed: number): Signal {
+  const text = ["held", "awaits", `try ${seed}`][seed % 3]!;
+  if ("victim" in signal) return { ...signal, text };
+  if ("heldBy" in signal) return signal;
+  return {
+    ...signal,
+    summary: `It said ${text}.`,
+    evidence: [{ ref: signal.subject, text }],
+    fix: [{ text }],
+  };
+}
+
+test("as signals come, go, move and change their words, in any order of scenes, the findings are those of a fresh diagnoser", () => {
   const base = sceneWith([git()]);
   const property = fc.property(
     fc.array(fc.array(signal, { minLength: 3, maxLength: 7 }), { minLength: RULES, maxLength: RULES }),
@@ -82,7 +95,7 @@ test("as signals come, go and move, in any order of scenes, the findings are tho
           if (change === "add") list.splice(at, 0, added);
           else if (change === "remove") list.splice(at, 1);
           else if (change === "move") list.push(...list.splice(at, 1));
-          else if (list[at]) list[at] = { ...list[at] };
+          else if (list[at]) list[at] = change === "repeat" ? { ...list[at] } : reworded(list[at], place);
         }
         return lists.map((list) => [...list]);
       });
@@ -91,8 +104,11 @@ test("as signals come, go and move, in any order of scenes, the findings are tho
           (scene) =>
             said[scene.now]![rule]!,
       );
-      const findingsBy = (diagnose: ReturnType<typeof diagnoser>, scene: typeof base) =>
-        diagnose(scene).map(({ finding }) => finding);
+      const findingsBy = ({ diagnosesOf, wordingIn }: ReturnType<typeof diagnoser>, scene: typeof base) =>
+        diagnosesOf(scene).map(({ finding, victims }) => ({
+          ...finding,
+          texts: victims.map(({ hold }) => wordingIn(scene).text(hold)),
+        }));
       const scenes = said.map((_, now) => ({ ...base, now }));
       const fresh = scenes.map((scene) =>
         findingsBy(
@@ -108,5 +124,5 @@ test("as signals come, go and move, in any order of scenes, the findings are tho
       }
     },
   );
-  fc.assert(property, { numRuns: 60 });
+  fc.assert(property, { numRuns: 150 });
 });

@@ -1,18 +1,19 @@
 import { NOTHING } from "@/lib/base/collections";
-import { listAt, textAt } from "@/lib/base/fields";
+import { isEqual, listAt, textAt } from "@/lib/base/fields";
 import { componentsFrom } from "@/lib/base/graph";
 import { unsettledObjects } from "@/lib/flux/failure";
 import { skipMarkerOf } from "@/lib/flux/generated";
 import { FLUX_KINDS, isLayer } from "@/lib/flux/kinds";
-import { findFlux, type FluxObject, readFlux } from "@/lib/flux/model";
+import { askFlux, type FluxObject, readFlux } from "@/lib/flux/model";
 import { countsAsReady, hasApplied, hasReadyExpression } from "@/lib/flux/progress";
 import type { Cluster } from "@/lib/store/cluster";
 import { index } from "@/lib/store/indexes";
 import type { Ref } from "@/lib/store/object";
-import { refId, sameRef } from "@/lib/store/ref";
+import { refId } from "@/lib/store/ref";
 import { type Hold, missesChanges, missesOwnChanges, onRequest } from "@/lib/triage/signals";
 import { derivedEach } from "@/lib/store/each";
 import { filed } from "@/lib/store/filed";
+import { derived, reusing } from "@/lib/store/derived";
 
 // None of these victims shows anything. These holds count only where they lead to a root.
 
@@ -60,34 +61,49 @@ const tiesByHolder = index(
 
 const isUnready = (flux: FluxObject): boolean => flux.state !== "ready" && !countsAsReady(flux);
 
+const gatesIfReady = (flux: FluxObject): readonly Ref[] | "unready" =>
+  isUnready(flux) ? "unready" : gatesOf(flux);
+
 /** `dependsOn` gates every pass, so a dependant that is still green can take no change either. Nor can its own. */
 function gatesIn(cluster: Cluster): (holder: Ref) => boolean {
-  const shut = new Map<FluxObject, boolean>();
-  const before = (layer: FluxObject): FluxObject[] =>
-    isUnready(layer) ? [] : gatesOf(layer).flatMap((ref) => findFlux(cluster, ref) ?? []);
-  const undecided = (layers: FluxObject[]): FluxObject[] => layers.filter((layer) => !shut.has(layer));
+  const shut = new Map<string, boolean>();
+  const gates = new Map<string, readonly Ref[]>();
+  const met = (ref: Ref): string => {
+    const id = refId(ref);
+    if (shut.has(id) || gates.has(id)) return id;
+    const found = askFlux(cluster, ref, gatesIfReady) ?? NOTHING;
+    if (found === "unready") shut.set(id, true);
+    else gates.set(id, found);
+    return id;
+  };
+  const before = (id: string): string[] => gates.get(id)?.map(met) ?? [];
+  const undecided = (ids: string[]): string[] => ids.filter((id) => !shut.has(id));
 
   return (holder) => {
-    const layer = findFlux(cluster, holder);
-    if (!layer) return false;
-    if (isUnready(layer)) return true;
-    for (const members of componentsFrom(undecided([layer]), (member) => undecided(before(member)))) {
-      const verdict = members.some((one) => isUnready(one) || before(one).some((gate) => shut.get(gate)));
+    const id = met(holder);
+    for (const members of componentsFrom(undecided([id]), (member) => undecided(before(member)))) {
+      const verdict = members.some((one) => before(one).some((gate) => shut.get(gate)));
       for (const member of members) shut.set(member, verdict);
     }
-    return shut.get(layer) === true;
+    return shut.get(id) === true;
   };
 }
 
-/** A layer that fails only after it has applied does deliver its children's specs, as far as its source allows. */
-const stillDelivering = derivedEach(unsettledObjects, (cluster: Cluster, layer) =>
-  isLayer(layer.ref) && hasApplied(cluster, layer) ? [layer] : [],
-);
+type Delivering = Pick<FluxObject, "id" | "ref"> & { from: Ref | undefined };
 
+/** A layer that fails only after it has applied does deliver its children's specs, as far as its source allows. */
+const eachDelivering = derivedEach(unsettledObjects, (cluster: Cluster, layer): Delivering[] => {
+  const { id, ref, chart, source } = layer;
+  return isLayer(ref) && hasApplied(cluster, layer) ? [{ id, ref, from: source && (chart ?? source) }] : [];
+});
+
+const reused = reusing(({ id }: Delivering) => id, isEqual);
+const stillDelivering = derived((cluster: Cluster) => reused(cluster, eachDelivering(cluster)));
 const deliveringAs = filed(stillDelivering, ({ id }) => [id]);
-const deliveringFrom = filed(stillDelivering, ({ chart, source }) =>
-  source ? [refId(chart ?? source)] : [],
-);
+const deliveringFrom = filed(stillDelivering, ({ from }) => (from ? [refId(from)] : []));
+
+const chartKeptBy = ({ chart, suspended }: FluxObject): string | undefined =>
+  chart && !suspended ? refId(chart) : undefined;
 
 /** The readers of a source, the children of a layer and the dependants of one, while it gives them nothing new. */
 export const missedChanges = onRequest((cluster) => {
@@ -98,10 +114,8 @@ export const missedChanges = onRequest((cluster) => {
   const isDelivering = (holder: Ref): boolean => deliveringAs(cluster, refId(holder)).length > 0;
   const tiesTo = (holder: Ref): ReturnType<typeof tiesByHolder.at> => tiesByHolder.at(cluster, refId(holder));
   // A release writes its HelmChart first of all, however it fails afterwards.
-  const isKeptCurrent = ({ victim, by }: Hold): boolean => {
-    const release = victim.kind === "HelmChart" ? findFlux(cluster, by) : undefined;
-    return release?.chart !== undefined && sameRef(release.chart, victim) && !release.suspended;
-  };
+  const isKeptCurrent = ({ victim, by }: Hold): boolean =>
+    victim.kind === "HelmChart" && askFlux(cluster, by, chartKeptBy) === refId(victim);
   return (holder) => {
     const ties = tiesTo(holder);
     return [
