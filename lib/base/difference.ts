@@ -1,3 +1,5 @@
+import { sameItems } from "./collections";
+
 export interface Difference {
   /** Places in the earlier list, ascending. */
   gone: number[];
@@ -7,6 +9,8 @@ export interface Difference {
 
 // A few changes far apart are usual, and filing all that lies between them would cost much more than passing over it.
 const LOOK_AHEAD = 8;
+// Up to here the engine's own copying is quicker than a loop.
+const FEW_CHANGES = 16;
 
 /** How many items of each list to pass over for them to meet again, if that is only a few. */
 function nearestMeeting<Item>(
@@ -23,11 +27,12 @@ function nearestMeeting<Item>(
 }
 
 /** By identity. All other items are in both lists, in the same order, so an item that has moved is gone and come. */
-export function differenceOf<Item extends object>(
+export function differenceOf<Item extends NonNullable<unknown>>(
   before: readonly Item[],
   after: readonly Item[],
 ): Difference {
   const [gone, come]: [number[], number[]] = [[], []];
+  if (before === after) return { gone, come };
   let [left, right, endBefore, endAfter] = [0, 0, before.length, after.length];
   for (;;) {
     while (left < endBefore && before[left] === after[right]) {
@@ -61,20 +66,30 @@ export function itemsAt<Item>(items: readonly Item[], places: readonly number[])
   return places.map((at) => items[at]).filter((item) => item !== undefined);
 }
 
-/** For a list that has one entry for each item of the earlier list: the same for the later one. */
-export function carriedOver<Item, Entry>(
+/** For a list that has one entry for each item of the earlier list: the same for the later one. `added` are those of `come`. */
+export function carriedOver<Entry extends object>(
   entries: readonly Entry[],
   { gone, come }: Difference,
-  after: readonly Item[],
-  make: (item: Item) => Entry,
-): Entry[] {
-  let [next, left, added] = [0, 0, 0];
-  return after.map((item, at) => {
-    if (come[added] === at) {
-      added++;
-      return make(item);
-    }
-    for (; gone[left] === next; left++) next++;
-    return entries[next++] ?? make(item);
+  added: readonly Entry[],
+): readonly Entry[] {
+  if (sameItems(gone, come) && added.every((entry, index) => entry === entries[come[index] ?? -1]))
+    return entries;
+  if (gone.length + come.length <= FEW_CHANGES) {
+    const after = entries.slice();
+    for (const at of gone.toReversed()) after.splice(at, 1);
+    added.forEach((entry, index) => after.splice(come[index] ?? after.length, 0, entry));
+    return after;
+  }
+  const after: Entry[] = [];
+  let [left, right] = [0, 0];
+  const addThoseDue = (): void => {
+    for (let entry; come[right] === after.length && (entry = added[right]); right++) after.push(entry);
+  };
+  entries.forEach((entry, at) => {
+    addThoseDue();
+    if (gone[left] === at) left++;
+    else after.push(entry);
   });
+  addThoseDue();
+  return after;
 }

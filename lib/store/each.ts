@@ -73,24 +73,26 @@ class Results<Source extends object, Item extends object, Value> {
     const { watchlist } = this;
     const difference =
       this.items.length > 0 ? sharedDifference(items, this.items) : differenceOf(NOTHING, items);
-    const gone = new Map<Item, Entry<Source, Item, Value>>();
+    // An item that was written keeps its place, so the long list of entries need not be made anew.
+    const replaced = sameItems(difference.gone, difference.come)
+      ? itemsAt(this.entries, difference.gone)
+      : NOTHING;
+    const outcomes = new Map<Item, Entry<Source, Item, Value>["outcome"]>();
     for (const entry of itemsAt(this.entries, difference.gone)) {
+      outcomes.set(entry.item, entry.outcome);
+      if (replaced.length > 0) continue;
       watchlist.watch(entry, NOTHING, version);
       this.mayDiffer ||= entry.values.length > 0;
-      gone.set(entry.item, entry);
     }
-    this.entries = carriedOver(this.entries, difference, items, (item) => {
+    const added = itemsAt(items, difference.come).map((item, at) => {
       // It may only have moved.
-      const entry = {
-        item,
-        outcome: gone.get(item)?.outcome,
-        values: NOTHING,
-        watch: NOTHING,
-        watched: NOTHING,
-      };
+      const outcome = outcomes.get(item);
+      const entry = replaced[at] ?? { item, outcome, values: NOTHING, watch: NOTHING, watched: NOTHING };
+      [entry.item, entry.outcome] = [item, outcome];
       watchlist.due.add(entry);
       return entry;
     });
+    this.entries = carriedOver(this.entries, difference, added);
     this.items = items;
   }
 }

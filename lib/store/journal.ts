@@ -58,7 +58,7 @@ export class Journal {
       scope === this.scope &&
       last?.size === tables.size &&
       [...tables].every(([id, { status }]) => coversTheSame(status, last.get(id)?.status));
-    if (!isAlike) [this.allTouchedAt, this.log] = [++this.count, []];
+    if (!isAlike) this.touchAll();
     for (const [id, table] of isAlike ? tables : []) {
       if (table.status !== last?.get(id)?.status) this.touch(cellOfStatus(table.kind));
       for (const { namespace, name } of writesBetween(table, last?.get(id)))
@@ -71,6 +71,10 @@ export class Journal {
   touch(cell: number): void {
     this.touchedAt[cell % COUNTERS] = ++this.count;
     if (this.log.push(cell) > MOST_LOGGED) this.log = this.log.slice(MOST_LOGGED / 2);
+  }
+
+  touchAll(): void {
+    [this.allTouchedAt, this.log] = [++this.count, []];
   }
 
   isUntouched(cell: number, since: number): boolean {

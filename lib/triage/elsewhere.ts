@@ -30,7 +30,7 @@ function holdsOn(scene: Scene, { layer, said, awaited }: Waiter, index: number):
   const standIn = { kind: STAND_IN, name: String(index) };
   // This cluster's own layer of that name puts the same labels on its workloads.
   const isUnnamed = awaited?.length === 0 && !findFlux(scene.cluster, layer);
-  const applied = isUnnamed ? (unreadyByOwner(scene, refId(layer)) ?? []) : [];
+  const applied = isUnnamed ? unreadyByOwner(scene, refId(layer)) : [];
   const workloads = [
     ...applied,
     ...(awaited ?? []).flatMap((ref) => unreadyWorkload(scene, refId(ref)) ?? []),

@@ -27,6 +27,7 @@ import {
 } from "@/lib/kube/related-kinds";
 import { ownerOf } from "@/lib/kube/workloads";
 import type { Cluster } from "@/lib/store/cluster";
+import { isRecent } from "@/lib/store/clock";
 import { derived } from "@/lib/store/derived";
 import { derivedEach } from "@/lib/store/each";
 import { index, indexWhere } from "@/lib/store/indexes";
@@ -141,7 +142,7 @@ const fromWaits = derivedEach(
     if (object.metadata.deletionTimestamp && isLongDeleted(object, scene.now))
       return reach(ref, "possible", customKindsIn(inventoryOf(object)));
     const since = conditionOf(object, "Healthy")?.changedAt ?? ready?.changedAt;
-    return isCheckingHealth(flux) && !isWithin(LONG_CHECK, since, scene.now)
+    return isCheckingHealth(flux) && !isRecent(scene, LONG_CHECK, since)
       ? fromCheck(scene.cluster, object)
       : NOTHING;
   },
@@ -151,19 +152,20 @@ function toDriver(cluster: Cluster, victim: Ref, claim: KubeObject): Reach[] {
   return reach(victim, "needed", kindsOfDriver(cluster, driverOf(cluster, claim) ?? ""));
 }
 
-const fromWorkloads = derived((scene: Scene): Reach[] => {
-  const { cluster } = scene;
-  return [
-    ...unreadyWorkloads(scene).flatMap(({ ref, missing, unmounted = [], overdue, owner }) => [
-      ...toWriters(cluster, ref, missing),
-      ...unmounted.flatMap((claim) => toDriver(cluster, ref, claim)),
-      ...(overdue ? reach(ref, "context", kindsMeantBy(cluster, owner ?? ref)) : []),
-    ]),
-    ...unboundClaims(cluster)
-      .filter((claim) => awaitsDriver(cluster, claim))
-      .flatMap((claim) => toDriver(cluster, refOf(claim), claim)),
-  ];
-});
+const fromWorkloads = derivedEach(
+  unreadyWorkloads,
+  ({ cluster }, { ref, missing, unmounted = [], overdue, owner }) => [
+    ...toWriters(cluster, ref, missing),
+    ...unmounted.flatMap((claim) => toDriver(cluster, ref, claim)),
+    ...(overdue ? reach(ref, "context", kindsMeantBy(cluster, owner ?? ref)) : []),
+  ],
+);
+
+const fromClaims = derived((cluster: Cluster): Reach[] =>
+  unboundClaims(cluster)
+    .filter((claim) => awaitsDriver(cluster, claim))
+    .flatMap((claim) => toDriver(cluster, refOf(claim), claim)),
+);
 
 const containersBeingDeleted = indexWhere(
   [KINDS.Namespace, KINDS.CustomResourceDefinition],
@@ -209,6 +211,7 @@ export const reachesOf = derived((scene: Scene): readonly Reach[] => {
     ...fromFailures(cluster),
     ...fromWaits(scene),
     ...fromWorkloads(scene),
+    ...fromClaims(cluster),
     ...fromDeletions(scene),
     // Once seen, a failing object that Flux applies is trouble in itself.
     ...unwell

@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { carriedOver, differenceOf } from "@/lib/base/difference";
 
-const list = fc.array(fc.nat(9), { maxLength: 14 });
+const list = fc.array(fc.nat(9), { maxLength: 40, size: "max" });
 const without = (items: number[], places: number[]) => items.filter((_, at) => !places.includes(at));
 
 test("two lists are the same but for what is gone and come, repeated items included", () => {
@@ -16,7 +16,7 @@ test("two lists are the same but for what is gone and come, repeated items inclu
 });
 
 test("while the order stays, only what was taken out or put in is named", () => {
-  const some = fc.subarray([...Array(20).keys()]);
+  const some = fc.subarray([...Array(80).keys()]);
   const property = fc.property(some, some, (before, after) => {
     const { gone, come } = differenceOf(before, after);
     expect(gone.map((at) => before[at])).toEqual(before.filter((item) => !after.includes(item)));
@@ -29,7 +29,11 @@ test("each item that stays keeps its own entry, and only one that has come gets 
   const property = fc.property(list, list, (before, after) => {
     const difference = differenceOf(before, after);
     const entries = before.map((item, at) => ({ item, at }));
-    const carried = carriedOver(entries, difference, after, (item) => ({ item, at: -1 }));
+    const carried = carriedOver(
+      entries,
+      difference,
+      difference.come.map((at) => ({ item: after[at]!, at: -1 })),
+    );
     const places = carried.map(({ at }) => at);
     expect(carried.map(({ item }) => item)).toEqual(after);
     expect(without(places, difference.come)).toEqual(without([...before.keys()], difference.gone));

@@ -19,6 +19,8 @@ import { findRoots } from "./roots";
 import { type Beyond, type Reached, type Rooted, VictimWalk } from "./victims";
 import { type Wording, wordingBy } from "./words";
 
+const isReadonlyList = (said: Iterable<Signal>): said is readonly Signal[] => Array.isArray(said);
+
 const signalsBy = <Where extends Scene>(
   rule: Rule<Where>,
   index: number,
@@ -26,7 +28,10 @@ const signalsBy = <Where extends Scene>(
   derived((scene: Where) => {
     const signals: Signal[] = [];
     try {
-      for (const signal of rule(scene)) signals.push(signal);
+      const said = rule(scene);
+      // A kept list may be very long, and copying it would cost more than the change to it did.
+      if (isReadonlyList(said)) return said;
+      for (const signal of said) signals.push(signal);
     } catch (error) {
       refuseIfInterrupted();
       signals.push(checkFailed({ kind: "Rule", name: rule.name || `number-${index + 1}` }, error));

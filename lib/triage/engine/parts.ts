@@ -102,13 +102,7 @@ export class Partition {
     const come = yield* mapInSteps(itemsAt(signals, difference.come), (signal) =>
       this.place(signal, rule, gone.size > 0 ? gone.get(allKeysOf(signal)) : undefined),
     );
-    let next = 0;
-    const placed = carriedOver(
-      last.placed,
-      difference,
-      signals,
-      (signal) => come[next++] ?? this.place(signal, rule),
-    );
+    const placed = carriedOver(last.placed, difference, come);
     this.rules[rule] = { signals, placed };
     const moves = differenceOf(last.placed, placed);
     if (moves.come.length > 0) placed.forEach((one, place) => (one.place = place));

@@ -109,8 +109,8 @@ export function heldByChecked(
   const workloads = uniqueBy(
     [
       ...[...refs, ...checked].flatMap((ref) => unreadyWorkload(scene, refId(ref)) ?? []),
-      ...[...unseen, ...(checksAll(layer.object) ? [layer.ref] : [])].flatMap(
-        (ref) => unreadyByOwner(scene, shortId(ref)) ?? [],
+      ...[...unseen, ...(checksAll(layer.object) ? [layer.ref] : [])].flatMap((ref) =>
+        unreadyByOwner(scene, shortId(ref)),
       ),
     ],
     ({ ref }) => refId(ref),

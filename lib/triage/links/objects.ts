@@ -1,4 +1,3 @@
-import { isWithin } from "@/lib/base/time";
 import { failureOf } from "@/lib/flux/failure";
 import { isFlux } from "@/lib/flux/kinds";
 import { parentOf } from "@/lib/flux/links";
@@ -10,6 +9,7 @@ import { type Complaint, complaintOf, isCustomKind, isUnwell } from "@/lib/kube/
 import { conditionOf } from "@/lib/kube/conditions";
 import type { Sign } from "@/lib/kube/products/product";
 import { ancestorsOf, findReferenced, ownedBy, producersOf, referencesOf } from "@/lib/kube/references";
+import { isRecent } from "@/lib/store/clock";
 import { isKind, kindOf, KINDS } from "@/lib/store/kinds";
 import type { KubeObject, Ref } from "@/lib/store/object";
 import { named, refId, refOf } from "@/lib/store/ref";
@@ -82,12 +82,17 @@ function leadsOf(scene: Scene, object: KubeObject, complaint: Complaint): Lead[]
 }
 
 /** Past its own layer's timeout, or without one past a slow start, an object is no longer merely on its way. */
-function isOverdue({ cluster, now }: Scene, object: KubeObject, since: number | undefined): boolean {
+function isOverdue(scene: Scene, object: KubeObject, since: number | undefined): boolean {
+  const { cluster } = scene;
   const [layer] = [object, ...ancestorsOf(cluster, object)].flatMap(
     (one) => findFlux(cluster, parentOf(one)) ?? [],
   );
   if (layer && failureOf(cluster, layer)?.reason === "HealthCheckFailed") return true;
-  return !isWithin(Math.max(SLOWEST_START, layer && isCheckingHealth(layer) ? layer.timeout : 0), since, now);
+  return !isRecent(
+    scene,
+    Math.max(SLOWEST_START, layer && isCheckingHealth(layer) ? layer.timeout : 0),
+    since,
+  );
 }
 
 const MOST_FOLLOWED = 200;
@@ -103,7 +108,7 @@ export interface Trail {
  * given up waiting, so that an error counts at once. `known` is what the observer has against the object.
  */
 export function followObject(scene: Scene, start: KubeObject, hasFailed: boolean, known?: Sign): Trail {
-  const { cluster, now } = scene;
+  const { cluster } = scene;
   const trails = new Map<KubeObject, Trail>();
   const overdue = isOverdue(scene, start, complaintOf(cluster, start, known)?.since);
 
@@ -112,7 +117,7 @@ export function followObject(scene: Scene, start: KubeObject, hasFailed: boolean
     trails.set(object, trail);
     const complaint = complaintOf(cluster, object, object === start ? known : undefined);
     if (!complaint || trail.isError) return trail;
-    const mayPass = complaint.isError ? !hasFailed && isWithin(PATIENCE, complaint.since, now) : !overdue;
+    const mayPass = complaint.isError ? !hasFailed && isRecent(scene, PATIENCE, complaint.since) : !overdue;
     const signals = new Set<Signal>([passingIf(mayPass, objectFault(scene, object, complaint, mayPass))]);
     for (const { hold, next, isError = false, signals: more = [] } of leadsOf(scene, object, complaint)) {
       const behind = next

@@ -1,5 +1,4 @@
 import { append, groupBy } from "@/lib/base/collections";
-import { isWithin } from "@/lib/base/time";
 import { failingObjects, unsettledObjects } from "@/lib/flux/failure";
 import { inventoryIdOf, inventoryOf, layersByEntry } from "@/lib/flux/inventory";
 import { isLayer, isSource } from "@/lib/flux/kinds";
@@ -9,6 +8,7 @@ import { hasApplied, isBehindSource, isRemote } from "@/lib/flux/progress";
 import { targetNamespaceOf } from "@/lib/flux/release";
 import { releaseOfChart } from "@/lib/flux/sources";
 import type { Cluster } from "@/lib/store/cluster";
+import { isRecent } from "@/lib/store/clock";
 import { derived } from "@/lib/store/derived";
 import { derivedEach } from "@/lib/store/each";
 import type { Ref } from "@/lib/store/object";
@@ -96,6 +96,7 @@ const isRollingOut = derived((cluster: Cluster) => {
 });
 
 /** Layers apply in no fixed order, so what one of them misses may be on its way from another. */
-export function mayStillArrive({ cluster, now }: Scene, since: number | undefined): boolean {
-  return isWithin(A_MOMENT, since, now) || (isWithin(PATIENCE, since, now) && isRollingOut(cluster));
+export function mayStillArrive(scene: Scene, since: number | undefined): boolean {
+  const { cluster } = scene;
+  return isRecent(scene, A_MOMENT, since) || (isRecent(scene, PATIENCE, since) && isRollingOut(cluster));
 }

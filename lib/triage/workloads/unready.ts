@@ -1,6 +1,5 @@
-import { append, groupBy } from "@/lib/base/collections";
 import { isEqual, textAt } from "@/lib/base/fields";
-import { earliest, isWithin } from "@/lib/base/time";
+import { earliest } from "@/lib/base/time";
 import { compareText } from "@/lib/base/words";
 import { parentOf } from "@/lib/flux/links";
 import { findFlux } from "@/lib/flux/model";
@@ -11,11 +10,12 @@ import { byProblemType, MANY_RESTARTS, type PodProblem, podProblems } from "@/li
 import { type RefusedPods, refusedWorkloads } from "@/lib/kube/refused-pods";
 import { hasStatus, isShort, ownerOf, shortWorkloads, workloadOf } from "@/lib/kube/workloads";
 import type { Cluster } from "@/lib/store/cluster";
+import { isRecent } from "@/lib/store/clock";
 import { derived, reusing } from "@/lib/store/derived";
-import { entryIn } from "@/lib/store/filed";
+import { filed } from "@/lib/store/filed";
 import { derivedEach } from "@/lib/store/each";
 import type { KubeObject, Ref } from "@/lib/store/object";
-import { named, refId, refOf, shortId } from "@/lib/store/ref";
+import { compareRefs, named, refId, refOf, shortId } from "@/lib/store/ref";
 import type { FixStep } from "@/lib/triage/finding";
 import { deliverThrough } from "@/lib/triage/fixes";
 import { A_MOMENT, PATIENCE, SLOWEST_START } from "@/lib/triage/patience";
@@ -51,7 +51,8 @@ interface Signs {
 }
 
 /** An autoscaler has ordered a Node for the Pod, and one takes minutes to join. */
-function awaitsNewNode({ cluster, now }: Scene, { pod, type }: PodProblem): boolean {
+function awaitsNewNode(scene: Scene, { pod, type }: PodProblem): boolean {
+  const { cluster } = scene;
   const order =
     type === "unscheduled"
       ? eventsAbout(cluster, refOf(pod)).find(({ reason }) => /ScaleUp$|^Nominated$/.test(reason))
@@ -59,7 +60,7 @@ function awaitsNewNode({ cluster, now }: Scene, { pod, type }: PodProblem): bool
   return (
     order !== undefined &&
     /^(?:TriggeredScaleUp|Nominated)$/.test(order.reason) &&
-    isWithin(SLOWEST_START, order.firstSeen, now)
+    isRecent(scene, SLOWEST_START, order.firstSeen)
   );
 }
 
@@ -122,7 +123,7 @@ function waitForClaim(
 }
 
 function examine(scene: Scene, { ref, pods, refusal }: Signs): UnreadyWorkload | undefined {
-  const { cluster, now } = scene;
+  const { cluster } = scene;
   const object = cluster.find(ref);
   const settled = object && ref.kind !== "Pod" && hasStatus(object) && !isShort(object);
   if (settled && !refusal && !pods.some(({ suspectUntil }) => suspectUntil)) return undefined;
@@ -140,7 +141,7 @@ function examine(scene: Scene, { ref, pods, refusal }: Signs): UnreadyWorkload |
   const claim = problem && blockingClaim(cluster, problem);
   if (problem && !account?.gaveUp && awaitsNewNode(scene, problem)) return undefined;
   const vague = !claim && !refusal && (!specific || specific.role === fallback);
-  const hasLasted = (span: number): boolean => (since === undefined ? !vague : !isWithin(span, since, now));
+  const hasLasted = (span: number): boolean => (since === undefined ? !vague : !isRecent(scene, span, since));
   const looping = !vague && (problem?.restarts ?? 0) >= MANY_RESTARTS;
   const overdue = account?.gaveUp === true || looping || hasLasted(vague ? SLOWEST_START : PATIENCE);
   // A Pod that is merely starting explains nothing.
@@ -169,6 +170,9 @@ function examine(scene: Scene, { ref, pods, refusal }: Signs): UnreadyWorkload |
   return { ...about, fault, holds: [], missing, unmounted };
 }
 
+// Apart, so that a step of the clock does not have every Pod looked at again.
+const refusalsIn = derived(({ cluster, now }: Scene) => refusedWorkloads(cluster, now));
+
 function gatherSigns(scene: Scene): Map<string, Signs> {
   const all = new Map<string, Signs>();
   const signsOf = (ref: Ref): Signs => {
@@ -177,9 +181,9 @@ function gatherSigns(scene: Scene): Map<string, Signs> {
     return signs;
   };
   for (const workload of shortWorkloads(scene.cluster)) signsOf(refOf(workload));
-  for (const refusal of refusedWorkloads(scene.cluster, scene.now)) signsOf(refusal.ref).refusal = refusal;
+  for (const refusal of refusalsIn(scene)) signsOf(refusal.ref).refusal = refusal;
   for (const problem of podProblems(scene.cluster))
-    if (scene.now < (problem.suspectUntil ?? Infinity))
+    if (problem.suspectUntil === undefined || isRecent(scene, 0, problem.suspectUntil))
       signsOf(workloadOf(scene.cluster, problem.pod)).pods.push(problem);
   return all;
 }
@@ -198,17 +202,16 @@ export const unreadyWorkloads = derivedEach(
   },
 );
 
-/** By the id of the workload. */
-export const unreadyWorkload = entryIn(
-  derived((scene: Scene) => new Map(unreadyWorkloads(scene).map((one) => [refId(one.ref), one]))),
-);
+const unreadyAs = filed(unreadyWorkloads, ({ ref }) => [refId(ref)]);
+
+export const unreadyWorkload = (scene: Scene, id: string): UnreadyWorkload | undefined =>
+  unreadyAs(scene, id)[0];
+
+const unreadyUnder = filed(unreadyWorkloads, ({ layer, owner }) => [
+  ...(layer ? [refId(layer)] : []),
+  ...(owner ? [shortId(owner)] : []),
+]);
 
 /** By the id of the layer that applies them, and of the object that made them. */
-export const unreadyByOwner = entryIn(
-  derived((scene: Scene): ReadonlyMap<string, UnreadyWorkload[]> => {
-    const owned = groupBy(unreadyWorkloads(scene), ({ layer }) => layer && refId(layer));
-    for (const unready of unreadyWorkloads(scene))
-      if (unready.owner) append(owned, shortId(unready.owner), unready);
-    return owned;
-  }),
-);
+export const unreadyByOwner = (scene: Scene, id: string): UnreadyWorkload[] =>
+  unreadyUnder(scene, id).toSorted((left, right) => compareRefs(left.ref, right.ref));

@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { restrict } from "@/lib/store/restrict";
 import type { CauseCode } from "@/lib/triage/catalogue";
 import { diagnoser } from "@/lib/triage/engine/diagnose";
 import type { FixStep } from "@/lib/triage/finding";
@@ -219,4 +220,39 @@ test("a failure while signals are sorted into parts hides no finding from the ne
   expect(() => diagnose(scene)).toThrow("unreadable");
   isBroken = false;
   expect(diagnose(scene).map(({ finding }) => finding.subject.name)).toEqual(["a", "b"]);
+});
+
+/** The findings after each of several wordings, from one running diagnoser. */
+function asReworded(signalsIn: (text: string) => Signal[], texts: string[], cluster = scene.cluster) {
+  const { diagnosesOf } = diagnoser([({ now }) => signalsIn(texts[now]!)], () => NO_AFTERMATH);
+  return texts.map((_, now) => diagnosesOf({ ...scene, cluster, now })[0]!.finding);
+}
+
+test("a victim's new words leave the finding as it is, unless its evidence quotes them", () => {
+  const others = [fault("a"), hold("b", "a"), hold("c", "b")];
+  const [first, second] = asReworded((text) => [...others, held(ref("d"), ref("a"), text)], ["one", "two"]);
+  expect(second).toBe(first);
+  const [before, after] = asReworded((text) => [...others, held(ref("d"), ref("c"), text)], ["one", "two"]);
+  expect(after!.evidence[0]!.text).toBe("two");
+  expect(after!.blocked).toBe(before!.blocked);
+});
+
+test("a circle and a hidden cause quote the latest words", () => {
+  const circle = (text: string) => [held(ref("a"), ref("b"), text), hold("b", "a")];
+  const [, { evidence }] = asReworded(circle, ["one", "two"]);
+  expect(new Set(evidence.map(({ text }) => text))).toEqual(new Set(["two", "waits for a"]));
+
+  const source = { kind: "GitRepository", namespace: "elsewhere", name: "repo" };
+  const only = () => new Set(["mine"]);
+  const cluster = restrict(scene.cluster, { key: "mine", list: only, patch: only });
+  const [, hidden] = asReworded((text) => [held(ref("a"), source, text)], ["one", "two"], cluster);
+  expect(hidden).toMatchObject({ code: "cause-hidden", evidence: [{ text: "two" }] });
+});
+
+test("a victim dates its root for as long as its own complaint is the one that names the root", () => {
+  const complaint = fault("b", { since: 1000, evidence: [{ ref: ref("b"), text: "a is down" }] }, fallback);
+  const signals = (text: string) => [fault("a", { since: 5000 }), complaint, held(ref("b"), ref("a"), text)];
+  expect(asReworded(signals, ["other", "a is down", "other"]).map(({ since }) => Date.parse(since!))).toEqual(
+    [5000, 1000, 5000],
+  );
 });

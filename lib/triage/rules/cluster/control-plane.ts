@@ -5,6 +5,7 @@ import { isUnobserved } from "@/lib/kube/health";
 import { podProblems } from "@/lib/kube/pods";
 import { createdAt, writtenAt } from "@/lib/kube/times";
 import { hasStatus, WORKLOAD_KINDS, workloadOf } from "@/lib/kube/workloads";
+import { isRecent } from "@/lib/store/clock";
 import { indexWhere } from "@/lib/store/indexes";
 import { KINDS } from "@/lib/store/kinds";
 import type { KubeObject, Ref } from "@/lib/store/object";
@@ -60,7 +61,8 @@ const COMPONENTS: Component[] = [
 ];
 
 /** Its Pod, if that fails; else its Lease, if nobody renews that. Managed clusters show only the Lease. */
-function signOf({ cluster, now }: Scene, name: string): (Evidence & { since?: number }) | undefined {
+function signOf(scene: Scene, name: string): (Evidence & { since?: number }) | undefined {
+  const { cluster } = scene;
   const problem = podProblems(cluster).find(
     ({ pod }) => pod.metadata.namespace === "kube-system" && pod.metadata.name.startsWith(name),
   );
@@ -71,7 +73,7 @@ function signOf({ cluster, now }: Scene, name: string): (Evidence & { since?: nu
     lease &&
     since !== undefined &&
     cluster.statusOf(KINDS.Lease).state === "synced" &&
-    !isWithin(PATIENCE, since, now);
+    !isRecent(scene, PATIENCE, since);
   return hasLapsed
     ? { ref: refOf(lease), text: `Its leader last renewed the Lease at ${formatTime(since)}.`, since }
     : undefined;

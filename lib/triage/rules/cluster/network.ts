@@ -1,5 +1,5 @@
 import { textAt } from "@/lib/base/fields";
-import { earliest, isWithin } from "@/lib/base/time";
+import { earliest } from "@/lib/base/time";
 import { count, listInWords } from "@/lib/base/words";
 import { fluxControllers } from "@/lib/flux/controllers";
 import { failingObjects } from "@/lib/flux/failure";
@@ -11,6 +11,7 @@ import { complaintOf, unwellCustomObjects } from "@/lib/kube/complaints";
 import { kubectlIn } from "@/lib/kube/kubectl";
 import { isDown, wantedReplicas } from "@/lib/kube/workloads";
 import type { Cluster } from "@/lib/store/cluster";
+import { isRecent } from "@/lib/store/clock";
 import { indexWhere } from "@/lib/store/indexes";
 import { KINDS } from "@/lib/store/kinds";
 import type { Ref } from "@/lib/store/object";
@@ -69,7 +70,7 @@ function lookupFailures(cluster: Cluster): Report[] {
 }
 
 function foldUnder(
-  { now }: Scene,
+  scene: Scene,
   reports: readonly Report[],
   code: CauseCode,
   details: Omit<Details, "evidence">,
@@ -78,7 +79,7 @@ function foldUnder(
   const evidence = reports.slice(0, 3).map(({ ref, text }) => ({ ref, text }));
   const fault = symptom(code, { ...details, since, evidence, confidence: "likely" });
   return [
-    passingIf(isWithin(A_MOMENT, since, now), fault),
+    passingIf(isRecent(scene, A_MOMENT, since), fault),
     ...reports.map(({ ref, text }) => awaits(ref, details.subject, text)),
   ];
 }

@@ -1,6 +1,6 @@
 import { uniqueBy } from "@/lib/base/collections";
 import { textAt } from "@/lib/base/fields";
-import { isWithin, MINUTE } from "@/lib/base/time";
+import { MINUTE } from "@/lib/base/time";
 import { failureOf } from "@/lib/flux/failure";
 import { parentOf } from "@/lib/flux/links";
 import { findFlux } from "@/lib/flux/model";
@@ -10,6 +10,7 @@ import { podProblems, problemOf, type ProblemType } from "@/lib/kube/pods";
 import { createdAt } from "@/lib/kube/times";
 import { isDown, isShort, workloadOf } from "@/lib/kube/workloads";
 import type { Cluster } from "@/lib/store/cluster";
+import { isRecent } from "@/lib/store/clock";
 import { derived } from "@/lib/store/derived";
 import type { KubeObject } from "@/lib/store/object";
 import { named, refId, refOf, sameRef } from "@/lib/store/ref";
@@ -108,7 +109,7 @@ function isStranded(workload: KubeObject | undefined): boolean {
 }
 
 function signalsOf(scene: Scene, problem: NodeProblem): Signal[] {
-  const { cluster, now } = scene;
+  const { cluster } = scene;
   const { node, said, since, type } = problem;
   const subject = refOf(node);
   const { state, fix } = wordsFor(problem);
@@ -141,7 +142,7 @@ function signalsOf(scene: Scene, problem: NodeProblem): Signal[] {
       ({ pod, ref }) => textAt(pod, "spec", "nodeName") !== undefined && isStranded(cluster.find(ref)),
     );
   const mayPass =
-    isWithin(JOINING, createdAt(node), now) || (isWithin(PATIENCE, since, now) && !hasFailedALayer);
+    isRecent(scene, JOINING, createdAt(node)) || (isRecent(scene, PATIENCE, since) && !hasFailedALayer);
   return [
     onlyIfBlocking(passingIf(mayPass, fault), mayPass || !stopsAWorkload),
     ...plugins.map(({ ref }) => probablyHeld(subject, ref, said)),

@@ -1,4 +1,4 @@
-import { isWithin, MINUTE } from "@/lib/base/time";
+import { MINUTE } from "@/lib/base/time";
 import { type Controller, fluxControllers, selects } from "@/lib/flux/controllers";
 import { failureOf } from "@/lib/flux/failure";
 import { FLUX_KINDS } from "@/lib/flux/kinds";
@@ -10,6 +10,7 @@ import { kubectl } from "@/lib/kube/kubectl";
 import { writtenAt } from "@/lib/kube/times";
 import { isDown, isShort, wantedReplicas } from "@/lib/kube/workloads";
 import type { Cluster } from "@/lib/store/cluster";
+import { isRecent } from "@/lib/store/clock";
 import { KINDS } from "@/lib/store/kinds";
 import { named, refId, refTo } from "@/lib/store/ref";
 import { describe, readLogs, scaleUp } from "@/lib/triage/fixes";
@@ -41,7 +42,7 @@ export function objectsOf(cluster: Cluster, kinds: readonly string[]): FluxObjec
 }
 
 function downSignals(scene: Scene, controller: Controller): Signal[] {
-  const { cluster, now } = scene;
+  const { cluster } = scene;
   const { deployment, kinds, name, ref } = controller;
   const others = fluxControllers(cluster).filter((other) => !isOutOfAction(scene, other));
   const frozen = objectsOf(cluster, kinds).filter(
@@ -56,7 +57,7 @@ function downSignals(scene: Scene, controller: Controller): Signal[] {
       : undefined;
   const workload = unreadyWorkload(scene, refId(ref));
   const restarting =
-    !off && isWithin(RESTART, since, now) && (!workload || workload.fault.role === "fallback");
+    !off && isRecent(scene, RESTART, since) && (!workload || workload.fault.role === "fallback");
   const consequence = `While ${name} is down, no ${name === "source-controller" ? "source" : kinds.join(" or ")} is reconciled, and green ones are stale.`;
   const fault: Fault = symptom("controller-down", {
     subject: ref,

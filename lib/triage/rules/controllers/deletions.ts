@@ -1,6 +1,6 @@
 import { groupBy } from "@/lib/base/collections";
 import { textAt, textsAt } from "@/lib/base/fields";
-import { formatAge, isWithin, latest, parseDuration, parseTime } from "@/lib/base/time";
+import { formatAge, latest, parseDuration, parseTime } from "@/lib/base/time";
 import { listInWords } from "@/lib/base/words";
 import { controllerNameFor, controllerOf, impersonatedAccount } from "@/lib/flux/controllers";
 import { standingWarnings } from "@/lib/flux/history";
@@ -17,6 +17,7 @@ import { bindingsOf } from "@/lib/kube/rbac";
 import { ownedBy } from "@/lib/kube/references";
 import { isAuthored } from "@/lib/kube/workloads";
 import type { Cluster } from "@/lib/store/cluster";
+import { isRecent } from "@/lib/store/clock";
 import { indexWhere } from "@/lib/store/indexes";
 import { isKind, kindOf, KINDS } from "@/lib/store/kinds";
 import type { KubeObject, Ref } from "@/lib/store/object";
@@ -111,7 +112,7 @@ function obstacleOf({ cluster }: Scene, object: KubeObject, error: string | unde
 
 /** A controller takes up a deletion only after the pass that it is in, and a health check may last its whole timeout. */
 function behindRunningCheck(scene: Scene, object: KubeObject): Signal[] | undefined {
-  const { cluster, now } = scene;
+  const { cluster } = scene;
   if (!isLayer(object) || isOperatorLayer(object)) return undefined;
   const layer = readFlux(object);
   const { ready, ref, timeout } = layer;
@@ -120,7 +121,7 @@ function behindRunningCheck(scene: Scene, object: KubeObject): Signal[] | undefi
   const began = latest([ready?.changedAt, doing?.changedAt]);
   const lasts = parseDuration(/timeout of (\w+)/.exec(doing?.message ?? "")?.[1]) ?? timeout;
   const isChecking = ready?.status === "Unknown" && isCheckingHealth({ ...layer, state: "progressing" });
-  if (!isChecking || isWithin(PATIENCE, since, now) || !isWithin(lasts + A_MOMENT, began, now))
+  if (!isChecking || isRecent(scene, PATIENCE, since) || !isRecent(scene, lasts + A_MOMENT, began))
     return undefined;
   const controller = controllerOf(cluster, object)?.ref;
   const wait = `The deletion goes on by itself once the check passes or its timeout of ${formatAge(lasts)} ends. Leave the finalizer, or its objects are left behind.`;
@@ -153,7 +154,7 @@ function stuck(scene: Scene, object: KubeObject): Fault {
   const finalizers = [...(object.metadata.finalizers ?? []), ...textsAt(object, "spec", "finalizers")];
   const error = errorSince(scene, object);
   const flux = isFlux(object) ? readFlux(object) : undefined;
-  const young = isWithin(flux && error ? A_MOMENT : Math.max(PATIENCE, flux?.timeout ?? 0), since, scene.now);
+  const young = isRecent(scene, flux && error ? A_MOMENT : Math.max(PATIENCE, flux?.timeout ?? 0), since);
   const { why, advice, protects } = obstacleOf(scene, object, error);
   const lastResort = removeFinalizers(
     subject,
@@ -212,12 +213,12 @@ function layersLosingTheirDefinition(
 }
 
 export function deletions(scene: Scene): Signal[] {
-  const { cluster, now } = scene;
+  const { cluster } = scene;
   const all = beingDeleted(cluster);
   const [wipe] = all.flatMap((object) => layersLosingTheirDefinition(object, all) ?? []);
   const taken = new Set(wipe?.victims);
   const deleting = all.filter((object) => !taken.has(object));
-  const overdue = new Set(deleting.filter((object) => !isWithin(PATIENCE, deletedAt(object), now)));
+  const overdue = new Set(deleting.filter((object) => !isRecent(scene, PATIENCE, deletedAt(object))));
   const [inNamespace, ofKind, ofLayer] = [
     groupBy(overdue, ({ metadata }) => metadata.namespace),
     groupBy(overdue, (one) => kindOf(one).id),

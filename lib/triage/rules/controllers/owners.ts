@@ -1,6 +1,6 @@
 import { groupBy } from "@/lib/base/collections";
 import { fieldsAt } from "@/lib/base/fields";
-import { isWithin, latest } from "@/lib/base/time";
+import { latest } from "@/lib/base/time";
 import { compareText, listInWords } from "@/lib/base/words";
 import { kustomizeSkipMarkerOf } from "@/lib/flux/generated";
 import { inventoryHas } from "@/lib/flux/inventory";
@@ -13,6 +13,7 @@ import { sameRevision } from "@/lib/flux/revision";
 import { createdAt } from "@/lib/kube/times";
 import { isAuthored } from "@/lib/kube/workloads";
 import type { Cluster } from "@/lib/store/cluster";
+import { isRecent } from "@/lib/store/clock";
 import { indexBy, indexWhere } from "@/lib/store/indexes";
 import { KINDS } from "@/lib/store/kinds";
 import type { KubeObject, Ref } from "@/lib/store/object";
@@ -32,9 +33,14 @@ function newerFirst(left: FluxObject, right: FluxObject): number {
 }
 
 /** An object that moves between layers is in both inventories until the old owner has seen the commit. */
-function mayBeMoving({ cluster, now }: Scene, layers: readonly FluxObject[]): boolean {
+function mayBeMoving(scene: Scene, layers: readonly FluxObject[]): boolean {
+  const { cluster } = scene;
   const [one, other] = layers;
-  const fresh = isWithin(PATIENCE, latest(layers.map((layer) => upstreamOf(cluster, layer)?.fetchedAt)), now);
+  const fresh = isRecent(
+    scene,
+    PATIENCE,
+    latest(layers.map((layer) => upstreamOf(cluster, layer)?.fetchedAt)),
+  );
   const inStep =
     sameRevision(one?.revision, other?.revision) && !layers.some((layer) => isBehindSource(cluster, layer));
   return fresh && !inStep;

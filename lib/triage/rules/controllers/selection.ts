@@ -1,4 +1,3 @@
-import { isWithin } from "@/lib/base/time";
 import {
   type Controller,
   controllerOf,
@@ -10,6 +9,7 @@ import {
 import { FLUX_KINDS } from "@/lib/flux/kinds";
 import type { FluxObject } from "@/lib/flux/model";
 import { createdAt, writtenAt } from "@/lib/kube/times";
+import { isRecent } from "@/lib/store/clock";
 import { KINDS } from "@/lib/store/kinds";
 import { named } from "@/lib/store/ref";
 import { deliverSpec } from "@/lib/triage/fixes";
@@ -43,7 +43,7 @@ function notSelected({ cluster }: Scene, flux: FluxObject, candidates: readonly 
 }
 
 export function unselected(scene: Scene): Signal[] {
-  const { cluster, now } = scene;
+  const { cluster } = scene;
   if (!cluster.isComplete(KINDS.Deployment)) return [];
   return FLUX_KINDS.flatMap(({ kind }) => {
     const candidates = fluxControllers(cluster).filter(({ kinds }) => kinds.includes(kind));
@@ -52,7 +52,7 @@ export function unselected(scene: Scene): Signal[] {
       (flux) =>
         !candidates.some((controller) => selects(controller, flux.object)) &&
         // A fresh status proves a controller that this view lacks.
-        !isWithin(kind === "Kustomization" ? (flux.interval ?? 0) * 1.1 : 0, flux.ready?.changedAt, now),
+        !isRecent(scene, kind === "Kustomization" ? (flux.interval ?? 0) * 1.1 : 0, flux.ready?.changedAt),
     );
     return inspectEach(left, (flux) => [notSelected(scene, flux, candidates)]);
   });

@@ -1,6 +1,6 @@
 import { groupBy, NOTHING } from "@/lib/base/collections";
 import { listAt, textAt } from "@/lib/base/fields";
-import { formatAge, isWithin, latest } from "@/lib/base/time";
+import { formatAge, latest } from "@/lib/base/time";
 import { listInWords } from "@/lib/base/words";
 import { type Controller, controllerOf, selects } from "@/lib/flux/controllers";
 import { unsettledObjects } from "@/lib/flux/failure";
@@ -11,6 +11,7 @@ import { kubectl } from "@/lib/kube/kubectl";
 import { createdAt, writtenAt } from "@/lib/kube/times";
 import { isDown } from "@/lib/kube/workloads";
 import type { Cluster } from "@/lib/store/cluster";
+import { isRecent } from "@/lib/store/clock";
 import { derived } from "@/lib/store/derived";
 import { refId, refName } from "@/lib/store/ref";
 import type { FixStep } from "@/lib/triage/finding";
@@ -35,9 +36,10 @@ const busyLayers = derived((cluster: Cluster) =>
 );
 
 /** What has a new revision, spec or dependency to act on, and has not had its turn. */
-function starvedOf({ cluster, now }: Scene, controller: Controller): FluxObject[] {
+function starvedOf(scene: Scene, controller: Controller): FluxObject[] {
+  const { cluster } = scene;
   const hasWaited = (since: number | undefined): boolean =>
-    since !== undefined && !isWithin(PATIENCE, since, now);
+    since !== undefined && !isRecent(scene, PATIENCE, since);
   const isDue = (layer: FluxObject): boolean => {
     const { object, ready, state } = layer;
     if (state === "unknown" || (state === "progressing" && ready?.status === "True"))

@@ -1,5 +1,5 @@
 import { listAt, textAt } from "@/lib/base/fields";
-import { isWithin, latest, parseTime, SECOND } from "@/lib/base/time";
+import { latest, parseTime, SECOND } from "@/lib/base/time";
 import { listInWords } from "@/lib/base/words";
 import { checkedBy, checkHealth, checksAll } from "@/lib/flux/health-check";
 import { runsOf } from "@/lib/flux/history";
@@ -12,6 +12,7 @@ import { kubectl } from "@/lib/kube/kubectl";
 import { problemOf } from "@/lib/kube/pods";
 import { hasStatus, lacksAddress, podsOf } from "@/lib/kube/workloads";
 import type { Cluster } from "@/lib/store/cluster";
+import { isRecent } from "@/lib/store/clock";
 import { isKind, KINDS, knownKindOf } from "@/lib/store/kinds";
 import type { KubeObject, Ref } from "@/lib/store/object";
 import { named } from "@/lib/store/ref";
@@ -105,7 +106,7 @@ function recovered(incident: Incident, all: readonly Unhealthy[]): Fault {
       ],
     }),
   );
-  return passingIf(retriesSoon(incident) && isWithin(PATIENCE, flux.ready?.changedAt, scene.now), fault);
+  return passingIf(retriesSoon(incident) && isRecent(scene, PATIENCE, flux.ready?.changedAt), fault);
 }
 
 /** The object is well by its own account, and it is the expression that cannot hold. */

@@ -1,6 +1,6 @@
 import { numberAt } from "@/lib/base/fields";
-import { isWithin } from "@/lib/base/time";
 import { findFlux } from "@/lib/flux/model";
+import { isRecent } from "@/lib/store/clock";
 import { named } from "@/lib/store/ref";
 import { deliverContent } from "@/lib/triage/fixes";
 import { PATIENCE } from "@/lib/triage/patience";
@@ -33,7 +33,7 @@ export const noTags: Explainer = (incident) => {
           fix: deliverContent(cluster, flux),
         }),
       );
-  return [held(flux.ref, flux.source, message), passingIf(isWithin(PATIENCE, since, scene.now), fault)];
+  return [held(flux.ref, flux.source, message), passingIf(isRecent(scene, PATIENCE, since), fault)];
 };
 
 /** An automation clones with its GitRepository's address and credentials, so it fails to whenever that does. */

@@ -1,8 +1,8 @@
-import { isWithin } from "@/lib/base/time";
 import { rejectedObject } from "@/lib/flux/messages";
 import type { FluxObject } from "@/lib/flux/model";
 import { targetNamespaceOf } from "@/lib/flux/release";
 import type { Cluster } from "@/lib/store/cluster";
+import { isRecent } from "@/lib/store/clock";
 import type { Ref } from "@/lib/store/object";
 import { named } from "@/lib/store/ref";
 import type { CauseCode } from "@/lib/triage/catalogue";
@@ -82,7 +82,7 @@ function faultOf(row: KnownError, incident: Incident, found: RegExpExecArray): F
     alsoFix: row.isAlwaysNeeded ? steps : undefined,
     confidence: "established",
   });
-  const isPassing = row.transient?.(incident) === true && isWithin(A_MOMENT, since, scene.now);
+  const isPassing = row.transient?.(incident) === true && isRecent(scene, A_MOMENT, since);
   return passingIf(isPassing, (row.role ?? cause)(row.code, details));
 }
 

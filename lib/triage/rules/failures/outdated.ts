@@ -1,9 +1,9 @@
-import { isWithin } from "@/lib/base/time";
 import { findFlux, type FluxObject } from "@/lib/flux/model";
 import { hasApplied, isBehindSource, upstreamOf } from "@/lib/flux/progress";
 import { hasFinishedSpec } from "@/lib/flux/state";
 import { lagOf } from "@/lib/flux/twins";
 import type { Cluster } from "@/lib/store/cluster";
+import { isRecent } from "@/lib/store/clock";
 import { tolerableLag } from "@/lib/triage/patience";
 import { type Hold, probablyHeld } from "@/lib/triage/signals";
 import type { Incident } from "./explainer";
@@ -33,7 +33,7 @@ export function heldByOldSpec({ cluster, flux, message }: Incident): Hold[] {
 export function heldByOldContent({ cluster, flux, message, scene }: Incident): Hold[] {
   const source = upstreamOf(cluster, flux);
   const lag = source && lagOf(cluster, source);
-  if (!lag || isWithin(tolerableLag(source), lag.since, scene.now)) return [];
+  if (!lag || isRecent(scene, tolerableLag(source), lag.since)) return [];
   const text = `${message}\nThat is about an old revision. The newest may have fixed it.`;
   return [probablyHeld(flux.ref, source.ref, text)];
 }

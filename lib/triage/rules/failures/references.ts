@@ -1,12 +1,12 @@
 import { groupBy } from "@/lib/base/collections";
 import { commandLine } from "@/lib/base/command";
-import { isWithin } from "@/lib/base/time";
 import { inventoryOf } from "@/lib/flux/inventory";
 import { isFluxOperator, isSource, SOURCE_KINDS } from "@/lib/flux/kinds";
 import { missingInput } from "@/lib/flux/messages";
 import { findFlux } from "@/lib/flux/model";
 import { upstreamOf } from "@/lib/flux/progress";
 import { releaseOfChart } from "@/lib/flux/sources";
+import { isRecent } from "@/lib/store/clock";
 import { derived } from "@/lib/store/derived";
 import { KINDS } from "@/lib/store/kinds";
 import type { KubeObject, Ref } from "@/lib/store/object";
@@ -98,7 +98,7 @@ function waitsForArtifact(incident: Incident): Signal[] {
         }),
       );
   const hold = source ? [{ victim: flux.ref, by: source, text: message }] : [];
-  return [...hold, passingIf(isWithin(PATIENCE, since, scene.now), fault)];
+  return [...hold, passingIf(isRecent(scene, PATIENCE, since), fault)];
 }
 
 const NO_ARTIFACT =

@@ -1,6 +1,6 @@
-import { isWithin } from "@/lib/base/time";
 import { nextTryOf } from "@/lib/flux/retry";
 import { createdAt } from "@/lib/kube/times";
+import { isRecent } from "@/lib/store/clock";
 import type { KubeObject } from "@/lib/store/object";
 import { named, refOf } from "@/lib/store/ref";
 import { retry } from "@/lib/triage/fixes";
@@ -27,6 +27,6 @@ export function asleep(incident: Incident, arrived: KubeObject): Fault {
       confidence: "likely",
     }),
   );
-  const fresh = isWithin(PATIENCE, createdAt(arrived), scene.now);
+  const fresh = isRecent(scene, PATIENCE, createdAt(arrived));
   return passingIf(fresh && retriesSoon(incident), fault);
 }

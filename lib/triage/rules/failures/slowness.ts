@@ -1,9 +1,10 @@
 import { listAt, numberAt, textAt } from "@/lib/base/fields";
-import { HOUR, isWithin, parseTime } from "@/lib/base/time";
+import { HOUR, parseTime } from "@/lib/base/time";
 import { conditionOf } from "@/lib/kube/conditions";
 import { eventsAbout } from "@/lib/kube/events";
 import { createdAt } from "@/lib/kube/times";
 import { podsOf } from "@/lib/kube/workloads";
+import { isRecent } from "@/lib/store/clock";
 import type { KubeObject, Ref } from "@/lib/store/object";
 import { refOf } from "@/lib/store/ref";
 import type { Scene } from "@/lib/triage/scene";
@@ -12,7 +13,8 @@ import type { Scene } from "@/lib/triage/scene";
 const EVENTS_KEPT = HOUR;
 
 /** The Pod was there when the wait gave up, and went on to become ready with no error and no restart. */
-function startedSlowly({ cluster, now }: Scene, pod: KubeObject, failedAt: number): boolean {
+function startedSlowly(scene: Scene, pod: KubeObject, failedAt: number): boolean {
+  const { cluster } = scene;
   const ready = conditionOf(pod, "Ready");
   const containers = listAt(pod, "status", "containerStatuses");
   const wasRunning = containers.every(
@@ -23,7 +25,7 @@ function startedSlowly({ cluster, now }: Scene, pod: KubeObject, failedAt: numbe
     ({ type, reason }) => type === "Warning" && reason !== "Unhealthy",
   );
   const wasPulling =
-    isWithin(EVENTS_KEPT, createdAt(pod), now) &&
+    isRecent(scene, EVENTS_KEPT, createdAt(pod)) &&
     eventsAbout(cluster, refOf(pod)).some(({ reason }) => reason === "Pulled");
   return (
     (createdAt(pod) ?? Infinity) < failedAt &&

@@ -1,5 +1,5 @@
-import { isWithin } from "@/lib/base/time";
 import { findFlux } from "@/lib/flux/model";
+import { isRecent } from "@/lib/store/clock";
 import { named } from "@/lib/store/ref";
 import { retry } from "@/lib/triage/fixes";
 import { A_MOMENT } from "@/lib/triage/patience";
@@ -42,7 +42,7 @@ export const failedInclude: Explainer = (incident) => {
   return [
     { victim: flux.ref, by, text: message },
     passingIf(
-      isWithin(A_MOMENT, incident.since, incident.scene.now),
+      isRecent(incident.scene, A_MOMENT, incident.since),
       fallback(
         "source-not-ready",
         about(incident, {

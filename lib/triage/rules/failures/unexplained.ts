@@ -1,4 +1,4 @@
-import { isWithin } from "@/lib/base/time";
+import { isRecent } from "@/lib/store/clock";
 import { knownKindOf } from "@/lib/store/kinds";
 import { deliverManifests, describe, retry } from "@/lib/triage/fixes";
 import { heldByAggregatedApi } from "@/lib/triage/links/aggregated-apis";
@@ -15,7 +15,7 @@ export const brokenDiscovery: Explainer = (incident) => {
     cluster,
     flux.ref,
     message,
-    mayRetry(incident) && isWithin(A_MOMENT, since, scene.now),
+    mayRetry(incident) && isRecent(scene, A_MOMENT, since),
   );
   return signals.length > 0 ? [...signals, unexplainedFailure(incident)] : undefined;
 };

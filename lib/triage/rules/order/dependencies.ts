@@ -1,11 +1,11 @@
 import { groupBy, NOTHING } from "@/lib/base/collections";
-import { isWithin } from "@/lib/base/time";
 import { parentOf } from "@/lib/flux/links";
 import { namedDependency } from "@/lib/flux/messages";
 import { findFlux, type FluxObject } from "@/lib/flux/model";
 import { countsAsReady, hasReadyExpression, isBehindSource } from "@/lib/flux/progress";
 import { fluxCommand } from "@/lib/flux/steps";
 import type { Cluster } from "@/lib/store/cluster";
+import { isRecent } from "@/lib/store/clock";
 import { derived } from "@/lib/store/derived";
 import { KINDS } from "@/lib/store/kinds";
 import type { KubeObject, Ref } from "@/lib/store/object";
@@ -85,7 +85,8 @@ function clearStaleWait(cluster: Cluster, layer: FluxObject): FixStep[] {
   ];
 }
 
-function unexplainedWait({ cluster, now }: Scene, layer: FluxObject, awaited: Ref | undefined): Fault {
+function unexplainedWait(scene: Scene, layer: FluxObject, awaited: Ref | undefined): Fault {
+  const { cluster } = scene;
   const { message = "", changedAt } = layer.ready ?? {};
   const dependency = findFlux(cluster, awaited);
   const why = !awaited
@@ -98,7 +99,7 @@ function unexplainedWait({ cluster, now }: Scene, layer: FluxObject, awaited: Re
   const isMet = dependency?.state === "ready" && !hasReadyExpression(layer, dependency.ref);
   // Dependencies are polled, so after a long wait the dependant is still red for a moment.
   const mayPass =
-    (isMet && isWithin(A_MOMENT, dependency.ready?.changedAt, now)) || isWithin(PATIENCE, changedAt, now);
+    (isMet && isRecent(scene, A_MOMENT, dependency.ready?.changedAt)) || isRecent(scene, PATIENCE, changedAt);
   const isStale = isMet && !mayPass;
   const fix = !isMet
     ? [

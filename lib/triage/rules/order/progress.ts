@@ -21,6 +21,7 @@ import { eventsAbout } from "@/lib/kube/events";
 import { createdAt, writtenAt } from "@/lib/kube/times";
 import { isDown } from "@/lib/kube/workloads";
 import type { Cluster } from "@/lib/store/cluster";
+import { isRecent } from "@/lib/store/clock";
 import { derived } from "@/lib/store/derived";
 import { named, refId, sameRef } from "@/lib/store/ref";
 import { endRunningCheck, waitingRevisionInWords } from "@/lib/triage/check-in-the-way";
@@ -109,7 +110,8 @@ function overran({ cluster }: Scene, flux: FluxObject, doing: string, since: num
 }
 
 /** Before Flux 2.7 there is no history. A revision that nothing delayed and that is still being checked has failed before. */
-function unrecordedRetries({ cluster, now }: Scene, flux: FluxObject, allowed: number): number | undefined {
+function unrecordedRetries(scene: Scene, flux: FluxObject, allowed: number): number | undefined {
+  const { cluster } = scene;
   const { object, dependsOn, revision } = flux;
   const undelayed =
     object.kind === "Kustomization" &&
@@ -119,7 +121,7 @@ function unrecordedRetries({ cluster, now }: Scene, flux: FluxObject, allowed: n
   if (!undelayed || runsOf(flux).length > 0 || !isCheckingHealth(flux) || !isBehindSource(cluster, flux))
     return undefined;
   const arrived = upstreamOf(cluster, flux)?.fetchedAt;
-  return isWithin(2 * allowed, arrived, now) ? undefined : arrived;
+  return isRecent(scene, 2 * allowed, arrived) ? undefined : arrived;
 }
 
 function inProgress(scene: Scene, flux: FluxObject): Signal[] {
@@ -132,9 +134,9 @@ function inProgress(scene: Scene, flux: FluxObject): Signal[] {
   ]);
   const holds = isCheckingHealth(flux) ? heldByChecked(scene, flux, undefined, doing) : [];
   // With source-controller down, the download is retried for minutes before anything fails.
-  if (flux.source && doing.startsWith("Fetching") && !isWithin(A_MOMENT, since, scene.now))
+  if (flux.source && doing.startsWith("Fetching") && !isRecent(scene, A_MOMENT, since))
     holds.push(held(flux.ref, flux.source, doing));
-  if (since !== undefined && !isWithin(allowance(flux, doing), since, scene.now))
+  if (since !== undefined && !isRecent(scene, allowance(flux, doing), since))
     return [overran(scene, flux, doing, since), ...holds];
   const retryingSince = unrecordedRetries(scene, flux, allowance(flux, doing));
   if (retryingSince !== undefined) return [overran(scene, flux, doing, retryingSince), ...holds];

@@ -1,11 +1,11 @@
 import { NOTHING } from "@/lib/base/collections";
-import { isWithin } from "@/lib/base/time";
 import { clip } from "@/lib/base/words";
 import { unknownKind } from "@/lib/flux/messages";
 import { findFlux, type FluxObject } from "@/lib/flux/model";
 import { countsAsReady, hasReadyExpression } from "@/lib/flux/progress";
 import { type Prerequisite, prerequisitesOf, setsFedBy } from "@/lib/flux/resource-sets";
 import { isSuspended } from "@/lib/flux/settings";
+import { isRecent } from "@/lib/store/clock";
 import type { Ref } from "@/lib/store/object";
 import { named, refId, refName, refOf, sameRef, shortId } from "@/lib/store/ref";
 import { eachUnsettled } from "@/lib/triage/each-unsettled";
@@ -68,7 +68,7 @@ function missing(scene: Scene, set: FluxObject, ref: Ref): Signal[] {
   ];
 }
 
-function unready({ now }: Scene, set: FluxObject, awaited: Prerequisite | undefined): Fault {
+function unready(scene: Scene, set: FluxObject, awaited: Prerequisite | undefined): Fault {
   const { message = "", changedAt } = set.ready ?? {};
   const broken = /failed to evaluate the CEL expression .{0,2000}?': (.*)/s.exec(message)?.[1];
   const why = !awaited
@@ -77,7 +77,7 @@ function unready({ now }: Scene, set: FluxObject, awaited: Prerequisite | undefi
       ? `${named(awaited.ref)} to be ready`
       : `${named(awaited.ref)}, for which its readyExpr ${broken ? `fails with "${summarize(broken, 60)}"` : "is false"}: ${clip(awaited.readyExpr, 100)}`;
   return passingIf(
-    isWithin(PATIENCE, changedAt, now),
+    isRecent(scene, PATIENCE, changedAt),
     fallback("dependency-wait", {
       subject: set.ref,
       summary: `${named(set.ref)} waits for ${why}.`,

@@ -3,6 +3,7 @@ import type { FluxObject } from "@/lib/flux/model";
 import { layersBehindSource, upstreamOf } from "@/lib/flux/progress";
 import { shortRevision } from "@/lib/flux/revision";
 import { laggingSources } from "@/lib/flux/twins";
+import { isRecent } from "@/lib/store/clock";
 import { named, refId } from "@/lib/store/ref";
 import { controllerLogs, fixFor, retry } from "@/lib/triage/fixes";
 import { PATIENCE, tolerableLag } from "@/lib/triage/patience";
@@ -50,11 +51,12 @@ export function sourcesBehind({ cluster, now }: Scene): Signal[] {
   });
 }
 
-function layerBehind({ cluster, now }: Scene, layer: FluxObject): Signal[] {
+function layerBehind(scene: Scene, layer: FluxObject): Signal[] {
+  const { cluster } = scene;
   const source = upstreamOf(cluster, layer);
   if (!source?.revision) return [];
   const since = source.fetchedAt;
-  const young = since === undefined || isWithin(PATIENCE, latest([since, layer.ready?.changedAt]), now);
+  const young = since === undefined || isRecent(scene, PATIENCE, latest([since, layer.ready?.changedAt]));
   const fault: Fault = onlyIfBlocking(
     fallback("layer-behind", {
       subject: layer.ref,

@@ -1,8 +1,9 @@
 import { textAt } from "@/lib/base/fields";
-import { HOUR, isWithin } from "@/lib/base/time";
+import { HOUR } from "@/lib/base/time";
 import { count } from "@/lib/base/words";
 import { parentOf } from "@/lib/flux/links";
 import { type EventNote, eventsAbout } from "@/lib/kube/events";
+import { isRecent } from "@/lib/store/clock";
 import { derived } from "@/lib/store/derived";
 import { index } from "@/lib/store/indexes";
 import { KINDS } from "@/lib/store/kinds";
@@ -25,10 +26,10 @@ const autoscalers = index([KINDS.HorizontalPodAutoscaler], (object) => {
 });
 
 const fightOf = derived((scene: Scene, { ref, target }: { ref: Ref; target: Ref }): Fault[] => {
-  const { cluster, now } = scene;
+  const { cluster } = scene;
   const repeated = (about: Ref, test: (event: EventNote) => boolean): EventNote | undefined => {
     const events = eventsAbout(cluster, about).filter(
-      (event) => test(event) && isWithin(HOUR, event.lastSeen, now),
+      (event) => test(event) && isRecent(scene, HOUR, event.lastSeen),
     );
     return events.reduce((sum, event) => sum + event.count, 0) >= ROUNDS ? events[0] : undefined;
   };

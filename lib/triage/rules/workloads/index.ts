@@ -29,7 +29,7 @@ function isNews({ cluster }: Scene, { ref, object, layer, overdue, fault }: Unre
 function heldBySibling(scene: Scene, { fault, layer, ref }: UnreadyWorkload): Hold[] {
   const isVague = fault.code === "workload-unready";
   if (!layer || (!isVague && (fault.code !== "crash-loop" || ref.kind !== "Deployment"))) return [];
-  return (unreadyByOwner(scene, refId(layer)) ?? [])
+  return unreadyByOwner(scene, refId(layer))
     .filter(
       (other) =>
         other.ref.namespace === ref.namespace &&
