@@ -54,14 +54,17 @@ export class Journal {
   follow(tables: ReadonlyMap<string, Table>, scope: Scope): void {
     const last = this.tables;
     if (tables === last && scope === this.scope) return;
+    const changed: Table[] = [];
+    tables.forEach((table, id) => table === last?.get(id) || changed.push(table));
     const isAlike =
       scope === this.scope &&
       last?.size === tables.size &&
-      [...tables].every(([id, { status }]) => coversTheSame(status, last.get(id)?.status));
+      changed.every(({ kind, status }) => coversTheSame(status, last.get(kind.id)?.status));
     if (!isAlike) this.touchAll();
-    for (const [id, table] of isAlike ? tables : []) {
-      if (table.status !== last?.get(id)?.status) this.touch(cellOfStatus(table.kind));
-      for (const { namespace, name } of writesBetween(table, last?.get(id)))
+    for (const table of isAlike ? changed : []) {
+      const before = last?.get(table.kind.id);
+      if (table.status !== before?.status) this.touch(cellOfStatus(table.kind));
+      for (const { namespace, name } of writesBetween(table, before))
         this.touch(cellOf(table.kind.kind, namespace, name));
     }
     [this.tables, this.scope] = [tables, scope];

@@ -30,7 +30,7 @@ export async function serve(
 ): Promise<Serving> {
   const { host, port, metricsHost = host, metricsPort, basePath, readOnly } = options;
   const { watched, identify } = fleet;
-  keepHeapSmall(Promise.race(watched.map(({ runtime }) => runtime.source.synced)));
+  keepHeapSmall();
   const stopping = new AbortController();
   // Each cluster's parts listen to it.
   setMaxListeners(0, stopping.signal);

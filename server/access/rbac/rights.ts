@@ -33,15 +33,15 @@ export function rightsOver(resources: readonly Resource[]): Right[] {
 }
 
 /** Reads one rule of a SelfSubjectRulesReview. A rule for named objects gives no right over their kind. */
-export function ruleAllows(rule: unknown, { verb, resource }: Right): boolean {
-  const has = (field: string, wanted: string): boolean =>
-    textsAt(rule, field).some((value) => value === "*" || value === wanted);
-  return (
-    has("verbs", verb) &&
-    has("apiGroups", resource.group) &&
-    has("resources", resource.plural) &&
-    textsAt(rule, "resourceNames").length === 0
-  );
+export function readRule(rule: unknown): (right: Right) => boolean {
+  const holding = (field: string): ((wanted: string) => boolean) => {
+    const values = textsAt(rule, field);
+    return (wanted) => values.includes("*") || values.includes(wanted);
+  };
+  const [hasVerb, hasGroup, hasPlural] = [holding("verbs"), holding("apiGroups"), holding("resources")];
+  const isForAll = textsAt(rule, "resourceNames").length === 0;
+  return ({ verb, resource }) =>
+    isForAll && hasVerb(verb) && hasGroup(resource.group) && hasPlural(resource.plural);
 }
 
 const NOWHERE: Grant = new Set();

@@ -6,7 +6,7 @@ import { type Api, ApiError } from "@/server/kube/api";
 import { OWN_ACCOUNT } from "@/server/kube/identity";
 import { BINDING_KINDS, bindingsOf, namespacesOf } from "./bindings";
 import { reviewRight, reviewRules, type Viewer } from "./reviews";
-import { EVERY_RESOURCE, type Resource, type Right, rightsOver, ruleAllows, scopeFrom } from "./rights";
+import { EVERY_RESOURCE, readRule, type Resource, type Right, rightsOver, scopeFrom } from "./rights";
 
 export interface Survey {
   api: Api;
@@ -50,7 +50,8 @@ async function filterAsync<Item>(
 }
 
 function allowedBy(rules: readonly unknown[], rights: readonly Right[]): Right[] {
-  return rights.filter((right) => rules.some((rule) => ruleAllows(rule, right)));
+  const tests = rules.map(readRule);
+  return rights.filter((right) => tests.some((allows) => allows(right)));
 }
 
 function askEach({ api, viewer }: Survey, rights: readonly Right[], namespace?: string): Promise<Right[]> {

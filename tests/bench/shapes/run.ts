@@ -32,7 +32,7 @@ const folder = mkdtempSync(join(tmpdir(), "sluice-bench-"));
 process.once("exit", () => rmSync(folder, { recursive: true, force: true }));
 const server = await startServer(objectsOf(shape, size), join(folder, "history.db"));
 const { cluster } = server;
-keepHeapSmall(Promise.resolve());
+keepHeapSmall();
 
 /** The usual CPU and memory, and the worst stall. */
 const summed = (costs: Cost[]): Cost => ({
