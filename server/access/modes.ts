@@ -10,6 +10,7 @@ import { throughOutages } from "./outage";
 import { identifyByHeaders, type ProxySettings } from "./proxy";
 import { type KindIds, rbacScopes } from "./rbac/scopes";
 import { tokenIdentifier, verifiedBy } from "./token";
+import { withHeadStart } from "./head-start";
 
 export interface AccessSettings extends ProxySettings {
   auth: AuthMode;
@@ -50,13 +51,14 @@ export function accessFor(runtime: Runtime, settings: AccessSettings, pastKinds:
     grace: source.api ? settings.outageGrace : 0,
     isAway: () => source.problem() !== undefined,
   };
+  const asked = (access: Access): Access => throughOutages(withHeadStart(access, runtime), runtime, outages);
   switch (settings.auth) {
     case "none":
       // The watches run as the one local user, so the store already holds only what they may list.
       return { identify: identifierFor("none", settings), scopeOf: seeEverything };
     case "proxy":
-      return throughOutages(proxyAccess(source, settings, pastKinds), runtime, outages);
+      return asked(proxyAccess(source, settings, pastKinds));
     case "token":
-      return throughOutages(tokenAccess(source, settings.tokenHeader, outages, pastKinds), runtime, outages);
+      return asked(tokenAccess(source, settings.tokenHeader, outages, pastKinds));
   }
 }
