@@ -5,6 +5,7 @@ import type { ViewContext } from "@/lib/api/view";
 import { extended, sameFields } from "@/lib/base/collections";
 import { MINUTE, SECOND } from "@/lib/base/time";
 import type { OperatorSettings } from "@/lib/operators/settings";
+import { Cluster } from "@/lib/store/cluster";
 import { restrict } from "@/lib/store/restrict";
 import { FULL_SCOPE, type Scope } from "@/lib/store/scope";
 import type { Change } from "@/lib/store/store";
@@ -71,6 +72,7 @@ export class Runtime {
   private readRecent = (): Recent => this.remembered;
   private whole?: ViewContext;
   private hasSynced = false;
+  private readonly workspace = {};
 
   constructor(
     readonly source: Source,
@@ -139,6 +141,17 @@ export class Runtime {
     return last && performance.now() - last.madeAt < 3 * SECOND ? last.context : this.contextFor(viewer);
   }
 
+  /**
+   * Watches and trackers read the newest version all the time, while a long answer is still at an older one. If both kept
+   * their results in one workspace, each would undo the other's, and a busy server would never answer.
+   */
+  private clusterForViews(): Cluster {
+    const newest = this.source.store.cluster();
+    if (this.source.info.mode === "snapshot") return newest;
+    const last = this.whole?.cluster;
+    return last?.tables === newest.tables ? last : new Cluster(newest.tables, newest.scope, this.workspace);
+  }
+
   private current(): ViewContext {
     const { source, settings, whole: previous } = this;
     const kept = <Part extends object>(next: Part, last: Part | undefined): Part =>
@@ -146,7 +159,7 @@ export class Runtime {
     const now = source.info.mode === "snapshot" ? source.now() : Math.ceil(source.now() / SECOND) * SECOND;
     const isSameStep = previous && Math.abs(now - previous.now) < CLOCK_STEP;
     this.whole = {
-      cluster: source.store.cluster(),
+      cluster: this.clusterForViews(),
       now: isSameStep ? previous.now : now,
       settings,
       recent: kept(this.readRecent(), previous?.recent),

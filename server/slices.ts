@@ -26,6 +26,8 @@ export function inOneSlice<Value>(work: () => Value, slice = SLICE): { value: Va
 // One viewer's cluster keeps the results of one version, so two attempts at two versions would undo each other.
 const queueOf = derived<object, LimitFunction>(() => pLimit(1));
 
+export const isBusy = (scene: Scene): boolean => queueOf(scene.cluster[TRACKING].workspace).activeCount > 0;
+
 const IDLE_TURN = 1;
 
 /**

@@ -1,3 +1,4 @@
+import pLimit from "p-limit";
 import type { SourceInfo } from "@/lib/api/view";
 import { textAt } from "@/lib/base/fields";
 import { SECOND } from "@/lib/base/time";
@@ -45,6 +46,7 @@ class LiveSource implements Source {
   private markSynced?: () => void;
   private hasStopped = false;
   private review?: NodeJS.Timeout;
+  private readonly reviews = pLimit(1);
 
   constructor(
     readonly info: SourceInfo,
@@ -124,11 +126,16 @@ class LiveSource implements Source {
 
   private reviewIn(wait: number): void {
     clearTimeout(this.review);
-    this.review = setTimeout(() => void this.reviewWatches(), wait);
+    this.review = setTimeout(() => void this.reviewInTurn(), wait);
+  }
+
+  /** On a large cluster one can take long, and more of them would only queue up in front of the viewers. */
+  private async reviewInTurn(): Promise<void> {
+    this.review = undefined;
+    if (this.reviews.pendingCount === 0) await this.reviews(() => this.reviewWatches());
   }
 
   private async reviewWatches(): Promise<void> {
-    this.review = undefined;
     if (this.hasStopped) return;
     this.watches.fallBackTo(this.namespaces.toWatch(this.store.cluster()));
     const wasSettled = this.isSettled();

@@ -3,7 +3,7 @@ import type { ViewContext } from "@/lib/api/view";
 import { diff } from "@/lib/stream/patch";
 import type { Failure, StreamEvents } from "@/lib/stream/protocol";
 import { failureOf } from "@/server/failure";
-import { answerInSlices, inOneSlice } from "@/server/slices";
+import { answerInSlices, inOneSlice, isBusy } from "@/server/slices";
 import { Throttle } from "@/server/throttle";
 
 export function encodeEvent<Name extends keyof StreamEvents>(
@@ -59,6 +59,7 @@ export class SharedChannel extends Channel {
   /** It has its first state at once if that is quick to work out, and else after an `update`. */
   constructor(view: string, context: ViewContext) {
     super(view);
+    if (isBusy(context)) return;
     try {
       const reply = inOneSlice(() => answerAt(context, view))?.value;
       if (!reply) return;

@@ -1,8 +1,10 @@
 // When work runs, on a clock that only the test moves.
 import { afterEach, beforeEach, expect, onTestFinished, test, vi } from "vitest";
 import { DEFAULT_SETTINGS } from "@/lib/operators/settings";
+import { index } from "@/lib/store/indexes";
 import { ingest } from "@/lib/store/ingest";
 import { mayInterrupt } from "@/lib/store/interrupt";
+import { KINDS } from "@/lib/store/kinds";
 import { FULL_SCOPE, type Scope } from "@/lib/store/scope";
 import { Store } from "@/lib/store/store";
 import { isRoutine } from "@/lib/triage/routine";
@@ -198,4 +200,17 @@ test("a scope whose update is long holds up no other, and still gets what change
   await fail("shop", "third.yaml");
   expect(heard.shop).toContain("third.yaml");
   expect(heard.wiki).not.toMatch(/first|second|third/);
+});
+
+test("what reads the newest version meanwhile undoes nothing of an answer about an older one", () => {
+  const { store, runtime } = running();
+  const pick = vi.fn((object) => [object.status]);
+  const { all } = index([KINDS.Kustomization], pick);
+  const { cluster } = runtime.contextFor();
+  const before = all(cluster);
+  store.put(layer(BUSY));
+  expect(all(store.cluster())).toMatchObject([BUSY]);
+  pick.mockClear();
+  expect(all(cluster)).toBe(before);
+  expect(pick).not.toHaveBeenCalled();
 });
