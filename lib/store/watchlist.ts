@@ -30,7 +30,9 @@ export interface Version {
 }
 
 /** Past this, a result that an item used is asked for, and what it read is not watched for each such item. */
-const LONGEST_WATCH = 48;
+const MOST_INNER_READINGS = 48;
+/** An item that read more than this watches only what it read itself, so its watch holds for as long as its result. */
+const LONGEST_WATCH = 1000;
 
 const isSlot = (id: object | undefined): id is Slot<object, unknown> => id !== undefined && "partOf" in id;
 
@@ -100,12 +102,11 @@ export class Watchlist<Item extends Watched> {
         return void watch.add(cell.cell);
       }
       const { outcome, partOf } = isSlot(id) && answer !== NO_ANSWER ? id : {};
+      // What read nothing is the same in every version.
+      if (outcome?.readings.length === 0) return;
       const isCurrent = partOf && outcome?.checked === (partOf === "cluster" ? clusterStamp : stamp);
-      if (
-        outcome &&
-        isCurrent &&
-        Math.max(watch.size, readings.length) + outcome.readings.length <= LONGEST_WATCH
-      )
+      const isShort = Math.max(watch.size, readings.length) <= LONGEST_WATCH;
+      if (outcome && isCurrent && isShort && outcome.readings.length <= MOST_INNER_READINGS)
         for (const inner of outcome.readings) add(inner, partOf === "cluster");
       else addProbe(id ?? reading, reading, isOfCluster, answer);
     };
