@@ -5,7 +5,9 @@ import { outageSentences } from "@/lib/tenants/explain-state";
 import { type Registration, registrationsOf } from "@/lib/tenants/registration";
 import { type Finding, isAlarm } from "@/lib/triage/finding";
 import type { Scene } from "@/lib/triage/scene";
-import { triage } from "@/lib/triage/triage";
+import { findingsAbout, triage } from "@/lib/triage/triage";
+import { installationOf } from "@/lib/tenants/installation";
+import type { Ref } from "@/lib/store/object";
 
 export interface Alarm {
   id: string;
@@ -37,14 +39,24 @@ function causeOf({ name, state, definition, live, tenants }: Registration): stri
     : `${name} is not registered.`;
 }
 
-/** Triage may have followed the outage further, so its finding is known by the evidence and not by its code. */
-function findingFor(scene: Scene, { live, tenants }: Registration): string | undefined {
-  const subject = live?.webhook.configuration ?? tenants[0]?.ref;
-  const tellsOf = ({ code, severity, evidence }: Finding): boolean =>
-    subject
-      ? isAlarm({ severity }) && evidence.some(({ ref }) => sameRef(ref, subject))
-      : code === "tenant-webhooks-gone";
-  return triage(scene).find(tellsOf)?.id;
+/** Other findings may name the same Tenant, and their fix would not end this alarm. */
+function findingFor(
+  scene: Scene,
+  { name, state, definition, live, tenants }: Registration,
+): Finding | undefined {
+  const alarms = triage(scene).filter(isAlarm);
+  // Triage may have followed an outage further, so its finding is known by the evidence and not by its code.
+  if (live)
+    return alarms.find(({ evidence }) =>
+      evidence.some(({ ref }) => sameRef(ref, live.webhook.configuration)),
+    );
+  if (definition?.set === "static") return alarms.find(({ code }) => code === "tenant-webhooks-gone");
+  const about = (ref: Ref): Finding[] => findingsAbout(scene, ref).map(({ finding }) => finding);
+  const ofTenants = tenants.flatMap(({ ref }) => about(ref));
+  if (state === "invalid-rule") return ofTenants.find(({ code }) => code === "tenant-regex-invalid");
+  const { controller } = installationOf(scene.cluster);
+  if (controller?.ailment) return about(controller.ref).find(isAlarm);
+  return ofTenants.find(({ code, id }) => code === "tenant-webhook-missing" && id.endsWith(`:${name}`));
 }
 
 function alarmOf(scene: Scene, id: string, broken: Registration[]): Alarm {
@@ -55,7 +67,7 @@ function alarmOf(scene: Scene, id: string, broken: Registration[]): Alarm {
     severity: id === "rules" ? "warning" : "critical",
     text: id === "rules" ? "Some tenant rules are set and not enforced." : outageSentences(broken).join(" "),
     causes: [...causes.slice(0, MOST_CAUSES), ...rest],
-    finding: broken[0] && findingFor(scene, broken[0]),
+    finding: broken[0] && findingFor(scene, broken[0])?.id,
   };
 }
 

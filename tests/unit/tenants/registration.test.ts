@@ -172,6 +172,33 @@ describe("a backend", () => {
     expect(row(estate([operator()], { scope: without(kind) }), "vtenant.kb.io").state).toBe("unknown");
   });
 
+  describe("an alarm links to its own finding, and to no other that names the same object", () => {
+    const linked = (...objects: Parameters<typeof estate>[0]) =>
+      reply(estate(objects)).alarms.map(({ finding }) => finding);
+    const lacking = (rules: object) => tenant("shop", { ...rules, quota: "huge" });
+    const refused = failingLayer("flux/tenants", denial("Tenant/shop", "vtenant.kb.io"));
+
+    test("for a webhook that is not registered", () => {
+      expect(linked(operator(), lacking(STORAGE), refused)).toEqual([
+        "tenant-webhook-missing:Tenant/shop:tenant-storage",
+      ]);
+    });
+
+    test("for a regex that Go rejects", () => {
+      expect(linked(operator(), lacking(hosts("(?!a)")), refused)).toEqual([
+        "tenant-regex-invalid:Tenant/shop",
+      ]);
+    });
+
+    test("for a tenant controller that is down", () => {
+      const controller = operator().find((one) => JSON.stringify(one).includes("TENANT_CONTROLLER"))!;
+      const off = { ...controller, spec: { ...(controller.spec as object), replicas: 0 }, status: {} };
+      expect(linked(operator(), off, lacking(STORAGE), refused)).toEqual([
+        expect.stringMatching(/^tenant-controller-down:/),
+      ]);
+    });
+  });
+
   test("an outage is put in the users' terms", () => {
     expect(reply(estate([operator(), make.endpoints(id)])).alarms).toMatchObject([
       {
