@@ -53,18 +53,29 @@ function occurrenceOf({ cluster, finding }: Located, role: Occurrence["role"]): 
 
 /**
  * Each cluster's steps keep their order. Of a hub's steps, only its retry still applies.
- * A command is for one cluster, so a rule gives a change in Git a step without one, and that is said once.
+ * A command is for one cluster, so a rule gives a change in Git a step without one. If all have it, it is said once.
  */
-function fixOf(roots: readonly Root[], symptoms: readonly Located[]): FleetFinding["fix"] {
+function fixOf(roots: readonly Root[], symptoms: readonly Located[], cap: number): FleetFinding["fix"] {
+  const stepsOf = ({ cluster, finding }: Root): FleetFinding["fix"] =>
+    finding.fix.map((step) => ({ ...step, cluster }));
+  const clustersIn = (some: readonly { cluster?: string }[] = []): number =>
+    new Set(some.map(({ cluster }) => cluster)).size;
+  const struck = clustersIn(roots);
+  const byText = groupBy(roots.flatMap(stepsOf), ({ text, command }) => (command ? undefined : text));
+  const sameForAll = new Set(
+    [...byText].flatMap(([text, some]) => (struck > 1 && clustersIn(some) === struck ? text : [])),
+  );
   const steps = [
-    ...roots.flatMap(({ cluster, finding }) => finding.fix.map((step) => ({ ...step, cluster }))),
+    ...roots.slice(0, Math.max(1, cap)).flatMap(stepsOf),
     ...symptoms.flatMap(({ cluster, finding }) =>
       finding.fix.filter(({ step }) => step).map((step) => ({ ...step, cluster })),
     ),
   ];
-  const same = groupBy(steps, ({ text, command, cluster }) => (command ? `${cluster} ${command}` : text));
-  return [...same.values()].map(([first, ...others]) =>
-    others.some(({ cluster }) => cluster !== first.cluster) ? { ...first, cluster: undefined } : first,
+  return uniqueBy(
+    steps.map((step) =>
+      !step.command && sameForAll.has(step.text) ? { ...step, cluster: undefined } : step,
+    ),
+    ({ text, command, cluster = "" }) => `${cluster} ${command ?? text}`,
   );
 }
 
@@ -117,7 +128,7 @@ function rowOf(group: NonEmpty<Root>, names: readonly string[], cap = Infinity):
     evidenceTotal: chain.reduce((sum, one) => sum + one.finding.evidenceTotal, 0),
     blocked: blocked.slice(0, cap),
     blockedTotal: all.reduce((sum, one) => sum + one.finding.blockedTotal, symptoms.length),
-    fix: fixOf(roots.slice(0, Math.max(1, cap)), symptoms),
+    fix: fixOf(roots, symptoms, cap),
   };
 }
 

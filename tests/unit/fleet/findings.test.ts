@@ -33,6 +33,9 @@ import {
 } from "@/tests/unit/triage/world";
 import { type Clusters, gather } from "./fleet";
 import { viewerOf } from "@/tests/unit/actions/scopes";
+import { rowsOf } from "@/lib/api/fleet/rows";
+import type { Root } from "@/lib/api/fleet/spokes";
+import { rowOf } from "@/lib/api/triage/findings";
 
 const alarms = async (clusters: Clusters, params = {}) =>
   (await gather("fleet/findings", clusters, { severity: "critical,warning", ...params })).findings;
@@ -170,6 +173,25 @@ describe("one row for one cause", () => {
         expect(row!.fix.filter(({ cluster, command }) => command && cluster === name)).toHaveLength(commands);
     },
   );
+
+  test("a step is the same for each cluster only if each has it", () => {
+    const finding = rowOf(alarmsIn(missingFile("a", "job.yaml"))[0]!, Infinity);
+    const root = (cluster: string, ...texts: string[]): Root => ({
+      cluster,
+      finding: { ...finding, common: { key: "k", what: "error" }, fix: texts.map((text) => ({ text })) },
+      symptoms: [],
+    });
+    const fixOf = (cap?: number) =>
+      rowsOf(
+        [root("a", "All.", "Some."), root("b", "All.", "Some."), root("c", "All.")],
+        ["a", "b", "c"],
+        cap,
+      )[0]!.fix;
+    const expected = [{ text: "All." }, { text: "Some.", cluster: "a" }, { text: "Some.", cluster: "b" }];
+    expect(fixOf()).toEqual(expected);
+    // Also when the steps of the cluster that lacks it are left out.
+    expect(fixOf(2)).toEqual(expected);
+  });
 
   const lostNode = shop(
     object("v1", "Node", "worker-1", conditions(condition("Ready", "Unknown", "NodeStatusUnknown"))),
