@@ -89,7 +89,7 @@ export const problemOf = ({ problem }: Standing): string | undefined => problem 
 
 /** Whether what is said of a cluster is whole and current. */
 export function ClusterStateBadge({ standing }: { standing: Standing }): ReactNode {
-  const { state, partial, isUnrecorded } = standing;
+  const { state, partial, isUnrecorded, isRewound } = standing;
   const problem = problemOf(standing);
   if (isUnrecorded)
     return (
@@ -102,6 +102,12 @@ export function ClusterStateBadge({ standing }: { standing: Standing }): ReactNo
     return (
       <Badge tone="unknown" title={problem ?? partial}>
         {problem ? "Not all read" : "In part"}
+      </Badge>
+    );
+  if (isRewound)
+    return (
+      <Badge tone="neutral" icon={History} quiet>
+        Recorded
       </Badge>
     );
   return <Badge {...CLUSTER_LOOKS.live} quiet />;

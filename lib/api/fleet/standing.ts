@@ -17,6 +17,8 @@ export interface Standing {
   partial?: string;
   /** Set when a past moment was asked for, and its history does not hold it. */
   isUnrecorded?: true;
+  /** Set when this is a past moment, from its history. `state` is then as it was. */
+  isRewound?: true;
   /** Set when it is simulated. */
   isDemo?: true;
 }
@@ -50,5 +52,12 @@ export function standingOf(context: ViewContext, namespace?: string): Standing {
   };
   const problem = unread ? capitalized(unread.trim()) : fallback[state];
   const isDemo = (context.source.rewound?.from ?? context.source.mode) === "demo";
-  return { state, problem, partial: whyPartial(context), ...(isDemo && { isDemo }) };
+  const isRewound = context.source.rewound !== undefined;
+  return {
+    state,
+    problem,
+    partial: whyPartial(context),
+    ...(isRewound && { isRewound }),
+    ...(isDemo && { isDemo }),
+  };
 }
